@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Events of the OS noise tracer with IPI accounting. Where the standard tracer
+ * has the same event, its fields come first, under its names and in its order.
+ *
+ * The structures are those of kernel/trace/osnoise/osnoise.h.
+ */
+#undef TRACE_SYSTEM
+#define TRACE_SYSTEM osnoise
+
+#if !defined(_TRACE_OSNOISE_IPI_H) || defined(TRACE_HEADER_MULTI_READ)
+#define _TRACE_OSNOISE_IPI_H
+
+#include <linux/tracepoint.h>
+
+/* Macros and not enums, so that the format files hold plain numbers. */
+#define OSNOISE_IPI_RESCHEDULE	0
+#define OSNOISE_IPI_CALL	1
+#define OSNOISE_IPI_SELF	2
+#define OSNOISE_IPI_OTHER	3
+#define OSNOISE_IPI_KINDS	4
+
+#define OSNOISE_STOP_SINGLE	0
+#define OSNOISE_STOP_TOTAL	1
+#define OSNOISE_STOP_IPI	2
+
+#define OSNOISE_SPAN_FMT	"start %llu.%09u duration %llu ns"
+
+/* User space evaluates these too, so there is no div_u64() where it can be helped. */
+#undef OSNOISE_SPAN_ARGS
+#if BITS_PER_LONG == 64
+#define OSNOISE_SPAN_ARGS						\
+	__entry->start / 1000000000, (u32)(__entry->start % 1000000000),\
+	__entry->duration
+#else
+#define OSNOISE_SPAN_ARGS						\
+	__print_ns_to_secs(__entry->start),				\
+	__print_ns_without_secs(__entry->start), __entry->duration
+#endif
+
+TRACE_EVENT(thread_noise,
+
+	TP_PROTO(const struct task_struct *task, u64 start, u64 duration),
+
+	TP_ARGS(task, start, duration),
+
+	TP_STRUCT__entry(
+		__array(char, comm, TASK_COMM_LEN)
+		__field(u64, start)
+		__field(u64, duration)
+		__field(pid_t, pid)
+	),
+
+	TP_fast_assign(
+		strscpy_pad(__entry->comm, task->comm, TASK_COMM_LEN);
+		__entry->start = start;
+		__entry->duration = duration;
+		__entry->pid = task->pid;
+	),
+
+	TP_printk("%8s:%d " OSNOISE_SPAN_FMT, __entry->comm, __entry->pid, OSNOISE_SPAN_ARGS)
+);
+
+TRACE_EVENT(softirq_noise,
+
+	TP_PROTO(int vector, u64 start, u64 duration),
+
+	TP_ARGS(vector, start, duration),
+
+	TP_STRUCT__entry(
+		__field(u64, start)
+		__field(u64, duration)
+		__field(int, vector)
+	),
+
+	TP_fast_assign(
+		__entry->start = start;
+		__entry->duration = duration;
+		__entry->vector = vector;
+	),
+
+	TP_printk("%8s:%d " OSNOISE_SPAN_FMT,
+		  __print_symbolic(__entry->vector,
+				   { 0, "HI" }, { 1, "TIMER" }, { 2, "NET_TX" }, { 3, "NET_RX" },
+				   { 4, "BLOCK" }, { 5, "IRQ_POLL" }, { 6, "TASKLET" },
+				   { 7, "SCHED" }, { 8, "HRTIMER" }, { 9, "RCU" }),
+		  __entry->vector, OSNOISE_SPAN_ARGS)
+);
+
+TRACE_EVENT(irq_noise,
+
+	TP_PROTO(int vector, const char *desc, u64 start, u64 duration),
+
+	TP_ARGS(vector, desc, start, duration),
+
+	TP_STRUCT__entry(
+		__field(u64, start)
+		__field(u64, duration)
+		__string(desc, desc)
+		__field(int, vector)
+	),
+
+	TP_fast_assign(
+		__entry->start = start;
+		__entry->duration = duration;
+		__assign_str(desc);
+		__entry->vector = vector;
+	),
+
+	TP_printk("%s:%d " OSNOISE_SPAN_FMT, __get_str(desc), __entry->vector, OSNOISE_SPAN_ARGS)
+);
+
+/* An IPI arrived. It follows the irq_noise of the same interrupt. */
+TRACE_EVENT(ipi_noise,
+
+	TP_PROTO(const struct osnoise_arrival *arrival, u64 start, u64 duration),
+
+	TP_ARGS(arrival, start, duration),
+
+	TP_STRUCT__entry(
+		__field(u64, start)
+		__field(u64, duration)
+		__field(int, kind)
+		__field(unsigned int, calls)
+		__field(int, sender_cpu)
+		__field(pid_t, sender_pid)
+		__array(char, sender_comm, TASK_COMM_LEN)
+		__field(unsigned long, callsite)
+		__field(unsigned long, func)
+	),
+
+	TP_fast_assign(
+		__entry->start = start;
+		__entry->duration = duration;
+		__entry->kind = arrival->kind;
+		__entry->calls = arrival->calls;
+		__entry->sender_cpu = arrival->sender.cpu;
+		__entry->sender_pid = arrival->sender.pid;
+		strscpy_pad(__entry->sender_comm, arrival->sender.comm, TASK_COMM_LEN);
+		__entry->callsite = arrival->sender.callsite;
+		__entry->func = (unsigned long)arrival->sender.func;
+	),
+
+	TP_printk("%s " OSNOISE_SPAN_FMT " sender %s:%d cpu %d callsite %ps func %ps calls %u",
+		  __print_symbolic(__entry->kind,
+				   { OSNOISE_IPI_RESCHEDULE, "reschedule" },
+				   { OSNOISE_IPI_CALL, "call" },
+				   { OSNOISE_IPI_SELF, "self" },
+				   { OSNOISE_IPI_OTHER, "other" }),
+		  OSNOISE_SPAN_ARGS, __entry->sender_comm, __entry->sender_pid,
+		  __entry->sender_cpu, (void *)__entry->callsite, (void *)__entry->func,
+		  __entry->calls)
+);
+
+TRACE_EVENT(nmi_noise,
+
+	TP_PROTO(u64 start, u64 duration),
+
+	TP_ARGS(start, duration),
+
+	TP_STRUCT__entry(
+		__field(u64, start)
+		__field(u64, duration)
+	),
+
+	TP_fast_assign(
+		__entry->start = start;
+		__entry->duration = duration;
+	),
+
+	TP_printk(OSNOISE_SPAN_FMT, OSNOISE_SPAN_ARGS)
+);
+
+/* A gap, and the number of contexts that began in it. */
+TRACE_EVENT(sample_threshold,
+
+	TP_PROTO(u64 start, u64 duration, u64 interference),
+
+	TP_ARGS(start, duration, interference),
+
+	TP_STRUCT__entry(
+		__field(u64, start)
+		__field(u64, duration)
+		__field(u64, interference)
+	),
+
+	TP_fast_assign(
+		__entry->start = start;
+		__entry->duration = duration;
+		__entry->interference = interference;
+	),
+
+	TP_printk(OSNOISE_SPAN_FMT " interference %llu", OSNOISE_SPAN_ARGS, __entry->interference)
+);
+
+/* A window. Times are in microseconds. */
+TRACE_EVENT(osnoise_sample,
+
+	TP_PROTO(unsigned int cpu, const struct osnoise_window *window),
+
+	TP_ARGS(cpu, window),
+
+	TP_STRUCT__entry(
+		__field(u64, runtime)
+		__field(u64, noise)
+		__field(u64, max_sample)
+		__field(int, hw_count)
+		__field(int, irq_count)
+		__field(int, nmi_count)
+		__field(int, softirq_count)
+		__field(int, thread_count)
+		__field(int, ipi_count)
+		__field(int, ipi_sent)
+		__field(unsigned int, cpu)
+	),
+
+	TP_fast_assign(
+		__entry->runtime = div_u64(window->runtime_ns, NSEC_PER_USEC) ?: 1;
+		__entry->noise = div_u64(window->noise_ns, NSEC_PER_USEC);
+		__entry->max_sample = div_u64(window->max_single_ns, NSEC_PER_USEC);
+		__entry->hw_count = min_t(u64, window->hw, INT_MAX);
+		__entry->irq_count = min_t(u64, window->count[OSNOISE_IRQ], INT_MAX);
+		__entry->nmi_count = min_t(u64, window->count[OSNOISE_NMI], INT_MAX);
+		__entry->softirq_count = min_t(u64, window->count[OSNOISE_SOFTIRQ], INT_MAX);
+		__entry->thread_count = min_t(u64, window->count[OSNOISE_THREAD], INT_MAX);
+		__entry->ipi_count = min_t(u64, window->ipis, INT_MAX);
+		__entry->ipi_sent = min_t(u64, window->ipis_sent, INT_MAX);
+		__entry->cpu = cpu;
+	),
+
+	TP_printk("runtime=%llu noise=%llu max_sample=%llu hw_count=%d irq_count=%d nmi_count=%d softirq_count=%d thread_count=%d ipi_count=%d ipi_sent=%d cpu=%u",
+		  __entry->runtime, __entry->noise, __entry->max_sample, __entry->hw_count,
+		  __entry->irq_count, __entry->nmi_count, __entry->softirq_count,
+		  __entry->thread_count, __entry->ipi_count, __entry->ipi_sent, __entry->cpu)
+);
+
+/* A limit was hit. The value and the limit are in nanoseconds, or in IPIs. */
+TRACE_EVENT(osnoise_stop,
+
+	TP_PROTO(const struct osnoise_stop *stop),
+
+	TP_ARGS(stop),
+
+	TP_STRUCT__entry(
+		__field(u64, value)
+		__field(u64, limit)
+		__field(unsigned int, cpu)
+		__field(int, reason)
+	),
+
+	TP_fast_assign(
+		__entry->value = stop->value;
+		__entry->limit = stop->limit;
+		__entry->cpu = stop->cpu;
+		__entry->reason = stop->reason;
+	),
+
+	TP_printk("cpu=%u reason=%s value=%llu limit=%llu", __entry->cpu,
+		  __print_symbolic(__entry->reason,
+				   { OSNOISE_STOP_SINGLE, "single" },
+				   { OSNOISE_STOP_TOTAL, "total" },
+				   { OSNOISE_STOP_IPI, "ipi" }),
+		  __entry->value, __entry->limit)
+);
+
+#endif /* _TRACE_OSNOISE_IPI_H */
+
+/* The system is "osnoise", but that header's name is taken. */
+#undef TRACE_INCLUDE_FILE
+#define TRACE_INCLUDE_FILE osnoise_ipi
+#include <trace/define_trace.h>

@@ -1,0 +1,324 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * OS noise tracer with IPI accounting.
+ *
+ * A thread on each measured CPU reads a clock in a loop. A gap between two
+ * readings is time that the CPU lost. Probes count what ran meanwhile, and a
+ * gap in which nothing did is blamed on the hardware.
+ *
+ *   files --> settings --> lifecycle --> threads --> sampler --> totals
+ *     |                     ^     |                   ^   |
+ *     +-------> owner ------+     +---> probes, ipi --+   +----> front end
+ *
+ * The core knows the front end only by the osnoise_front_*() functions below.
+ *
+ * Lock order:
+ *
+ *   trace_types_lock		held by ftrace around the front end's callbacks
+ *     osnoise_mutex		settings, the session, the owner, the instances
+ *       tracepoints_mutex	taken to attach or detach a probe
+ *         cpu_hotplug_lock
+ *
+ * Whatever the hotplug callbacks use is changed only under both osnoise_mutex
+ * and cpus_read_lock(), so they take no lock. Neither do samplers and probes:
+ * anyone may wait for them, whatever is held.
+ */
+#ifndef _OSNOISE_H
+#define _OSNOISE_H
+
+#include <linux/cache.h>
+#include <linux/cpumask.h>
+#include <linux/fs.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+#include <linux/seq_file.h>
+#include <linux/workqueue.h>
+
+#include "account.h"
+
+/* settings.c */
+
+enum osnoise_option {
+	OSNOISE_OPT_WORKLOAD,
+	OSNOISE_OPT_PANIC_ON_STOP,
+	OSNOISE_OPT_PREEMPT_DISABLE,
+	OSNOISE_OPT_IRQ_DISABLE,
+	OSNOISE_OPT_TIMERLAT_ALIGN,
+	OSNOISE_OPTS
+};
+
+/* Each u64 is the file of that name. */
+struct osnoise_settings {
+	u64 period_us;
+	u64 runtime_us;
+	u64 threshold_ns;
+	u64 stop_tracing_us;
+	u64 stop_tracing_total_us;
+	u64 stop_tracing_ipi;
+	u64 hist_bucket_ns;
+	u64 hist_entries;
+	u64 hist_ipi_only;
+	unsigned long options;
+};
+
+/* Under osnoise_mutex. Without it, use osnoise_settings_get(). */
+extern struct osnoise_settings osnoise_settings;
+extern struct cpumask osnoise_cpus;
+
+void osnoise_settings_get(struct osnoise_settings *settings);
+int osnoise_settings_set(const struct osnoise_settings *settings);
+void osnoise_options_show(struct seq_file *m);
+int osnoise_options_parse(const char *word, unsigned long *options);
+
+/* One CPU */
+
+/**
+ * struct osnoise_window - what was measured in one window
+ * @runtime_ns: its length
+ * @noise_ns: sum of the gaps
+ * @max_single_ns: the longest gap
+ * @self_ns: spent by the sampler on its records; in @runtime_ns, not @noise_ns
+ * @hw: gaps in which no context began
+ * @count: entries into each level
+ * @ipis: IPIs that arrived; part of @count[OSNOISE_IRQ]
+ * @ipis_sent: IPIs aimed at the CPU
+ * @clock_steps: readings discarded because the clock went backwards
+ */
+struct osnoise_window {
+	u64 runtime_ns;
+	u64 noise_ns;
+	u64 max_single_ns;
+	u64 self_ns;
+	u64 hw;
+	u64 count[OSNOISE_LEVELS];
+	u64 ipis;
+	u64 ipis_sent;
+	u64 clock_steps;
+};
+
+struct osnoise_sender {
+	int cpu;		/* -1: unknown */
+	pid_t pid;
+	char comm[TASK_COMM_LEN];
+	unsigned long callsite;
+	void *func;
+};
+
+struct osnoise_arrival {
+	int kind;		/* OSNOISE_IPI_*, or -1 if the open IRQ is no IPI */
+	unsigned int calls;
+	struct osnoise_sender sender;
+};
+
+/**
+ * struct osnoise_cpu - the state of one CPU
+ * @sampling: a window is open. Probes look at nothing else while it is not.
+ * @ipi_hist: IPIs are timed for the histogram
+ * @trip: the loop runs until a pass takes this long. Probes zero it, so the
+ *	loop learns of them with no test of its own.
+ * @account: what the probes saw
+ * @arrival: the IPI being handled
+ * @cpu: the CPU's number
+ * @task: its sampler, with a reference; NULL if there is none
+ * @held: the thread waits for the owner's word
+ * @quit: the thread is asked to end
+ * @evicted: we moved the thread off the CPU, as it was starving there
+ * @began: a window has opened since @held was cleared
+ * @idle: the thread has no window open, and will look before opening one
+ * @gone: the thread has ended
+ */
+struct osnoise_cpu {
+	bool sampling;
+	bool ipi_hist;
+	u64 trip;
+	struct osnoise_account account;
+	struct osnoise_arrival arrival;
+
+	unsigned int cpu ____cacheline_aligned;
+	struct task_struct *task;
+	bool held;
+	bool quit;
+	bool evicted;
+	bool began;
+	bool idle;
+	bool gone;
+};
+
+DECLARE_PER_CPU_ALIGNED(struct osnoise_cpu, osnoise_per_cpu);
+
+/* lifecycle.c */
+
+/**
+ * struct osnoise_sampler - a way to measure
+ * @name: names its threads
+ * @run: measures on @c until osnoise_interrupted(), or until a window ends
+ *	that a pause follows. Returns that pause in ns, or -EXDEV if the thread
+ *	is no longer on its CPU.
+ */
+struct osnoise_sampler {
+	const char *name;
+	s64 (*run)(struct osnoise_cpu *c, unsigned int epoch);
+};
+
+/**
+ * struct osnoise_session - what is running, whatever the settings now say
+ * @sampler: NULL while nothing is
+ * @options: the options that the threads were started with
+ * @cpus: the CPUs to measure, online or not
+ * @owned: the owner file is open
+ */
+struct osnoise_session {
+	const struct osnoise_sampler *sampler;
+	unsigned long options;
+	struct cpumask cpus;
+	bool owned;
+};
+
+extern struct mutex osnoise_mutex;
+extern struct osnoise_session osnoise_session;
+
+static inline bool osnoise_option(enum osnoise_option option)
+{
+	return READ_ONCE(osnoise_session.options) & BIT(option);
+}
+
+int osnoise_init(void);
+void osnoise_exit(void);
+int osnoise_start(const struct osnoise_sampler *sampler);
+void osnoise_end(void);
+int osnoise_restart(void);
+int osnoise_clear(void);
+
+/* threads.c */
+
+extern atomic_t osnoise_epoch;
+
+/* Must the window that opened in @epoch close now? */
+static inline bool osnoise_interrupted(unsigned int epoch)
+{
+	return atomic_read(&osnoise_epoch) != epoch;
+}
+
+int osnoise_thread_create(struct osnoise_cpu *c);
+void osnoise_threads_destroy(const struct cpumask *cpus);
+void osnoise_threads_interrupt(void);
+void osnoise_threads_wake(void);
+void osnoise_threads_pause(void);
+void osnoise_threads_resume(void);
+void osnoise_threads_hold(void);
+void osnoise_threads_release(void);
+void osnoise_queue_elsewhere(struct work_struct *work);
+
+/* sampler.c */
+
+extern const struct osnoise_sampler osnoise_loop;
+
+/* stop.c */
+
+struct osnoise_stop {
+	unsigned int cpu;
+	int reason;		/* OSNOISE_STOP_* */
+	u64 value;		/* ns, or IPIs */
+	u64 limit;		/* likewise */
+	u64 time_ns;		/* CLOCK_MONOTONIC */
+};
+
+bool osnoise_stop_begin(const struct osnoise_stop *stop);
+void osnoise_stop_finish(void);
+bool osnoise_stopped(void);
+const struct osnoise_stop *osnoise_stop_get(void);
+void osnoise_stop_forget(void);
+void osnoise_taint(const char *why);
+bool osnoise_tainted(void);
+
+/* probes.c */
+
+int osnoise_probes_attach(void);
+void osnoise_probes_detach(void);
+void osnoise_probes_open(struct osnoise_cpu *c);
+void osnoise_probe_nmi(bool enter);
+
+/* ipi.c */
+
+/* Elsewhere nothing marks an IPI's arrival, and sends are counted instead. */
+#define OSNOISE_SEES_ARRIVALS \
+	(IS_ENABLED(CONFIG_X86) || IS_ENABLED(CONFIG_ARM64) || IS_ENABLED(CONFIG_ARM))
+
+void osnoise_ipi_queued(void *func);
+void osnoise_ipi_send(unsigned int cpu, unsigned long callsite, void *callback);
+void osnoise_ipi_take_sender(int kind, struct osnoise_sender *sender);
+void osnoise_ipi_forget_senders(void);
+unsigned long osnoise_ipis_sent(unsigned int cpu);
+
+/* totals.c */
+
+enum osnoise_mishap {
+	OSNOISE_OFFLINED,
+	OSNOISE_MIGRATED,
+	OSNOISE_MISHAPS
+};
+
+void osnoise_totals_init(void);
+int osnoise_totals_prepare(unsigned int cpu);
+void osnoise_totals_clear(void);
+void osnoise_totals_add(unsigned int cpu, const struct osnoise_window *window);
+void osnoise_totals_mishap(unsigned int cpu, enum osnoise_mishap mishap);
+bool osnoise_hist_wants_ipis(void);
+void osnoise_hist_record(unsigned int cpu, u64 ns);
+void osnoise_totals_show(struct seq_file *m, unsigned int cpu);
+void osnoise_hist_show(struct seq_file *m, unsigned int cpu);
+
+/* owner.c */
+
+int osnoise_owner_claim(void);
+void osnoise_owner_drop(void);
+int osnoise_owner_command(const char *word);
+void osnoise_owner_show(struct seq_file *m);
+__poll_t osnoise_owner_poll(struct file *file, struct poll_table_struct *wait);
+void osnoise_owner_notify(void);
+
+/* files.c */
+
+/**
+ * struct osnoise_file - a file of the osnoise directory
+ * @name: NULL ends the table
+ * @show: prints the contents
+ * @show_cpu: instead of @show, prints one CPU's part
+ * @store: takes one write, stripped of outer white space; NULL if read-only
+ * @offset: for a number, its place in struct osnoise_settings
+ * @min: its least value
+ * @max: its greatest value
+ * @owner: opening it for writing claims the tracer
+ */
+struct osnoise_file {
+	const char *name;
+	void (*show)(struct seq_file *m);
+	void (*show_cpu)(struct seq_file *m, unsigned int cpu);
+	int (*store)(const struct osnoise_file *desc, const char *text);
+	size_t offset;
+	u64 min;
+	u64 max;
+	bool owner;
+};
+
+extern const struct osnoise_file osnoise_files[];
+
+int osnoise_file_open(const struct osnoise_file *desc, struct file *file);
+ssize_t osnoise_file_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos);
+__poll_t osnoise_file_poll(struct file *file, struct poll_table_struct *wait);
+int osnoise_file_release(struct inode *inode, struct file *file);
+
+/* The front end. These may be called in any context... */
+
+bool osnoise_front_recording(void);
+void osnoise_front_window(unsigned int cpu, const struct osnoise_window *window);
+void osnoise_front_message(const char *text);
+void osnoise_front_stop_recording(void);
+unsigned long *osnoise_front_thresh(void);
+
+/* ...and these only under osnoise_mutex. */
+
+void osnoise_front_watch_nmis(bool on);
+void osnoise_front_dismiss(void);
+
+#endif /* _OSNOISE_H */

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The owner: a program that has the tracer to itself while it holds a file.
+ *
+ * Samplers wait for its word, so that it can finish its set-up, or give a new
+ * thread its priority, outside the measured window. When the file closes, by
+ * SIGKILL too, sampling ends and the settings go back to what they were.
+ *
+ * Unless noted, callers hold osnoise_mutex.
+ */
+#include <linux/cpu.h>
+#include <linux/pid.h>
+#include <linux/poll.h>
+#include <linux/sched/signal.h>
+#include <linux/string.h>
+
+#include "osnoise.h"
+
+#include <trace/events/osnoise_ipi.h>
+
+static struct {
+	struct pid *pid;
+	struct osnoise_settings settings;
+	struct cpumask cpus;
+	unsigned long thresh;
+} owner;
+
+static DECLARE_WAIT_QUEUE_HEAD(pollers);
+static atomic_t news;
+
+static void set_owned(bool owned)
+{
+	guard(cpus_read_lock)();
+	WRITE_ONCE(osnoise_session.owned, owned);
+}
+
+/* A session that was started by hand is not ours to end, so it cannot be claimed. */
+int osnoise_owner_claim(void)
+{
+	if (owner.pid || osnoise_session.sampler)
+		return -EBUSY;
+
+	owner.pid = get_pid(task_tgid(current));
+	owner.settings = osnoise_settings;
+	owner.thresh = READ_ONCE(*osnoise_front_thresh());
+	cpumask_copy(&owner.cpus, &osnoise_cpus);
+	set_owned(true);
+	return 0;
+}
+
+void osnoise_owner_drop(void)
+{
+	osnoise_end();
+	osnoise_front_dismiss();
+	osnoise_stop_forget();
+	set_owned(false);
+
+	WARN_ON_ONCE(osnoise_settings_set(&owner.settings));
+	WRITE_ONCE(*osnoise_front_thresh(), owner.thresh);
+	cpumask_copy(&osnoise_cpus, &owner.cpus);
+	put_pid(owner.pid);
+	owner.pid = NULL;
+}
+
+int osnoise_owner_command(const char *word)
+{
+	guard(cpus_read_lock)();
+
+	if (!strcasecmp(word, "start")) {
+		if (!osnoise_session.sampler)
+			return -ENODEV;
+		osnoise_threads_release();
+	} else if (!strcasecmp(word, "pause")) {
+		osnoise_threads_hold();
+	} else if (!strcasecmp(word, "rearm")) {
+		/* Apart from "start", which could otherwise wipe out a stop unseen. */
+		osnoise_threads_hold();
+		osnoise_stop_forget();
+	} else {
+		return -EINVAL;
+	}
+	return 0;
+}
+
+void osnoise_owner_show(struct seq_file *m)
+{
+	static const char * const reasons[] = {
+		[OSNOISE_STOP_SINGLE]	= "single",
+		[OSNOISE_STOP_TOTAL]	= "total",
+		[OSNOISE_STOP_IPI]	= "ipi",
+	};
+	const struct osnoise_stop *stop;
+
+	/* Before the state is read, so that a change in between is still news. */
+	if (m->file->f_mode & FMODE_WRITE)
+		atomic_xchg(&news, 0);
+
+	stop = osnoise_stop_get();
+	seq_printf(m, "owned=%d pid=%d running=%d stopped=%d", !!owner.pid, pid_vnr(owner.pid),
+		   !!osnoise_session.sampler, !!stop);
+	if (stop)
+		seq_printf(m, " cpu=%u reason=%s value=%llu limit=%llu time_ns=%llu", stop->cpu,
+			   reasons[stop->reason], stop->value, stop->limit, stop->time_ns);
+	seq_putc(m, '\n');
+}
+
+/* Needs no lock. */
+__poll_t osnoise_owner_poll(struct file *file, struct poll_table_struct *wait)
+{
+	poll_wait(file, &pollers, wait);
+	return atomic_read(&news) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+/* There was a stop, or threads came or went. Needs no lock; may sleep. */
+void osnoise_owner_notify(void)
+{
+	atomic_set_release(&news, 1);
+	wake_up_interruptible_all(&pollers);
+}

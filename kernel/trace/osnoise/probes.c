@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The probes, which feed the accounting and emit the noise events.
+ *
+ * They run on every CPU, so each starts by testing one per-CPU flag. They read
+ * the clock only while somebody wants durations.
+ */
+#include <linux/interrupt.h>
+#include <linux/sched.h>
+#include <linux/smp.h>
+#include <linux/string.h>
+#include <linux/trace_clock.h>
+#include <linux/tracepoint.h>
+#include <xen/xen.h>
+
+#include "clock.h"
+#include "osnoise.h"
+
+#define CREATE_TRACE_POINTS
+#include <trace/events/osnoise_ipi.h>
+
+#define NOT_IPI	(-1)
+
+/* A context that has just ended. */
+struct span {
+	u64 start;
+	u64 duration;
+};
+
+/* This CPU, if a window is open on it. */
+static __always_inline struct osnoise_cpu *watched(void)
+{
+	return this_cpu_read(osnoise_per_cpu.sampling) ? this_cpu_ptr(&osnoise_per_cpu) : NULL;
+}
+
+/* One event's net duration needs those of the contexts inside it, so all are timed. */
+static __always_inline bool durations_wanted(const struct osnoise_cpu *c)
+{
+	return trace_thread_noise_enabled() || trace_softirq_noise_enabled() ||
+	       trace_irq_noise_enabled() || trace_ipi_noise_enabled() ||
+	       trace_nmi_noise_enabled() || c->ipi_hist;
+}
+
+static struct osnoise_instant instant(const struct osnoise_account *acc, enum osnoise_level level)
+{
+	struct osnoise_instant at;
+
+	/* An inner context that ran around the reading may or may not be in it. */
+	do {
+		at.inner = osnoise_account_inner(acc, level);
+		at.now = trace_clock_local();
+	} while (at.inner != osnoise_account_inner(acc, level));
+	return at;
+}
+
+/* Returns true if this opens a context, and is not nested in one of its level. */
+static __always_inline bool enter(struct osnoise_cpu *c, enum osnoise_level level)
+{
+	struct osnoise_context *ctx = &c->account.level[level];
+
+	WRITE_ONCE(c->trip, 0);
+	if (!osnoise_account_enter(ctx))
+		return false;
+
+	/* The generic sched_clock() is not relied on in NMIs. */
+	if (level == OSNOISE_NMI && IS_ENABLED(CONFIG_GENERIC_SCHED_CLOCK))
+		return true;
+	if (durations_wanted(c))
+		osnoise_account_begin(ctx, instant(&c->account, level));
+	return true;
+}
+
+static bool measure(struct osnoise_cpu *c, enum osnoise_level level, struct span *span)
+{
+	struct osnoise_context *ctx = &c->account.level[level];
+	s64 net = osnoise_account_end(ctx, instant(&c->account, level));
+
+	if (net < 0) {
+		osnoise_taint("a duration was negative");
+		return false;
+	}
+	*span = (struct span) { .start = ctx->start.now, .duration = net };
+	return true;
+}
+
+/* Returns true if @span was filled in. @c may be NULL. */
+static __always_inline bool leave(struct osnoise_cpu *c, enum osnoise_level level,
+				  struct span *span)
+{
+	return c && osnoise_account_leave(&c->account.level[level]) && measure(c, level, span);
+}
+
+/* The open IRQ turns out to be an IPI. */
+static __always_inline void ipi_arrived(struct osnoise_cpu *c, int kind)
+{
+	WRITE_ONCE(c->account.ipis, c->account.ipis + 1);
+	c->arrival.kind = kind;
+	if (c->account.level[OSNOISE_IRQ].timed) {
+		c->arrival.calls = 0;
+		osnoise_ipi_take_sender(kind, &c->arrival.sender);
+	}
+}
+
+static __always_inline void irq_begins(struct osnoise_cpu *c, int kind)
+{
+	if (enter(c, OSNOISE_IRQ))
+		c->arrival.kind = NOT_IPI;
+	if (kind != NOT_IPI)
+		ipi_arrived(c, kind);
+}
+
+static __always_inline void irq_ends(struct osnoise_cpu *c, int vector, const char *desc)
+{
+	struct span span;
+
+	if (!leave(c, OSNOISE_IRQ, &span))
+		return;
+
+	trace_irq_noise(vector, desc, span.start, span.duration);
+	if (c->arrival.kind == NOT_IPI)
+		return;
+
+	trace_ipi_noise(&c->arrival, span.start, span.duration);
+	if (c->ipi_hist)
+		osnoise_hist_record(c->cpu, span.duration);
+}
+
+struct ipi_name {
+	const char *prefix;
+	int kind;
+};
+
+static int kind_by_name(const struct ipi_name *names, const char *name)
+{
+	while (!strstarts(name, names->prefix))
+		names++;
+	return names->kind;
+}
+
+/* Xen delivers IPIs as ordinary per-CPU interrupts, with no vector event. */
+static const struct ipi_name xen_ipis[] = {
+	{ "resched",	OSNOISE_IPI_RESCHEDULE },
+	{ "callfunc",	OSNOISE_IPI_CALL },
+	{ "irqwork",	OSNOISE_IPI_SELF },
+	{ "",		NOT_IPI },
+};
+
+/* The reasons that arm and arm64 give to ipi_entry. */
+static const struct ipi_name arm_ipis[] = {
+	{ "Rescheduling",	OSNOISE_IPI_RESCHEDULE },
+	{ "Function call",	OSNOISE_IPI_CALL },
+	{ "IRQ work",		OSNOISE_IPI_SELF },
+	{ "Timer broadcast",	NOT_IPI },
+	{ "",			OSNOISE_IPI_OTHER },
+};
+
+static void probe_handler_entry(void *data, int irq, struct irqaction *action)
+{
+	struct osnoise_cpu *c = watched();
+	int kind = NOT_IPI;
+
+	if (!c)
+		return;
+	if (IS_ENABLED(CONFIG_X86) && xen_domain() && (action->flags & IRQF_PERCPU) && action->name)
+		kind = kind_by_name(xen_ipis, action->name);
+	irq_begins(c, kind);
+}
+
+static void probe_handler_exit(void *data, int irq, struct irqaction *action, int ret)
+{
+	irq_ends(watched(), irq, action->name);
+}
+
+static void probe_vector_entry(void *kind, int vector)
+{
+	struct osnoise_cpu *c = watched();
+
+	if (c)
+		irq_begins(c, (long)kind);
+}
+
+static void probe_vector_exit(void *desc, int vector)
+{
+	irq_ends(watched(), vector, desc);
+}
+
+/* This fires inside an IRQ handler that has been counted already. */
+static void probe_ipi_entry(void *data, const char *reason)
+{
+	struct osnoise_cpu *c = watched();
+	int kind;
+
+	if (!c || in_nmi() || !c->account.level[OSNOISE_IRQ].depth)
+		return;
+	kind = kind_by_name(arm_ipis, reason);
+	if (kind != NOT_IPI)
+		ipi_arrived(c, kind);
+}
+
+static void probe_csd_function(void *data, smp_call_func_t func, call_single_data_t *csd)
+{
+	struct osnoise_cpu *c = watched();
+
+	if (c)
+		c->arrival.calls++;
+}
+
+static void probe_csd_queue(void *data, const unsigned int cpu, unsigned long callsite,
+			    smp_call_func_t func, call_single_data_t *csd)
+{
+	osnoise_ipi_queued(func);
+}
+
+static void probe_send_cpu(void *data, const unsigned int cpu, unsigned long callsite,
+			   void *callback)
+{
+	osnoise_ipi_send(cpu, callsite, callback);
+}
+
+static void probe_send_cpumask(void *data, const struct cpumask *cpus, unsigned long callsite,
+			       void *callback)
+{
+	unsigned int cpu;
+
+	for_each_cpu_and(cpu, cpus, &osnoise_session.cpus)
+		osnoise_ipi_send(cpu, callsite, callback);
+}
+
+/* On PREEMPT_RT a softirq can be preempted, and counts as the thread that runs it. */
+static void probe_softirq_entry(void *data, unsigned int vector)
+{
+	struct osnoise_cpu *c = watched();
+
+	if (c && !IS_ENABLED(CONFIG_PREEMPT_RT))
+		enter(c, OSNOISE_SOFTIRQ);
+}
+
+static void probe_softirq_exit(void *data, unsigned int vector)
+{
+	struct span span;
+
+	if (leave(watched(), OSNOISE_SOFTIRQ, &span))
+		trace_softirq_noise(vector, span.start, span.duration);
+}
+
+static void probe_switch(void *data, bool preempt, struct task_struct *prev,
+			 struct task_struct *next, unsigned int prev_state)
+{
+	struct osnoise_cpu *c = watched();
+	struct span span;
+
+	if (leave(c, OSNOISE_THREAD, &span))
+		trace_thread_noise(prev, span.start, span.duration);
+	if (c && next != c->task)
+		enter(c, OSNOISE_THREAD);
+}
+
+/* No tracepoint spans an NMI, so the front end calls this. */
+void osnoise_probe_nmi(bool entering)
+{
+	struct osnoise_cpu *c = watched();
+	struct span span;
+
+	if (c && entering)
+		enter(c, OSNOISE_NMI);
+	else if (leave(c, OSNOISE_NMI, &span))
+		trace_nmi_noise(span.start, span.duration);
+}
+
+/* Let the probes count on this CPU, until c->sampling is cleared. Interrupts are off. */
+void osnoise_probes_open(struct osnoise_cpu *c)
+{
+	osnoise_account_reopen(&c->account);
+	osnoise_ipi_forget_senders();
+	barrier();
+	WRITE_ONCE(c->sampling, true);
+}
+
+/*
+ * Tracepoints are found by name, since few of them are exported and which exist
+ * depends on the configuration. One that is missing can never fire.
+ */
+struct probe {
+	const char *name;
+	void *func;
+	void *data;
+	struct tracepoint *tracepoint;
+};
+
+#define VECTOR(name, desc, kind)					\
+	{ name "_entry", probe_vector_entry, (void *)(long)(kind) },	\
+	{ name "_exit", probe_vector_exit, desc }
+
+static struct probe probes[] = {
+	{ "sched_switch",	probe_switch },
+	{ "irq_handler_entry",	probe_handler_entry },
+	{ "irq_handler_exit",	probe_handler_exit },
+	{ "softirq_entry",	probe_softirq_entry },
+	{ "softirq_exit",	probe_softirq_exit },
+	{ "ipi_send_cpu",	probe_send_cpu },
+	{ "ipi_send_cpumask",	probe_send_cpumask },
+	{ "csd_queue_cpu",	probe_csd_queue },
+	{ "csd_function_entry",	probe_csd_function },
+	{ "ipi_entry",		probe_ipi_entry },
+	VECTOR("reschedule",		"reschedule",		OSNOISE_IPI_RESCHEDULE),
+	VECTOR("call_function",		"call_function",	OSNOISE_IPI_CALL),
+	VECTOR("call_function_single",	"call_function_single",	OSNOISE_IPI_CALL),
+	VECTOR("irq_work",		"irq_work",		OSNOISE_IPI_SELF),
+	VECTOR("local_timer",		"local_timer",		NOT_IPI),
+	VECTOR("x86_platform_ipi",	"x86_platform_ipi",	NOT_IPI),
+	VECTOR("thermal_apic",		"thermal_apic",		NOT_IPI),
+	VECTOR("threshold_apic",	"threshold_apic",	NOT_IPI),
+	VECTOR("deferred_error_apic",	"deferred_error",	NOT_IPI),
+	VECTOR("error_apic",		"error_apic",		NOT_IPI),
+	VECTOR("spurious_apic",		"spurious_apic",	NOT_IPI),
+};
+
+static void find_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
+		if (!strcmp(tracepoint->name, probes[i].name))
+			probes[i].tracepoint = tracepoint;
+	}
+}
+
+static void detach_first(size_t count)
+{
+	for (struct probe *p = probes; p < probes + count; p++) {
+		if (p->tracepoint)
+			tracepoint_probe_unregister(p->tracepoint, p->func, p->data);
+	}
+	tracepoint_synchronize_unregister();
+}
+
+int osnoise_probes_attach(void)
+{
+	for_each_kernel_tracepoint(find_tracepoint, NULL);
+
+	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
+		struct probe *p = &probes[i];
+		int err;
+
+		if (!p->tracepoint)
+			continue;
+		err = tracepoint_probe_register(p->tracepoint, p->func, p->data);
+		if (err) {
+			detach_first(i);
+			return err;
+		}
+	}
+	osnoise_front_watch_nmis(true);
+	return 0;
+}
+
+void osnoise_probes_detach(void)
+{
+	osnoise_front_watch_nmis(false);
+	detach_first(ARRAY_SIZE(probes));
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Stopping the trace at a limit, and marking it as not to be trusted.
+ *
+ *           begin()             finish(), owned
+ *   CLEAR ----------> STOPPING -----------------> STOPPED
+ *     ^------------------'  finish(), by hand        |
+ *     '----------------------------------------------'  forget()
+ *
+ * By hand, samplers stay idle only because nothing records, and tracing_on
+ * resumes them. An owner must learn of the stop, so there it is kept.
+ */
+#include <linux/panic.h>
+#include <linux/timekeeping.h>
+
+#include "clock.h"
+#include "osnoise.h"
+
+#include <trace/events/osnoise_ipi.h>
+
+/* How long the trace stays on for the other samplers to write their windows. */
+#define GRACE_NS	NSEC_PER_MSEC
+
+enum { CLEAR, STOPPING, STOPPED };
+
+static atomic_t state;
+static struct osnoise_stop cause;
+static bool tainted;
+
+/* A stop may come in any context, and wait queues sleep on PREEMPT_RT. */
+static void announce(struct work_struct *work)
+{
+	osnoise_owner_notify();
+	if (osnoise_front_recording())
+		osnoise_threads_wake();
+}
+
+static DECLARE_WORK(announcement, announce);
+
+/*
+ * Tell every sampler to close its window. Returns false if another CPU was
+ * first. Otherwise the caller closes its own, and calls osnoise_stop_finish().
+ */
+bool osnoise_stop_begin(const struct osnoise_stop *stop)
+{
+	if (atomic_cmpxchg(&state, CLEAR, STOPPING) != CLEAR)
+		return false;
+
+	cause = *stop;
+	cause.time_ns = ktime_get_mono_fast_ns();
+	osnoise_threads_interrupt();
+	return true;
+}
+
+static void wait_for_windows(void)
+{
+	u64 start = trace_clock_local();
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &osnoise_session.cpus) {
+		while (READ_ONCE(per_cpu(osnoise_per_cpu, cpu).sampling) &&
+		       trace_clock_local() - start < GRACE_NS)
+			cpu_relax();
+	}
+}
+
+void osnoise_stop_finish(void)
+{
+	char text[48];
+
+	wait_for_windows();
+
+	snprintf(text, sizeof(text), "stop tracing hit on cpu %u\n", cause.cpu);
+	trace_osnoise_stop(&cause);
+	osnoise_front_message(text);
+	if (osnoise_option(OSNOISE_OPT_PANIC_ON_STOP))
+		panic("tracer hit stop condition on CPU %u\n", cause.cpu);
+	osnoise_front_stop_recording();
+
+	atomic_set_release(&state, READ_ONCE(osnoise_session.owned) ? STOPPED : CLEAR);
+	osnoise_queue_elsewhere(&announcement);
+}
+
+bool osnoise_stopped(void)
+{
+	return atomic_read_acquire(&state) != CLEAR;
+}
+
+/* The stop that the owner has yet to deal with, or NULL. Under osnoise_mutex. */
+const struct osnoise_stop *osnoise_stop_get(void)
+{
+	return atomic_read_acquire(&state) == STOPPED ? &cause : NULL;
+}
+
+/* Under osnoise_mutex, with no window open. */
+void osnoise_stop_forget(void)
+{
+	flush_work(&announcement);
+	atomic_set_release(&state, CLEAR);
+}
+
+/* The mark is never cleared: the bad record may still be in some buffer. */
+void osnoise_taint(const char *why)
+{
+	char text[80];
+
+	WRITE_ONCE(tainted, true);
+	snprintf(text, sizeof(text), "osnoise is tainted: %s\n", why);
+	osnoise_front_message(text);
+}
+
+bool osnoise_tainted(void)
+{
+	return READ_ONCE(tainted);
+}

@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The sampler threads: when they may measure, and how others wait for them.
+ *
+ * To close every window, one first forbids measuring and then moves the epoch
+ * on. A sampler polls only the epoch. Before it opens a window it clears its
+ * @idle flag and looks at the conditions again, so once it is seen idle it
+ * stays out until they change.
+ *
+ * Waiters poll, since a wake-up would be work for a CPU that is being measured.
+ * Unless noted, callers hold osnoise_mutex and cpus_read_lock(), or are hotplug
+ * callbacks.
+ */
+#include <linux/delay.h>
+#include <linux/hrtimer.h>
+#include <linux/kthread.h>
+#include <linux/sched/isolation.h>
+#include <linux/sched/task.h>
+#include <linux/wait.h>
+
+#include "clock.h"
+#include "osnoise.h"
+
+/* How long a thread may be kept from its CPU before we stop waiting for it there. */
+#define STARVED_JIFFIES		(2 * HZ)
+#define POLL_US			100
+
+DEFINE_PER_CPU_ALIGNED(struct osnoise_cpu, osnoise_per_cpu);
+atomic_t osnoise_epoch __read_mostly;
+
+static DECLARE_WAIT_QUEUE_HEAD(sleepers);
+static unsigned int pauses;
+
+static struct osnoise_cpu *with_thread(unsigned int cpu)
+{
+	struct osnoise_cpu *c = per_cpu_ptr(&osnoise_per_cpu, cpu);
+
+	return c->task ? c : NULL;
+}
+
+static bool thread_allowed(const struct osnoise_cpu *c)
+{
+	return !READ_ONCE(pauses) && !READ_ONCE(c->held) && !READ_ONCE(c->quit) &&
+	       !osnoise_stopped();
+}
+
+static bool thread_wanted(const struct osnoise_cpu *c)
+{
+	return thread_allowed(c) && osnoise_front_recording();
+}
+
+/* The pause between two windows. */
+static void thread_rest(struct osnoise_cpu *c, unsigned int epoch, u64 ns)
+{
+	ktime_t until = ktime_add_ns(ktime_get(), ns);
+	DEFINE_WAIT(wait);
+
+	do {
+		prepare_to_wait(&sleepers, &wait, TASK_INTERRUPTIBLE);
+	} while (!osnoise_interrupted(epoch) && !READ_ONCE(c->quit) &&
+		 schedule_hrtimeout(&until, HRTIMER_MODE_ABS_PINNED));
+	finish_wait(&sleepers, &wait);
+}
+
+static void thread_wait_until_wanted(struct osnoise_cpu *c)
+{
+	struct osnoise_settings settings;
+	long timeout = MAX_SCHEDULE_TIMEOUT;
+	DEFINE_WAIT(wait);
+
+	prepare_to_wait(&sleepers, &wait, TASK_INTERRUPTIBLE);
+
+	/* A traceon trigger tells nobody, so look again after a period. */
+	if (thread_allowed(c)) {
+		osnoise_settings_get(&settings);
+		timeout = usecs_to_jiffies(min_t(u64, settings.period_us, INT_MAX));
+	}
+	if (!thread_wanted(c) && !READ_ONCE(c->quit))
+		schedule_timeout(timeout);
+	finish_wait(&sleepers, &wait);
+}
+
+/* The thread found itself on another CPU. Returns true if it must end. */
+static bool thread_strayed(struct osnoise_cpu *c)
+{
+	if (READ_ONCE(c->evicted))
+		return false;
+
+	/* The scheduler empties a CPU before our hotplug callback runs. */
+	if (cpu_active(c->cpu)) {
+		osnoise_totals_mishap(c->cpu, OSNOISE_MIGRATED);
+		osnoise_taint("a sampler was moved off its CPU");
+	}
+	return true;
+}
+
+static int thread_main(void *data)
+{
+	struct osnoise_cpu *c = data;
+
+	while (!READ_ONCE(c->quit)) {
+		unsigned int epoch;
+		s64 pause_ns = 0;
+		bool wanted;
+
+		WRITE_ONCE(c->idle, false);
+		/* Pairs with osnoise_threads_interrupt(): we see the ban, or it sees us. */
+		smp_mb();
+		epoch = atomic_read_acquire(&osnoise_epoch);
+
+		wanted = thread_wanted(c);
+		if (wanted)
+			pause_ns = osnoise_session.sampler->run(c, epoch);
+		if (pause_ns < 0 && thread_strayed(c))
+			break;
+
+		/* Pairs with thread_await(), whose caller goes on to read the totals. */
+		smp_store_release(&c->idle, true);
+
+		if (!wanted)
+			thread_wait_until_wanted(c);
+		else if (pause_ns > 0)
+			thread_rest(c, epoch, pause_ns);
+		cond_resched();
+	}
+
+	/* As above. */
+	smp_store_release(&c->idle, true);
+	/* As above. */
+	smp_store_release(&c->gone, true);
+	return 0;
+}
+
+/* An active CPU that is not measured, for choice a housekeeping one; or nr_cpu_ids. */
+static unsigned int spare_cpu(void)
+{
+	unsigned int cpu, spare = nr_cpu_ids;
+
+	for_each_cpu_andnot(cpu, cpu_active_mask, &osnoise_session.cpus) {
+		if (housekeeping_test_cpu(cpu, HK_TYPE_WQ) &&
+		    housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN))
+			return cpu;
+		spare = cpu;
+	}
+	return spare;
+}
+
+/* Run @work where it disturbs no measurement, if there is such a CPU. Needs no lock. */
+void osnoise_queue_elsewhere(struct work_struct *work)
+{
+	unsigned int cpu;
+
+	preempt_disable();
+	cpu = spare_cpu();
+	if (cpu < nr_cpu_ids)
+		queue_work_on(cpu, system_highpri_wq, work);
+	else
+		queue_work(system_unbound_wq, work);
+	preempt_enable();
+}
+
+/* Unlike kthread_bind(), this leaves the thread free to join a cgroup. */
+static int thread_pin(struct osnoise_cpu *c)
+{
+	return set_cpus_allowed_ptr(c->task, cpumask_of(c->cpu));
+}
+
+/*
+ * A real-time task can keep a sampler from its CPU for ever, and with it the
+ * caller, who holds locks. Let the thread finish elsewhere. A deadline thread
+ * cannot starve, and its bandwidth is tied to its CPU.
+ */
+static void thread_evict(struct osnoise_cpu *c)
+{
+	unsigned int cpu = spare_cpu();
+
+	if (c->task->policy == SCHED_DEADLINE)
+		return;
+	if (cpu >= nr_cpu_ids)
+		cpu = raw_smp_processor_id();
+	if (!cpu_active(cpu))
+		cpu = cpumask_first(cpu_active_mask);
+
+	WRITE_ONCE(c->evicted, true);
+	set_cpus_allowed_ptr(c->task, cpumask_of(cpu));
+}
+
+static void thread_await(struct osnoise_cpu *c, const bool *flag, unsigned long starved)
+{
+	/* Pairs with thread_main(). */
+	while (!smp_load_acquire(flag)) {
+		if (!c->evicted && time_after(jiffies, starved))
+			thread_evict(c);
+		fsleep(POLL_US);
+	}
+}
+
+int osnoise_thread_create(struct osnoise_cpu *c)
+{
+	struct task_struct *task;
+	int err;
+
+	task = kthread_create_on_node(thread_main, c, cpu_to_node(c->cpu), "%s/%u",
+				      osnoise_session.sampler->name, c->cpu);
+	if (IS_ERR(task))
+		return PTR_ERR(task);
+
+	c->task = get_task_struct(task);
+	c->held = osnoise_session.owned;
+	c->quit = false;
+	c->evicted = false;
+	c->began = false;
+	c->idle = true;
+	c->gone = false;
+
+	err = thread_pin(c);
+	if (err) {
+		kthread_stop_put(task);
+		c->task = NULL;
+		return err;
+	}
+	wake_up_process(task);
+	return 0;
+}
+
+/* No window may be open: pause first, unless the CPUs are going offline. */
+void osnoise_threads_destroy(const struct cpumask *cpus)
+{
+	unsigned long starved = jiffies + STARVED_JIFFIES;
+	struct osnoise_cpu *c;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, cpus)
+		WRITE_ONCE(per_cpu(osnoise_per_cpu, cpu).quit, true);
+	osnoise_threads_wake();
+
+	for_each_cpu(cpu, cpus) {
+		c = with_thread(cpu);
+		if (!c)
+			continue;
+		thread_await(c, &c->gone, starved);
+		kthread_stop_put(c->task);
+		c->task = NULL;
+	}
+}
+
+/* Needs no lock, and may be called in any context. */
+void osnoise_threads_interrupt(void)
+{
+	/* Fully ordered: after the caller's ban, and before its look at the threads. */
+	atomic_inc_return(&osnoise_epoch);
+}
+
+/* Needs no lock. */
+void osnoise_threads_wake(void)
+{
+	wake_up_all(&sleepers);
+}
+
+static void threads_settle(void)
+{
+	unsigned long starved = jiffies + STARVED_JIFFIES;
+	struct osnoise_cpu *c;
+	unsigned int cpu;
+
+	osnoise_threads_interrupt();
+
+	for_each_online_cpu(cpu) {
+		c = with_thread(cpu);
+		if (!c)
+			continue;
+		thread_await(c, &c->idle, starved);
+		if (c->evicted) {
+			thread_pin(c);
+			WRITE_ONCE(c->evicted, false);
+		}
+	}
+}
+
+/* Close every window, and open none until the matching resume. */
+void osnoise_threads_pause(void)
+{
+	WRITE_ONCE(pauses, pauses + 1);
+	threads_settle();
+}
+
+void osnoise_threads_resume(void)
+{
+	WRITE_ONCE(pauses, pauses - 1);
+	osnoise_threads_wake();
+}
+
+/* The owner's pause. Threads that are made later start out held. */
+void osnoise_threads_hold(void)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		WRITE_ONCE(per_cpu(osnoise_per_cpu, cpu).held, true);
+	threads_settle();
+}
+
+/* Returns once every thread has opened a window, or plainly cannot. */
+void osnoise_threads_release(void)
+{
+	unsigned long starved = jiffies + STARVED_JIFFIES;
+	struct osnoise_cpu *c;
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		c = with_thread(cpu);
+		if (!c || !c->held)
+			continue;
+		/* Joining a cpuset has undone the pinning. */
+		thread_pin(c);
+		WRITE_ONCE(c->began, false);
+		/* The thread sets @began only after it sees this. */
+		smp_store_release(&c->held, false);
+	}
+	osnoise_threads_wake();
+
+	for_each_online_cpu(cpu) {
+		c = with_thread(cpu);
+		while (c && !READ_ONCE(c->began) && !READ_ONCE(c->gone) && thread_wanted(c) &&
+		       time_before(jiffies, starved))
+			fsleep(POLL_US);
+	}
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each CPU's totals and histogram. They are kept here and not rebuilt from the
+ * trace, so a slow reader loses nothing.
+ *
+ * Each has one writer, which runs with interrupts off, and is read from any CPU
+ * under a sequence count. Reading sends no IPI and never makes the writer wait.
+ */
+#include <linux/cpu.h>
+#include <linux/rcupdate.h>
+#include <linux/sched.h>
+#include <linux/seqlock.h>
+#include <linux/slab.h>
+
+#include "histogram.h"
+#include "osnoise.h"
+
+struct sums {
+	u64 windows;
+	u64 max_noise_ns;
+	struct osnoise_window all;
+};
+
+struct histogram {
+	struct rcu_head rcu;
+	seqcount_t seq;
+	struct osnoise_hist data;
+	struct osnoise_hist_slot slots[];
+};
+
+struct totals {
+	seqcount_t seq;
+	struct sums sums;
+	atomic_t mishaps[OSNOISE_MISHAPS];
+	struct histogram __rcu *hist;	/* NULL until the CPU has had a sampler */
+};
+
+static DEFINE_PER_CPU_ALIGNED(struct totals, cpu_totals);
+
+/* The settings at the last clear, which all histograms share. */
+static struct osnoise_settings shape;
+
+#define read_stable(seqcount, source) ({			\
+	seqcount_t *__seqcount = (seqcount);			\
+	typeof(source) __copy;					\
+	unsigned int __seq;					\
+								\
+	do {							\
+		__seq = read_seqcount_begin(__seqcount);	\
+		__copy = (source);				\
+	} while (read_seqcount_retry(__seqcount, __seq));	\
+	__copy;							\
+})
+
+/* Only a clear takes a histogram away, and that needs osnoise_mutex. */
+static struct histogram *hist_of(unsigned int cpu)
+{
+	return rcu_dereference_check(per_cpu(cpu_totals, cpu).hist,
+				     lockdep_is_held(&osnoise_mutex));
+}
+
+void __init osnoise_totals_init(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		seqcount_init(&per_cpu(cpu_totals, cpu).seq);
+	shape = osnoise_settings;
+}
+
+/* Give @cpu a histogram, unless it has one. */
+int osnoise_totals_prepare(unsigned int cpu)
+{
+	struct totals *totals = per_cpu_ptr(&cpu_totals, cpu);
+	u32 nr_slots = osnoise_hist_nr_slots(shape.hist_entries);
+	struct histogram *hist;
+
+	if (rcu_access_pointer(totals->hist))
+		return 0;
+
+	hist = kvzalloc_node(struct_size(hist, slots, nr_slots), GFP_KERNEL, cpu_to_node(cpu));
+	if (!hist)
+		return -ENOMEM;
+
+	seqcount_init(&hist->seq);
+	hist->data.bucket_ns = shape.hist_bucket_ns;
+	hist->data.entries = shape.hist_entries;
+	hist->data.nr_slots = nr_slots;
+	hist->data.slots = hist->slots;
+	rcu_assign_pointer(totals->hist, hist);
+	return 0;
+}
+
+/* With the samplers paused, and osnoise_mutex keeping the readers out. */
+void osnoise_totals_clear(void)
+{
+	unsigned int cpu;
+
+	shape = osnoise_settings;
+
+	for_each_possible_cpu(cpu) {
+		struct totals *totals = per_cpu_ptr(&cpu_totals, cpu);
+		struct histogram *hist = hist_of(cpu);
+
+		totals->sums = (struct sums) { };
+		for (int i = 0; i < OSNOISE_MISHAPS; i++)
+			atomic_set(&totals->mishaps[i], 0);
+
+		/* A probe may still be using it, if an evicted sampler closed the window. */
+		RCU_INIT_POINTER(totals->hist, NULL);
+		if (hist)
+			kvfree_rcu(hist, rcu);
+	}
+}
+
+void osnoise_totals_add(unsigned int cpu, const struct osnoise_window *window)
+{
+	struct totals *totals = per_cpu_ptr(&cpu_totals, cpu);
+	struct osnoise_window *all = &totals->sums.all;
+
+	write_seqcount_begin(&totals->seq);
+	totals->sums.windows++;
+	totals->sums.max_noise_ns = max(totals->sums.max_noise_ns, window->noise_ns);
+	all->max_single_ns = max(all->max_single_ns, window->max_single_ns);
+	all->runtime_ns += window->runtime_ns;
+	all->noise_ns += window->noise_ns;
+	all->self_ns += window->self_ns;
+	all->hw += window->hw;
+	for (int i = 0; i < OSNOISE_LEVELS; i++)
+		all->count[i] += window->count[i];
+	all->ipis += window->ipis;
+	all->ipis_sent += window->ipis_sent;
+	all->clock_steps += window->clock_steps;
+	write_seqcount_end(&totals->seq);
+}
+
+/* @cpu went unmeasured for some of the time. */
+void osnoise_totals_mishap(unsigned int cpu, enum osnoise_mishap mishap)
+{
+	atomic_inc(&per_cpu(cpu_totals, cpu).mishaps[mishap]);
+}
+
+bool osnoise_hist_wants_ipis(void)
+{
+	return shape.hist_ipi_only;
+}
+
+void osnoise_hist_record(unsigned int cpu, u64 ns)
+{
+	struct histogram *hist;
+
+	guard(rcu)();
+	hist = hist_of(cpu);
+	if (!hist)
+		return;
+
+	write_seqcount_begin(&hist->seq);
+	osnoise_hist_add(&hist->data, ns);
+	write_seqcount_end(&hist->seq);
+}
+
+void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
+{
+	struct osnoise_cpu *c = per_cpu_ptr(&osnoise_per_cpu, cpu);
+	struct totals *totals = per_cpu_ptr(&cpu_totals, cpu);
+	const struct osnoise_window *all;
+	struct sums sums;
+	bool alive;
+
+	/* For c->task. */
+	guard(cpus_read_lock)();
+	if (!hist_of(cpu) && !cpumask_test_cpu(cpu, &osnoise_session.cpus))
+		return;
+
+	sums = read_stable(&totals->seq, totals->sums);
+	all = &sums.all;
+	alive = c->task && !READ_ONCE(c->gone);
+
+	seq_printf(m, "cpu=%u alive=%d pid=%d held=%d windows=%llu", cpu, alive,
+		   alive ? task_pid_vnr(c->task) : 0, alive && c->held, sums.windows);
+	seq_printf(m, " runtime_ns=%llu noise_ns=%llu max_noise_ns=%llu max_single_ns=%llu",
+		   all->runtime_ns, all->noise_ns, sums.max_noise_ns, all->max_single_ns);
+	seq_printf(m, " self_ns=%llu hw_count=%llu nmi_count=%llu irq_count=%llu",
+		   all->self_ns, all->hw, all->count[OSNOISE_NMI], all->count[OSNOISE_IRQ]);
+	seq_printf(m, " softirq_count=%llu thread_count=%llu ipi_count=%llu ipi_sent=%llu",
+		   all->count[OSNOISE_SOFTIRQ], all->count[OSNOISE_THREAD], all->ipis,
+		   all->ipis_sent);
+	seq_printf(m, " clock_steps=%llu offlined=%d migrated=%d\n", all->clock_steps,
+		   atomic_read(&totals->mishaps[OSNOISE_OFFLINED]),
+		   atomic_read(&totals->mishaps[OSNOISE_MIGRATED]));
+}
+
+/* Each line is exact. Together they agree only while no window is open. */
+void osnoise_hist_show(struct seq_file *m, unsigned int cpu)
+{
+	struct histogram *hist = hist_of(cpu);
+	struct osnoise_hist_summary summary;
+
+	if (!hist)
+		return;
+
+	summary = read_stable(&hist->seq, hist->data.summary);
+	seq_printf(m, "cpu=%u count=%llu over=%llu lost=%llu min_ns=%llu max_ns=%llu sum_ns=%llu\n",
+		   cpu, summary.count, summary.over, summary.lost, summary.min_ns,
+		   summary.max_ns, summary.sum_ns);
+
+	for (u32 i = 0; i < hist->data.nr_slots && !seq_has_overflowed(m); i++) {
+		struct osnoise_hist_slot slot = read_stable(&hist->seq, hist->slots[i]);
+
+		if (slot.count)
+			seq_printf(m, "cpu=%u from_ns=%llu count=%llu\n", cpu,
+				   slot.bucket * hist->data.bucket_ns, slot.count);
+	}
+}
