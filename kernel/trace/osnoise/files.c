@@ -221,7 +221,7 @@ ssize_t osnoise_file_write(struct file *file, const char __user *ubuf, size_t le
 
 	if (!len)
 		return 0;
-	if (len >= (desc->store == cpus_store ? MAX_LIST : MAX_WORD))
+	if (len >= (desc->store == cpus_store || desc->owner ? MAX_LIST : MAX_WORD))
 		return -EINVAL;
 
 	text = memdup_user_nul(ubuf, len);

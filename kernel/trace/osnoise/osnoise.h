@@ -206,7 +206,7 @@ void osnoise_threads_wake(void);
 void osnoise_threads_pause(void);
 void osnoise_threads_resume(void);
 void osnoise_threads_hold(void);
-void osnoise_threads_release(void);
+void osnoise_threads_release(const struct cpumask *cpus);
 void osnoise_queue_elsewhere(struct work_struct *work);
 
 /* sampler.c */

@@ -62,15 +62,29 @@ void osnoise_owner_drop(void)
 	owner.pid = NULL;
 }
 
+/* With a list, a thread that is newer than the owner knows of stays held. */
+static int start(const char *list)
+{
+	static struct cpumask cpus;
+	int err;
+
+	if (!osnoise_session.sampler)
+		return -ENODEV;
+
+	err = cpulist_parse(*list ? list : "all", &cpus);
+	if (!err)
+		osnoise_threads_release(&cpus);
+	return err;
+}
+
 int osnoise_owner_command(const char *word)
 {
 	guard(cpus_read_lock)();
 
-	if (!strcasecmp(word, "start")) {
-		if (!osnoise_session.sampler)
-			return -ENODEV;
-		osnoise_threads_release();
-	} else if (!strcasecmp(word, "pause")) {
+	if (!strncasecmp(word, "start", strlen("start")))
+		return start(word + strlen("start"));
+
+	if (!strcasecmp(word, "pause")) {
 		osnoise_threads_hold();
 	} else if (!strcasecmp(word, "rearm")) {
 		/* Apart from "start", which could otherwise wipe out a stop unseen. */

@@ -301,13 +301,13 @@ void osnoise_threads_hold(void)
 }
 
 /* Returns once every thread has opened a window, or plainly cannot. */
-void osnoise_threads_release(void)
+void osnoise_threads_release(const struct cpumask *cpus)
 {
 	unsigned long starved = jiffies + STARVED_JIFFIES;
 	struct osnoise_cpu *c;
 	unsigned int cpu;
 
-	for_each_online_cpu(cpu) {
+	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
 		c = with_thread(cpu);
 		if (!c || !c->held)
 			continue;
@@ -319,7 +319,7 @@ void osnoise_threads_release(void)
 	}
 	osnoise_threads_wake();
 
-	for_each_online_cpu(cpu) {
+	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
 		c = with_thread(cpu);
 		while (c && !READ_ONCE(c->began) && !READ_ONCE(c->gone) && thread_wanted(c) &&
 		       time_before(jiffies, starved))

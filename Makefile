@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0
+# README.md lists the targets.
+
+CFLAGS   ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
+	    -Wno-unused-parameter -Wno-missing-field-initializers
+
+# Not expanded until a recipe needs them: "make run" installs the libraries first.
+LIB_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libtracefs))
+RTLA_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Itools/rtla $(LIB_CFLAGS) $(WARNINGS)
+RTLA_LIBS   = $(shell pkg-config --libs libtracefs) -lcpupower
+
+PLUGIN_SRC := tools/rtla/plugin/plugin_osnoise.c
+RTLA_SRC   := $(filter-out $(PLUGIN_SRC),$(wildcard tools/rtla/*.c tools/rtla/*/*.c))
+RTLA_OBJ   := $(RTLA_SRC:%.c=build/obj/%.o)
+LINKS      := build/osnoise build/hwnoise
+MAN        := $(patsubst Documentation/man/%.rst,build/man/%.1,$(wildcard Documentation/man/rtla*.rst))
+
+all: build/rtla $(LINKS) build/plugin_osnoise.so
+
+build/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(RTLA_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+build/rtla: $(RTLA_OBJ)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(RTLA_LIBS)
+
+$(LINKS): build/rtla
+	ln -sf rtla $@
+
+build/plugin_osnoise.so: $(PLUGIN_SRC)
+	@mkdir -p $(@D)
+	$(CC) $(RTLA_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -o $@ $< -ltraceevent
+
+man: $(MAN)
+
+build/man/%.1: Documentation/man/%.rst $(wildcard Documentation/man/*.txt)
+	@mkdir -p $(@D)
+	rst2man --strict $< $@
+
+series:
+	$(if $(KERNEL_SRC),,$(error usage: make series KERNEL_SRC=DIR))
+	scripts/make-series '$(KERNEL_SRC)' build/series
+
+# The host tests get their own copy of rtla's code, built with the sanitizers.
+UNIT_CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
+	       -Itests/unit/kernel -Ikernel/trace/osnoise
+UNIT_SRC    := $(wildcard tests/unit/*.c)
+UNIT_OBJ    := $(patsubst %.c,build/unit/%.o,$(UNIT_SRC) $(filter-out %/main.c,$(RTLA_SRC)))
+
+build/unit/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(RTLA_CFLAGS) $(UNIT_CFLAGS) -MMD -MP -c -o $@ $<
+
+build/unit-tests: $(UNIT_OBJ)
+	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(RTLA_LIBS) -lcmocka
+
+GUEST_SRC := $(wildcard tests/vm/programs/*.c)
+
+build/guest/%: tests/vm/programs/%.c
+	@mkdir -p $(@D)
+	$(CC) $(RTLA_CFLAGS) $(CFLAGS) -o $@ $<
+
+test-programs: all build/unit-tests $(GUEST_SRC:tests/vm/programs/%.c=build/guest/%)
+
+# prepare GROUPS TARGET: install the packages, then build with them.
+prepare = @scripts/install-packages build vm $(1) && $(MAKE) -s -j$$(nproc) $(2)
+
+run shell:
+	$(call prepare,,all)
+	@scripts/vm-$@ $(ARGS)
+
+test:
+	$(call prepare,test,test-programs)
+	@tests/run $(TESTS)
+
+test-all:
+	$(call prepare,test,test-programs)
+	@tests/run --all
+
+bench:
+	$(call prepare,test,all)
+	@tests/bench/run
+
+lint:
+	$(call prepare,test lint,man)
+	@scripts/lint '$(RTLA_CFLAGS)' '$(UNIT_CFLAGS)'
+
+clean:
+	rm -rf build
+
+.PHONY: all man series test-programs run shell test test-all bench lint clean
+.DELETE_ON_ERROR:
+
+-include $(RTLA_OBJ:.o=.d) $(UNIT_OBJ:.o=.d)

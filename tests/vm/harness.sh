@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The test runner inside the guest, and what its tests share.
+#
+# A test is a function named test_*. It runs in an empty directory under
+# "set -e", and the machine is put back in order after it.
+
+T=/sys/kernel/tracing
+O=$T/osnoise
+EVENTS=$T/events/osnoise
+
+fail() { echo "FAILED: $*" >&2; exit 1; }
+
+# check A OP B: compare numbers, as in (( )), and show them if that fails.
+check() {
+	[[ $1 =~ ^-?[0-9]+$ && $3 =~ ^-?[0-9]+$ ]] || fail "not numbers: $*"
+	(("$1 $2 $3")) || fail "$* (line ${BASH_LINENO[0]})"
+}
+
+same() { [[ $1 == "$2" ]] || fail "got '$1', wanted '$2' (line ${BASH_LINENO[0]})"; }
+has() { grep -qE -- "$2" "$1" || fail "no '$2' in $1: $(head -c 3000 "$1")"; }
+lacks() { ! grep -E -- "$2" "$1" || fail "'$2' is in $1"; }
+lines() { grep -cE -- "$2" "$1" || true; }
+
+# refused TEXT FILE MESSAGE: writing TEXT to FILE fails with that errno message.
+refused() {
+	! { printf '%s\n' "$1" >"$2"; } 2>refusal || fail "$2 took '$1'"
+	has refusal "$3"
+}
+
+# exits CODE COMMAND...: run it, with its output in the files out and err.
+exits() {
+	local wanted=$1 code=0
+	shift
+	"$@" >out 2>err || code=$?
+	((code == wanted)) || fail "exit $code, not $wanted: $*"$'\n'"$(head -c 3000 out err)"
+}
+
+# ends CODE PID: a background job ends that way.
+ends() {
+	local code=0
+	wait "$2" || code=$?
+	((code == $1)) || fail "exit $code, not $1 (line ${BASH_LINENO[0]}): $(head -c 3000 out err)"
+}
+
+# The limit is only there to name a hang; nothing is meant to come near it.
+wait_until() {
+	local end=$((SECONDS + 90))
+	until "$@"; do
+		((SECONDS < end)) || fail "never true: $*"
+		sleep 0.02
+	done
+}
+
+holds() { [[ $(<"$1") == "$2" ]]; }
+
+# Stop the whole guest for some seconds, from outside.
+freeze() {
+	echo "@freeze $1" >/dev/ttyS1
+	read -r </dev/ttyS1
+}
+
+# The tracer
+
+# key FILE CPU KEY: a value from the first line for that CPU.
+key() { sed -n "/^cpu=$2 /{s/.* $3=\([0-9]*\).*/\1/p;q}" "$1"; }
+total() { key "$O/totals" "$@"; }
+total_reaches() { (($(total "$1" "$2") + 0 >= $3)); }
+samplers() { ps -o comm | grep '^osnoise/' | sort | xargs; }
+samplers_are() { [[ $(samplers) == "$1" ]]; }
+enable() { for event; do echo 1 >"$EVENTS/$event/enable"; done; }
+entries() { grep -E '^[^#].*: [0-9]+ +[0-9]+ +[0-9]+\.[0-9]{5} ' "${1:-$T}/trace" | sed 's/.*: //'; }
+
+# One exact window: nothing is sampled before begin, or after finish.
+begin() {
+	exec 9<>$O/owner
+	echo "${1:-1}" >$O/cpus
+	shift || true
+	for setting; do echo "${setting#*=}" >"$O/${setting%%=*}"; done
+	echo osnoise >$T/current_tracer
+	echo start >&9
+}
+
+finish() { echo pause >&9; }
+
+# The tracer as someone starts it by hand, with short windows.
+by_hand() {
+	echo "${1:-1}" >$O/cpus
+	echo 50000 >$O/runtime_us
+	echo 50000 >$O/period_us
+	echo osnoise >$T/current_tracer
+	wait_until total_reaches "${2:-1}" windows 1
+}
+
+# rtla
+
+# cell FILE CPU HEADING: from the last table of top.
+cell() {
+	local -A column=([Period]=2 [Runtime]=3 [Noise]=4 [Available]=5 [MaxNoise]=6 [MaxSingle]=7
+			 [HW]=8 [NMI]=9 [IRQ]=10 [Softirq]=11 [Thread]=12 [IPI]=13)
+	awk -v cpu="$2" -v n="${column[$3]}" '$1 == cpu && $2 ~ /^#/ { v = $n } END { print v }' "$1" |
+		tr -d '#'
+}
+
+# row FILE LABEL: the first CPU's cell in hist.
+row() { awk -v label="$2" '$1 == label { print $2 }' "$1"; }
+
+# during COMMANDS: an option that runs them inside the window, and then ends the run.
+during() { echo "--on-start=shell,command=$1; kill -INT \$PPID"; }
+
+# Start rtla in the background as $RTLA, and return once it measures.
+launch() {
+	rm -f started
+	rtla "$@" --on-start 'shell,command=touch started' >out 2>err &
+	RTLA=$!
+	wait_until started_or_gone
+	[[ -e started ]] || fail "rtla did not start: $(<err)"
+}
+
+started_or_gone() { [[ -e started ]] || ! kill -0 "$RTLA" 2>/dev/null; }
+
+# Everything that a run could leave behind.
+state() {
+	(cd $O && grep . cpus options ./*_us ./*_ns stop_tracing_ipi hist_entries hist_ipi_only)
+	cat $T/tracing_thresh $T/current_tracer $T/set_event
+	ls $T/instances
+	samplers
+}
+
+# The runner
+
+reset() {
+	local file
+	echo nop >$T/current_tracer
+	for file in "$T"/instances/*/; do [[ ! -d $file ]] || rmdir "$file"; done
+	for file in /sys/devices/system/cpu/cpu[1-9]*/online; do echo 1 >"$file"; done
+	echo >$T/set_event
+	echo 1 >$T/tracing_on
+	echo 0 >$T/tracing_thresh
+	echo >$T/trace
+	echo all >$O/cpus
+	echo DEFAULTS >$O/options
+	echo 1 >$O/runtime_us
+	for file in period_us runtime_us; do echo 1000000 >"$O/$file"; done
+	for file in "$O"/stop_* "$O"/{threshold_ns,hist_ipi_only}; do echo 0 >"$file"; done
+	echo 1000 >$O/hist_bucket_ns
+	echo 256 >$O/hist_entries
+	inject settle
+}
+
+run_one() {
+	rm -rf /tmp/test
+	mkdir /tmp/test
+	(
+		cd /tmp/test || exit
+		set -eEu
+		trap 'echo "FAILED: $BASH_COMMAND (line $LINENO)" >&2' ERR
+		trap 'for job in $(jobs -p); do kill -9 "$job" 2>/dev/null || true; done; wait' EXIT
+		"$1"
+	) >/tmp/log 2>&1 </dev/null
+	# Testing the subshell in place would turn "set -e" off inside it.
+	# shellcheck disable=SC2181
+	if (($? == 0)); then
+		grep -E '^(not )?ok ' /tmp/log
+		echo "ok ${1#test_}"
+	else
+		tail -n 60 /tmp/log | sed 's/^/  /'
+		echo "not ok ${1#test_}"
+	fi
+}
+
+run_tests() {
+	local name
+	stty -onlcr -echo
+	insmod /tests/injector.ko || return
+	printf '#!/bin/bash\necho "$*" >/proc/inject\n' >/usr/bin/inject
+	chmod +x /usr/bin/inject
+	inject settle
+
+	while read -r name; do
+		[[ $name == *$ONLY* ]] || continue
+		run_one "$name"
+		reset
+	done < <(sed -n 's/^\(test_[a-z0-9_]*\)().*/\1/p' /tests/suite.sh)
+	echo @finished
+	# The port must drain before the guest goes down.
+	stty -echo
+}

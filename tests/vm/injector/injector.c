@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Known disturbances, for tests in a virtual machine. x86 only.
+ *
+ * Writing "KIND CPUS COUNT US" to /proc/inject disturbs CPUS COUNT times, for US
+ * microseconds each. Each is over before the next begins, so none is merged with
+ * another, and all are over when the write returns.
+ */
+#include <linux/cpuidle.h>
+#include <linux/hrtimer.h>
+#include <linux/interrupt.h>
+#include <linux/irq_work.h>
+#include <linux/module.h>
+#include <linux/proc_fs.h>
+#include <linux/smp.h>
+#include <linux/trace_clock.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+#include <linux/workqueue.h>
+#include <trace/events/ipi.h>
+
+#include <asm/apic.h>
+#include <asm/hardirq.h>
+#include <asm/nmi.h>
+
+struct job {
+	struct cpumask cpus;
+	unsigned int cpu;
+	unsigned int us;
+	bool nested;
+	bool done;
+};
+
+/* For the handlers that get no argument. Tests run one such job at a time. */
+static struct job *active;
+static bool nmi_expected;
+
+static void burn(u64 us)
+{
+	u64 end = trace_clock_local() + us * NSEC_PER_USEC;
+
+	while (trace_clock_local() < end)
+		cpu_relax();
+}
+
+static void await(bool *flag, bool value)
+{
+	/* Pairs with finish(). */
+	while (smp_load_acquire(flag) != value)
+		cpu_relax();
+}
+
+static void finish(bool *flag, bool value)
+{
+	/* The waiter may free the job. */
+	smp_store_release(flag, value);
+}
+
+static int injected_nmi(unsigned int type, struct pt_regs *regs)
+{
+	if (!READ_ONCE(nmi_expected) || smp_processor_id() != active->cpu)
+		return NMI_DONE;
+	burn(active->us);
+	finish(&nmi_expected, false);
+	return NMI_HANDLED;
+}
+
+static void do_nmi(struct job *job)
+{
+	active = job;
+	finish(&nmi_expected, true);
+	apic->send_IPI_mask(cpumask_of(job->cpu), NMI_VECTOR);
+	await(&nmi_expected, false);
+}
+
+static void injected_irq_work(struct irq_work *work)
+{
+	burn(active->us);
+	if (active->nested)
+		do_nmi(active);
+	else
+		finish(&active->done, true);
+}
+
+static struct irq_work self_ipi = IRQ_WORK_INIT_HARD(injected_irq_work);
+
+static void injected_tasklet(struct tasklet_struct *tasklet)
+{
+	burn(active->us);
+	if (active->nested) {
+		irq_work_queue(&self_ipi);
+		while (irq_work_is_busy(&self_ipi))
+			cpu_relax();
+	}
+	finish(&active->done, true);
+}
+
+static DECLARE_TASKLET(softirq, injected_tasklet);
+
+static void injected_work(struct work_struct *work)
+{
+	burn(active->us);
+	if (active->nested) {
+		local_bh_disable();
+		tasklet_schedule(&softirq);
+		local_bh_enable();
+	}
+}
+
+static DECLARE_WORK(thread, injected_work);
+
+static void injected_call(void *data)
+{
+	burn(((struct job *)data)->us);
+}
+
+static void do_call(struct job *job)
+{
+	smp_call_function_single(job->cpu, injected_call, job, true);
+}
+
+static void do_mask(struct job *job)
+{
+	preempt_disable();
+	smp_call_function_many(&job->cpus, injected_call, job, true);
+	preempt_enable();
+}
+
+/* Does not wait, so these do merge. */
+static void do_flood(struct job *job)
+{
+	smp_send_reschedule(job->cpu);
+}
+
+static void do_reschedule(struct job *job)
+{
+	unsigned int *count = &per_cpu(irq_stat, job->cpu).irq_resched_count;
+	unsigned int before = READ_ONCE(*count);
+
+	smp_send_reschedule(job->cpu);
+	while (READ_ONCE(*count) == before)
+		cpu_relax();
+}
+
+/* These start with one call IPI, which runs @raise on the target. */
+static void raise_there(struct job *job, smp_call_func_t raise)
+{
+	active = job;
+	job->done = false;
+	smp_call_function_single(job->cpu, raise, job, true);
+	await(&job->done, true);
+}
+
+static void raise_self_ipi(void *data)
+{
+	irq_work_queue(&self_ipi);
+}
+
+static void do_self(struct job *job)
+{
+	raise_there(job, raise_self_ipi);
+}
+
+static void raise_tasklet(void *data)
+{
+	tasklet_schedule(&softirq);
+}
+
+static void do_softirq_job(struct job *job)
+{
+	raise_there(job, raise_tasklet);
+	tasklet_unlock_wait(&softirq);
+}
+
+static struct hrtimer timer;
+static unsigned int timer_left;
+
+static enum hrtimer_restart injected_timer(struct hrtimer *hrtimer)
+{
+	if (!--timer_left) {
+		finish(&active->done, true);
+		return HRTIMER_NORESTART;
+	}
+	/* Far enough off to need an interrupt of its own. */
+	hrtimer_set_expires(hrtimer, ktime_add_ms(ktime_get(), 5));
+	return HRTIMER_RESTART;
+}
+
+static void raise_timer(void *data)
+{
+	hrtimer_start(&timer, ms_to_ktime(5), HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+/* One IPI, and then as many timer interrupts as the job has microseconds. */
+static void do_timers(struct job *job)
+{
+	timer_left = job->us;
+	raise_there(job, raise_timer);
+}
+
+static void do_thread(struct job *job)
+{
+	active = job;
+	queue_work_on(job->cpu, system_highpri_wq, &thread);
+	flush_work(&thread);
+}
+
+/* A thread, in it a softirq, in that an IPI, and in that an NMI. */
+static void do_nested(struct job *job)
+{
+	job->nested = true;
+	do_thread(job);
+}
+
+static void do_grace_periods(struct job *job)
+{
+	synchronize_rcu();
+	synchronize_rcu_tasks();
+}
+
+/* Freed mappings pile up until the kernel flushes every TLB. Have that now, not in a test. */
+static void do_settle(struct job *job)
+{
+	vm_unmap_aliases();
+}
+
+static int idle_enter(struct cpuidle_device *device, struct cpuidle_driver *driver, int index)
+{
+	raw_safe_halt();
+	raw_local_irq_disable();
+	return index;
+}
+
+#define IDLE_STATE(_name)	{ .name = _name, .enter = idle_enter }
+
+static struct cpuidle_driver idle_driver = {
+	.name = "injector",
+	.owner = THIS_MODULE,
+	.states = { IDLE_STATE("C0"), IDLE_STATE("C1"), IDLE_STATE("C2") },
+	.state_count = 3,
+};
+
+/* A virtual CPU has no idle states of its own. */
+static void do_idle_states(struct job *job)
+{
+	WARN_ON(cpuidle_register(&idle_driver, NULL));
+}
+
+static const struct {
+	const char *name;
+	void (*run)(struct job *job);
+} kinds[] = {
+	{ "call", do_call }, { "mask", do_mask }, { "reschedule", do_reschedule },
+	{ "flood", do_flood }, { "self", do_self }, { "nmi", do_nmi }, { "timers", do_timers },
+	{ "softirq", do_softirq_job }, { "thread", do_thread }, { "nested", do_nested },
+	{ "grace", do_grace_periods }, { "settle", do_settle }, { "idle", do_idle_states },
+};
+
+static ssize_t inject_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	struct job *job __free(kfree) = kzalloc(sizeof(*job), GFP_KERNEL);
+	char line[80] = "", kind[16], cpus[32] = "0";
+	unsigned int count = 1;
+
+	if (!job || len >= sizeof(line) || copy_from_user(line, ubuf, len))
+		return -EINVAL;
+	if (sscanf(line, "%15s %31s %u %u", kind, cpus, &count, &job->us) < 1 ||
+	    cpulist_parse(cpus, &job->cpus) || !cpumask_subset(&job->cpus, cpu_online_mask))
+		return -EINVAL;
+	job->cpu = cpumask_first(&job->cpus);
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (strcmp(kind, kinds[i].name))
+			continue;
+		while (count--) {
+			kinds[i].run(job);
+			cond_resched();
+		}
+		return len;
+	}
+	return -EINVAL;
+}
+
+static const struct proc_ops inject_ops = { .proc_write = inject_write };
+
+/* There is no exit: the guest is thrown away. */
+static int __init injector_init(void)
+{
+	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	timer.function = injected_timer;
+
+	if (!proc_create("inject", 0200, NULL, &inject_ops))
+		return -ENOMEM;
+	return register_nmi_handler(NMI_LOCAL, injected_nmi, 0, "injector");
+}
+module_init(injector_init);
+
+MODULE_DESCRIPTION("Known disturbances for the osnoise tests");
+MODULE_LICENSE("GPL");

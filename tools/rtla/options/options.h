@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_OPTIONS_H
+#define RTLA_OPTIONS_H
+
+#include "options/values.h"
+
+enum tool {
+	TOOL_TOP,
+	TOOL_HIST,
+	TOOL_HWNOISE,
+};
+
+/* An option whose value may be left out. */
+struct optional {
+	bool set;
+	const char *text;	/* NULL if it was */
+};
+
+/* A number that need not be given. */
+struct maybe {
+	bool set;
+	int64_t value;
+};
+
+struct event {
+	char *system;
+	char *name;		/* NULL: the whole system */
+	const char *filter;
+	const char **triggers;
+	size_t nr_triggers;
+};
+
+struct hist_options {
+	const char *bucket_text;
+	uint64_t bucket_ns;
+	int64_t entries;
+	bool nano;
+	bool ipi_only;
+	bool no_header;
+	bool no_summary;
+	bool no_index;
+	bool with_zeros;
+};
+
+/* What the user asked for, checked and with the defaults filled in. Zero is "none". */
+struct options {
+	enum tool tool;
+
+	const char *cpus;
+	const char *housekeeping;
+	uint64_t duration_ns;
+	uint64_t warm_up_ns;
+	uint64_t period_ns;
+	uint64_t runtime_ns;
+	uint64_t threshold_ns;
+
+	uint64_t stop_single_ns;
+	uint64_t stop_total_ns;
+	int64_t stop_ipis;
+
+	struct priority priority;
+	struct optional cgroup;
+	struct maybe dma_latency;
+	struct maybe deepest_idle_state;
+
+	struct optional trace;
+	int64_t trace_buffer_kb;
+	struct event *events;
+	size_t nr_events;
+
+	struct actions on_start;
+	struct actions on_threshold;
+	struct actions on_end;
+
+	struct hist_options hist;
+	bool ipi;
+	bool quiet;
+	bool debug;
+};
+
+/* Returned by options_parse() when there is something to run. */
+#define OPTIONS_RUN	(-1)
+
+/*
+ * Parse the words that follow the command and its mode. Returns OPTIONS_RUN, or
+ * the exit code once help or an error has been printed. Either way, call
+ * options_free(). The result points into @argv.
+ */
+int options_parse(struct options *options, enum tool tool, int argc, char **argv);
+void options_free(struct options *options);
+
+/* Will a trace be saved? */
+bool options_save_trace(const struct options *options);
+
+/* As typed, such as "osnoise top". */
+const char *tool_name(enum tool tool);
+
+#endif /* RTLA_OPTIONS_H */

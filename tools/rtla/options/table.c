@@ -1,0 +1,395 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every option, and what each does with its value. */
+#include <stdarg.h>
+#include <string.h>
+
+#include "options/table.h"
+#include "util/cpuset.h"
+#include "version.h"
+
+#define TOP		BIT(TOOL_TOP)
+#define HIST		BIT(TOOL_HIST)
+#define HWNOISE		BIT(TOOL_HWNOISE)
+#define ALL		(TOP | HIST | HWNOISE)
+
+#define DEFAULT_PERIOD_NS	NS_PER_SEC
+#define MAX_US			(INT64_MAX / 1000)
+#define MAX_BUCKET		999999
+
+int usage_error(const char *format, ...)
+{
+	va_list args;
+
+	fputs(" Error: ", stderr);
+	va_start(args, format);
+	vfprintf(stderr, format, args);
+	va_end(args);
+	fputc('\n', stderr);
+	return EXIT_USAGE;
+}
+
+static int invalid(const struct option *option, const char *text, const char *what)
+{
+	return usage_error("--%s: '%s' is not a valid %s", option->name, text, what);
+}
+
+static int out_of_range(const struct option *option, const char *text)
+{
+	return usage_error("--%s value %s is out of range [%" PRId64 ", %" PRId64 "]",
+			   option->name, text, option->min, option->max);
+}
+
+#define TAKER(name) \
+	static int name(const struct option *option, struct options *options, void *field, \
+			const char *text)
+
+TAKER(take_flag)
+{
+	*(bool *)field = true;
+	return OPTIONS_RUN;
+}
+
+TAKER(take_text)
+{
+	*(const char **)field = text;
+	return OPTIONS_RUN;
+}
+
+TAKER(take_optional)
+{
+	*(struct optional *)field = (struct optional) { .set = true, .text = text };
+	return OPTIONS_RUN;
+}
+
+TAKER(take_integer)
+{
+	int64_t *value = field;
+	enum parsed parsed = parse_integer(text, value);
+
+	if (parsed == PARSED_INVALID)
+		return invalid(option, text, "number");
+	if (parsed || *value < option->min || *value > option->max)
+		return out_of_range(option, text);
+	return OPTIONS_RUN;
+}
+
+TAKER(take_maybe)
+{
+	struct maybe *maybe = field;
+
+	maybe->set = true;
+	return take_integer(option, options, &maybe->value, text);
+}
+
+TAKER(take_time)
+{
+	uint64_t *ns = field;
+	enum parsed parsed = parse_time(text, option->unit_ns, ns);
+	int64_t negative;
+
+	if (parsed == PARSED_INVALID && parse_integer(text, &negative) == PARSED_INVALID)
+		return invalid(option, text, "number");
+	if (parsed || *ns < (uint64_t)option->min * option->unit_ns ||
+	    *ns > (uint64_t)option->max * option->unit_ns)
+		return out_of_range(option, text);
+	return OPTIONS_RUN;
+}
+
+/* The kernel takes these in microseconds, and rounding would change what was asked. */
+TAKER(take_whole_us)
+{
+	int code = take_time(option, options, field, text);
+
+	if (code == OPTIONS_RUN && *(uint64_t *)field % NS_PER_US)
+		return usage_error("--%s: '%s' is not a whole number of microseconds",
+				   option->name, text);
+	return code;
+}
+
+TAKER(take_duration)
+{
+	uint64_t *ns = field;
+
+	if (parse_time(text, NS_PER_SEC, ns) || !*ns || *ns > INT64_MAX)
+		return invalid(option, text, "duration");
+	return OPTIONS_RUN;
+}
+
+TAKER(take_cpus)
+{
+	struct cpuset set = { 0 };
+	int err = cpuset_parse(&set, text, NULL);
+
+	cpuset_free(&set);
+	return err ? invalid(option, text, "cpu set") : take_text(option, options, field, text);
+}
+
+TAKER(take_priority)
+{
+	return parse_priority(text, field) ? invalid(option, text, "priority") : OPTIONS_RUN;
+}
+
+TAKER(take_auto)
+{
+	options->threshold_ns = NS_PER_US;
+	options->trace.set = true;
+	return take_whole_us(option, options, field, text);
+}
+
+TAKER(take_action)
+{
+	struct actions *actions = field;
+	struct action action;
+
+	if (parse_action(text, &action))
+		return invalid(option, text, "action");
+	if (actions == &options->on_start && action.kind != ACTION_SHELL &&
+	    action.kind != ACTION_SIGNAL)
+		return usage_error("--on-start: '%s' is neither a shell nor a signal action", text);
+
+	*APPEND(actions->list, actions->count) = action;
+	return OPTIONS_RUN;
+}
+
+TAKER(take_event)
+{
+	AUTO_FREE char *copy = xformat("%s", text);
+	char *name = copy;
+	const char *system = trim(strsep(&name, ":"));
+	struct event *event;
+
+	name = name ? trim(name) : NULL;
+	if (!*system || (name && !*name) || strchr(text, '/'))
+		return invalid(option, text, "event");
+
+	event = APPEND(options->events, options->nr_events);
+	event->system = xformat("%s", system);
+	event->name = name ? xformat("%s", name) : NULL;
+	return OPTIONS_RUN;
+}
+
+static struct event *last_event(const struct option *option, struct options *options,
+				const char *text)
+{
+	struct event *event = options->nr_events ? &options->events[options->nr_events - 1] : NULL;
+
+	if (!event)
+		usage_error("--%s: '%s' has no previous event to apply to", option->name, text);
+	else if (!event->name)
+		usage_error("--%s: '%s' needs one event, and '%s' is a whole system", option->name,
+			    text, event->system);
+	return event && event->name ? event : NULL;
+}
+
+TAKER(take_filter)
+{
+	struct event *event = last_event(option, options, text);
+
+	return event ? take_text(option, options, &event->filter, text) : EXIT_USAGE;
+}
+
+TAKER(take_trigger)
+{
+	struct event *event = last_event(option, options, text);
+
+	if (!event)
+		return EXIT_USAGE;
+	*APPEND(event->triggers, event->nr_triggers) = text;
+	return OPTIONS_RUN;
+}
+
+TAKER(take_help)
+{
+	options_help(stdout, options->tool);
+	return EXIT_PASSED;
+}
+
+TAKER(take_version)
+{
+	puts("rtla version " RTLA_VERSION);
+	return EXIT_PASSED;
+}
+
+#define HEADING(_tools, text)	{ .tools = (_tools), .help = (text) }
+#define INTO(_take, member)	.take = (_take), .offset = offsetof(struct options, member), \
+				.size = sizeof(((struct options *)NULL)->member)
+#define RANGE(_min, _max)	.min = (_min), .max = (_max)
+#define US(_min, _max)		RANGE(_min, _max), .unit_ns = NS_PER_US
+
+const struct option option_table[] = {
+	HEADING(ALL, "What to measure"),
+	{ "cpus", 'c', "LIST", ALL, 0, "the CPUs to measure, such as 2-5,7 (default: all)",
+	  INTO(take_cpus, cpus) },
+	{ "house-keeping", 'H', "LIST", ALL, 0, "the CPUs for rtla itself (default: the others)",
+	  INTO(take_cpus, housekeeping) },
+	{ "duration", 'd', "TIME", ALL, 0, "end after TIME, such as 30s, 1.5m or 12h",
+	  INTO(take_duration, duration_ns) },
+	{ "warm-up", 0, "SECONDS", ALL, 0, "sample this long first, and discard it",
+	  INTO(take_time, warm_up_ns), RANGE(0, INT32_MAX), .unit_ns = NS_PER_SEC },
+	{ "period", 'p', "US", ALL, 0, "open a window this often (default: 1s)",
+	  INTO(take_whole_us, period_ns), US(1, 10000000) },
+	{ "runtime", 'r', "US", ALL, 0, "sample this long in each period",
+	  INTO(take_whole_us, runtime_ns), US(100, MAX_US) },
+	{ "threshold", 'T', "US", ALL, 0, "the shortest gap that is noise (default: 1us)",
+	  INTO(take_time, threshold_ns), US(0, MAX_US) },
+
+	HEADING(ALL, "When to stop, with exit code 2"),
+	{ "stop", 's', "US", ALL, OPTION_FINAL, "at a single noise longer than this",
+	  INTO(take_whole_us, stop_single_ns), US(0, MAX_US) },
+	{ "stop-total", 'S', "US", ALL, OPTION_FINAL, "when one window has more noise than this",
+	  INTO(take_whole_us, stop_total_ns), US(0, MAX_US) },
+	{ "stop-ipi", 0, "N", TOP | HIST, OPTION_FINAL | OPTION_OURS,
+	  "at the Nth IPI on any one CPU",
+	  INTO(take_integer, stop_ipis), RANGE(0, INT64_MAX) },
+	{ "auto", 'a', "US", ALL, OPTION_FINAL, "short for -s US -T 1 -t",
+	  INTO(take_auto, stop_single_ns), US(0, MAX_US) },
+
+	HEADING(ALL, "The samplers and their CPUs"),
+	{ "priority", 'P', "SPEC", ALL, 0, "o:NICE, r:PRIO, f:PRIO or d:RUNTIME:PERIOD",
+	  INTO(take_priority, priority) },
+	{ "cgroup", 'C', "NAME", ALL, OPTION_OPTIONAL, "join this cgroup (default: rtla's own)",
+	  INTO(take_optional, cgroup) },
+	{ "dma-latency", 0, "US", ALL, OPTION_OURS, "hold /dev/cpu_dma_latency at this value",
+	  INTO(take_maybe, dma_latency), RANGE(0, 10000) },
+	{ "deepest-idle-state", 0, "N", ALL, OPTION_OURS, "disable idle states above N (-1: all)",
+	  INTO(take_maybe, deepest_idle_state), RANGE(-1, INT32_MAX) },
+
+	HEADING(ALL, "The saved trace"),
+	{ "trace", 't', "FILE", ALL, OPTION_OPTIONAL,
+	  "save it on a stop (default: osnoise_trace.txt)", INTO(take_optional, trace) },
+	{ "event", 'e', "SYS[:EVENT]", ALL, OPTION_FINAL, "also record these events",
+	  .take = take_event },
+	{ "filter", 0, "FILTER", ALL, OPTION_FINAL, "filter the preceding event",
+	  .take = take_filter },
+	{ "trigger", 0, "TRIGGER", ALL, OPTION_FINAL, "add a trigger to the preceding event",
+	  .take = take_trigger },
+	{ "trace-buffer-size", 0, "KB", ALL, 0, "the size of each CPU's buffer",
+	  INTO(take_integer, trace_buffer_kb), RANGE(0, INT32_MAX) },
+
+	HEADING(ALL, "Actions: trace[,file=F]  signal,num=N,pid=P  shell,command=C  continue"),
+	{ "on-start", 0, "ACTION", ALL, OPTION_FINAL | OPTION_OURS,
+	  "once every CPU is being measured", INTO(take_action, on_start) },
+	{ "on-threshold", 0, "ACTION", ALL, OPTION_FINAL, "when a limit is hit",
+	  INTO(take_action, on_threshold) },
+	{ "on-end", 0, "ACTION", ALL, OPTION_FINAL, "after the final table",
+	  INTO(take_action, on_end) },
+
+	HEADING(HIST, "The histogram"),
+	{ "bucket-size", 'b', "N", HIST, 0, "the width of a bucket (default: 1)",
+	  INTO(take_text, hist.bucket_text) },
+	{ "entries", 'E', "N", HIST, 0, "the number of buckets (default: 256)",
+	  INTO(take_integer, hist.entries), RANGE(10, 9999999) },
+	{ "nano", 'n', NULL, HIST, OPTION_OURS, "nanoseconds in place of microseconds",
+	  INTO(take_flag, hist.nano) },
+	{ "ipi-only", 0, NULL, HIST, OPTION_OURS, "count each IPI's duration, not each gap",
+	  INTO(take_flag, hist.ipi_only) },
+	{ "no-header", 0, NULL, HIST, 0, "leave out the header", INTO(take_flag, hist.no_header) },
+	{ "no-summary", 0, NULL, HIST, 0, "leave out count, min, avg and max",
+	  INTO(take_flag, hist.no_summary) },
+	{ "no-index", 0, NULL, HIST, 0, "leave out the first column; needs --with-zeros",
+	  INTO(take_flag, hist.no_index) },
+	{ "with-zeros", 0, NULL, HIST, 0, "print empty buckets too",
+	  INTO(take_flag, hist.with_zeros) },
+
+	HEADING(ALL, "Output"),
+	{ "quiet", 'q', NULL, TOP | HWNOISE, 0, "print only the final table",
+	  INTO(take_flag, quiet) },
+	{ "ipi", 0, NULL, TOP, OPTION_OURS, "show the IPI column (the default; or --no-ipi)",
+	  INTO(take_flag, ipi) },
+	{ "debug", 'D', NULL, ALL, 0, "tell on stderr what is being done", INTO(take_flag, debug) },
+	{ "help", 'h', NULL, ALL, OPTION_FINAL, "print this text", .take = take_help },
+	{ "version", 0, NULL, ALL, OPTION_FINAL | OPTION_OURS, "print the version",
+	  .take = take_version },
+};
+
+const size_t option_table_size = ARRAY_SIZE(option_table);
+
+void options_defaults(struct options *options, enum tool tool)
+{
+	*options = (struct options) {
+		.tool = tool,
+		.ipi = tool == TOOL_TOP,
+		.hist = { .bucket_text = "1", .entries = 256 },
+	};
+}
+
+/* Fit whichever is not given to the other. hwnoise leaves a quarter for interrupts. */
+static int finish_window(struct options *options)
+{
+	uint64_t quarters = options->tool == TOOL_HWNOISE ? 3 : 4;
+	uint64_t period_us = options->period_ns / NS_PER_US;
+	uint64_t runtime_us = options->runtime_ns / NS_PER_US;
+	uint64_t default_us = DEFAULT_PERIOD_NS / NS_PER_US;
+
+	if (!period_us)
+		period_us = runtime_us > default_us ? runtime_us * 4 / quarters : default_us;
+	if (!runtime_us)
+		runtime_us = max_u64(min_u64(period_us, default_us) * quarters / 4, 1);
+
+	if (runtime_us > period_us) {
+		fail("the runtime (%" PRIu64 " us) is longer than the period (%" PRIu64 " us)",
+		     runtime_us, period_us);
+		return EXIT_ERROR;
+	}
+	options->period_ns = period_us * NS_PER_US;
+	options->runtime_ns = runtime_us * NS_PER_US;
+	return OPTIONS_RUN;
+}
+
+/* A bare bucket size is in the unit shown, which a later -n may change. */
+static int finish_hist(struct options *options)
+{
+	struct hist_options *hist = &options->hist;
+	const struct option bucket = {
+		.name = "bucket-size",
+		.min = 1,
+		.max = hist->nano ? MAX_BUCKET * (int64_t)NS_PER_US : MAX_BUCKET,
+		.unit_ns = hist->nano ? 1 : NS_PER_US,
+	};
+
+	if (hist->no_index && !hist->with_zeros) {
+		fail("--no-index needs --with-zeros, or the rows could not be told apart");
+		return EXIT_ERROR;
+	}
+	return (hist->nano ? take_time : take_whole_us)(&bucket, options, &hist->bucket_ns,
+							hist->bucket_text);
+}
+
+static bool saves_trace(const struct actions *actions)
+{
+	for (size_t i = 0; i < actions->count; i++) {
+		if (actions->list[i].kind == ACTION_TRACE)
+			return true;
+	}
+	return false;
+}
+
+bool options_save_trace(const struct options *options)
+{
+	return saves_trace(&options->on_threshold) || saves_trace(&options->on_end);
+}
+
+int options_finish(struct options *options)
+{
+	struct actions *actions = &options->on_threshold;
+	int code = finish_hist(options);
+
+	if (options->trace.set) {
+		*APPEND(actions->list, actions->count) =
+			(struct action) { .kind = ACTION_TRACE, .text = options->trace.text };
+	}
+	return code == OPTIONS_RUN ? finish_window(options) : code;
+}
+
+void options_free(struct options *options)
+{
+	for (size_t i = 0; i < options->nr_events; i++) {
+		free(options->events[i].system);
+		free(options->events[i].name);
+		free(options->events[i].triggers);
+	}
+	free(options->events);
+	free(options->on_start.list);
+	free(options->on_threshold.list);
+	free(options->on_end.list);
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What --on-start, --on-threshold and --on-end do. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "run/actions.h"
+#include "run/child.h"
+
+static pid_t start_shell(const struct action *action, bool background)
+{
+	return child_start((const char *[]) { "/bin/sh", "-c", action->text, NULL }, background);
+}
+
+/* A snapshot taken on this signal reaches back only so far, so say how late it is. */
+static int send_signal(const struct action *action, const struct stop *stop)
+{
+	pid_t pid = action->pid ? action->pid : getppid();
+	uint64_t now = monotonic_ns();
+
+	/* A parent outside our PID namespace is 0, which kill() takes for our whole group. */
+	if (!pid)
+		return fail("cannot signal the parent: it is in another PID namespace");
+	if (kill(pid, action->signal))
+		return fail_errno("cannot send signal %d to PID %d", action->signal, pid);
+
+	if (stop)
+		printf("  Sent signal %d to PID %d, %" PRIu64 " us after the stop at %" PRIu64
+		       ".%06" PRIu64 " (CLOCK_MONOTONIC)\n", action->signal, pid,
+		       (now - min_u64(stop->time_ns, now)) / NS_PER_US, stop->time_ns / NS_PER_SEC,
+		       stop->time_ns % NS_PER_SEC / NS_PER_US);
+	return 0;
+}
+
+static enum outcome run_action(const struct action *action, const struct recording *recording,
+			       const struct stop *stop)
+{
+	pid_t pid;
+
+	switch (action->kind) {
+	case ACTION_TRACE:
+		return recording_save(recording, action->text) ? OUTCOME_UNSAVED : OUTCOME_DONE;
+	case ACTION_SIGNAL:
+		return send_signal(action, stop) ? OUTCOME_FAILED : OUTCOME_DONE;
+	case ACTION_SHELL:
+		/* No message: a command that fails is how one declines to continue. */
+		pid = start_shell(action, false);
+		return pid < 0 || child_wait(pid) ? OUTCOME_FAILED : OUTCOME_DONE;
+	case ACTION_CONTINUE:
+		break;
+	}
+	return OUTCOME_CONTINUE;
+}
+
+enum outcome actions_run(const struct actions *actions, const struct recording *recording,
+			 const struct stop *stop)
+{
+	enum outcome outcome = OUTCOME_DONE;
+
+	for (size_t i = 0; i < actions->count && outcome == OUTCOME_DONE; i++)
+		outcome = run_action(&actions->list[i], recording, stop);
+	return outcome;
+}
+
+/* A run whose load did not run has not shown what it was meant to. */
+static int starter_reap(struct starter *starter)
+{
+	int status = starter->child ? child_poll(starter->child) : 0;
+
+	if (status >= 0)
+		starter->child = 0;
+	if (status > 0)
+		return fail("the --on-start command failed with status %d: %s", status,
+			    starter->actions->list[starter->next - 1].text);
+	return 0;
+}
+
+int starter_advance(struct starter *starter)
+{
+	if (starter_reap(starter))
+		return -1;
+
+	while (!starter->child && starter->next < starter->actions->count) {
+		const struct action *action = &starter->actions->list[starter->next++];
+		pid_t pid = action->kind == ACTION_SHELL ? start_shell(action, true) :
+							   send_signal(action, NULL);
+
+		if (pid < 0)
+			return -1;
+		starter->child = pid;
+	}
+	return 0;
+}
+
+int starter_end(struct starter *starter)
+{
+	int err = starter_reap(starter);
+
+	if (starter->child)
+		child_end(starter->child);
+	starter->child = 0;
+	return err;
+}

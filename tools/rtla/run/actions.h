@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_ACTIONS_H
+#define RTLA_ACTIONS_H
+
+#include "run/recording.h"
+
+/* How a list of actions ended. The first failure or "continue" ends it. */
+enum outcome {
+	OUTCOME_DONE,
+	OUTCOME_CONTINUE,
+	OUTCOME_FAILED,
+	OUTCOME_UNSAVED,	/* failed, and a trace that was asked for is lost */
+};
+
+/* Run them and wait. @stop is the limit that was hit, or NULL. */
+enum outcome actions_run(const struct actions *actions, const struct recording *recording,
+			 const struct stop *stop);
+
+/* The start actions. They run in order too, but beside the measurement. */
+struct starter {
+	const struct actions *actions;
+	size_t next;
+	pid_t child;		/* 0 if none is running */
+};
+
+/* Go on as far as is possible without waiting. Returns -1 if an action failed. */
+int starter_advance(struct starter *starter);
+
+/* End what is still running. Returns -1 if an action had failed. */
+int starter_end(struct starter *starter);
+
+#endif /* RTLA_ACTIONS_H */

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A second trace instance, with the user's events, that is kept only to be saved. */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "run/child.h"
+#include "run/recording.h"
+#include "source/instances.h"
+#include "util/file.h"
+
+#define DEFAULT_FILE	"osnoise_trace.txt"
+
+#define for_each_event(event, options) \
+	for (const struct event *event = (options)->events; \
+	     event && event < (options)->events + (options)->nr_events; event++)
+
+static bool is_dat(const char *file)
+{
+	const char *dot = strrchr(file, '.');
+
+	return dot && !strcasecmp(dot, ".dat");
+}
+
+static bool is_hist(const char *trigger)
+{
+	return !strncmp(trigger + strspn(trigger, " \t"), "hist:", 5);
+}
+
+/* The file for the event's hist triggers, or NULL if it has none. */
+static char *hist_file(const struct event *event)
+{
+	for (size_t i = 0; i < event->nr_triggers; i++) {
+		if (is_hist(event->triggers[i]))
+			return xformat("%s_%s_hist.txt", event->system, event->name);
+	}
+	return NULL;
+}
+
+static int check_actions(const struct actions *actions)
+{
+	for (size_t i = 0; i < actions->count; i++) {
+		const struct action *action = &actions->list[i];
+		const char *file = action->text ? action->text : DEFAULT_FILE;
+
+		if (action->kind != ACTION_TRACE)
+			continue;
+		if (is_dat(file) && !program_exists("trace-cmd"))
+			return fail("saving %s needs trace-cmd, which is not in PATH", file);
+		if (output_check(file))
+			return -1;
+	}
+	return 0;
+}
+
+int recording_check(const struct options *options)
+{
+	if (!options_save_trace(options)) {
+		if (options->nr_events)
+			warning("-e has no effect, as no trace is saved: add -t or a trace action");
+		return 0;
+	}
+
+	for_each_event(event, options) {
+		AUTO_FREE char *file = hist_file(event);
+
+		if (file && output_check(file))
+			return -1;
+	}
+	return check_actions(&options->on_threshold) || check_actions(&options->on_end) ? -1 : 0;
+}
+
+/* The kernel says what it disliked only in the error log. */
+static int write_event_file(const struct recording *recording, const struct event *event,
+			    const char *name, const char *text)
+{
+	AUTO_FREE char *file = xformat("events/%s/%s/%s", event->system, event->name, name);
+	AUTO_FREE char *reason = NULL;
+
+	if (!instance_write(recording->instance, file, text))
+		return 0;
+
+	reason = tracefs_error_last(recording->instance);
+	if (reason)
+		fputs(reason, stderr);
+	return -1;
+}
+
+static int add_event(const struct recording *recording, const struct event *event)
+{
+	if (tracefs_event_enable(recording->instance, event->system, event->name))
+		return fail("this kernel has no event '%s%s%s'", event->system,
+			    event->name ? ":" : "", event->name ? event->name : "");
+
+	if (event->filter && write_event_file(recording, event, "filter", event->filter))
+		return -1;
+	for (size_t i = 0; i < event->nr_triggers; i++) {
+		if (write_event_file(recording, event, "trigger", event->triggers[i]))
+			return -1;
+	}
+	return 0;
+}
+
+int recording_open(struct recording *recording, const struct options *options,
+		   struct source *source)
+{
+	AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
+
+	*recording = (struct recording) { .options = options };
+	if (!options_save_trace(options))
+		return 0;
+
+	recording->instance = instance_create(INSTANCE_TRACE);
+	if (!recording->instance || source->ops->record(source, recording->instance))
+		return -1;
+	if (options->trace_buffer_kb && instance_write(recording->instance, "buffer_size_kb", size))
+		return -1;
+
+	for_each_event(event, options) {
+		if (add_event(recording, event))
+			return -1;
+	}
+	return 0;
+}
+
+int recording_close(struct recording *recording)
+{
+	return instance_destroy(recording->instance);
+}
+
+/* Hist triggers count whether or not the buffer records, so they hold our set-up. */
+static int clear_triggers(const struct recording *recording, const struct event *event)
+{
+	for (size_t i = 0; i < event->nr_triggers; i++) {
+		const char *trigger = event->triggers[i];
+		const char *filter = strstr(trigger, " if ");
+		size_t length = filter ? (size_t)(filter - trigger) : strlen(trigger);
+		AUTO_FREE char *text = NULL;
+
+		if (!is_hist(trigger))
+			continue;
+		text = xformat("%.*s:clear%s", (int)length, trigger, trigger + length);
+		if (write_event_file(recording, event, "trigger", text))
+			return -1;
+	}
+	return 0;
+}
+
+int recording_clear(const struct recording *recording)
+{
+	if (!recording->instance)
+		return 0;
+
+	for_each_event(event, recording->options) {
+		if (clear_triggers(recording, event))
+			return -1;
+	}
+	if (tracefs_instance_file_clear(recording->instance, "trace"))
+		return fail_errno("cannot empty the trace");
+	return 0;
+}
+
+int recording_enable(const struct recording *recording, bool on)
+{
+	if (!recording->instance)
+		return 0;
+	return instance_write(recording->instance, "tracing_on", on ? "1" : "0");
+}
+
+static int copy_out(const struct recording *recording, const char *from, const char *to)
+{
+	char *path = tracefs_instance_get_file(recording->instance, from);
+	int err = path ? output_copy(path, to) : fail_errno("cannot find %s", from);
+
+	tracefs_put_tracing_file(path);
+	return err;
+}
+
+static int save_dat(const char *file)
+{
+	const char * const argv[] = {
+		"sh", "-c", "exec trace-cmd extract -B " INSTANCE_TRACE " -o \"$0\" >/dev/null", file,
+		NULL
+	};
+	pid_t pid;
+
+	if (output_check(file))
+		return -1;
+	pid = child_start(argv, false);
+	if (pid < 0 || child_wait(pid))
+		return fail("trace-cmd could not save %s", file);
+	return 0;
+}
+
+int recording_save(const struct recording *recording, const char *file)
+{
+	file = file ? file : DEFAULT_FILE;
+	printf("  Saving trace to %s\n", file);
+	fflush(stdout);
+	return is_dat(file) ? save_dat(file) : copy_out(recording, "trace", file);
+}
+
+int recording_save_triggers(const struct recording *recording)
+{
+	int err = 0;
+
+	if (!recording->instance)
+		return 0;
+
+	for_each_event(event, recording->options) {
+		AUTO_FREE char *to = hist_file(event);
+		AUTO_FREE char *from = NULL;
+
+		if (!to)
+			continue;
+		from = xformat("events/%s/%s/hist", event->system, event->name);
+		printf("  Saving event %s:%s hist to %s\n", event->system, event->name, to);
+		err |= copy_out(recording, from, to);
+	}
+	return err;
+}

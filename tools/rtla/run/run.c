@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One run, for every tool and source: set up, warm up, measure, report, undo.
+ *
+ * Set-up and clean-up send IPIs to every CPU, so the source samples only between
+ * them.
+ */
+#include <errno.h>
+#include <unistd.h>
+
+#include "run/actions.h"
+#include "run/run.h"
+#include "run/waiter.h"
+#include "settings/power.h"
+#include "util/file.h"
+#include "view/live.h"
+
+#define REFRESH_NS	NS_PER_SEC
+/* Refresh a little late, so that the window which ends on the second is in it. */
+#define REFRESH_LAG_NS	(20 * NS_PER_MS)
+
+struct run {
+	const struct options *options;
+	struct placement placement;
+	struct waiter waiter;
+	struct source *source;
+	struct power power;
+	struct recording recording;
+	struct starter starter;
+	struct live live;
+	struct results results;
+
+	uint64_t started_ns;
+	bool ending;
+	bool limit_hit;
+	bool failed;
+};
+
+/* Note a failure, which ends the run. Returns true if there was none. */
+static bool ok(struct run *run, int err)
+{
+	if (err) {
+		run->failed = true;
+		run->ending = true;
+	}
+	return !err;
+}
+
+/* A reader that has gone is a way to end the run, not a failure of it. */
+static void flush_output(struct run *run)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return;
+	if (errno != EPIPE && errno != EIO)
+		ok(run, fail_errno("cannot write the output"));
+	run->ending = true;
+	clearerr(stdout);
+}
+
+static bool start_sampling(struct run *run)
+{
+	return ok(run, recording_enable(&run->recording, true)) &&
+	       ok(run, run->source->ops->start(run->source));
+}
+
+/* Ask the source for news. If a limit was hit, act on it, and go on only if told to. */
+static void service(struct run *run)
+{
+	struct stop stop = { 0 };
+	enum outcome outcome;
+
+	if (!ok(run, run->source->ops->service(run->source, &stop)) || !stop.reason)
+		return;
+
+	/* The actions come first: a signal should not wait for anything. */
+	live_erase(&run->live);
+	outcome = actions_run(&run->options->on_threshold, &run->recording, &stop);
+	debug(run->options->debug, "a limit was hit on CPU %d, at %" PRIu64 " %s", stop.cpu,
+	      stop.value, stop.reason == STOP_IPI ? "IPIs" : "ns");
+
+	if (outcome != OUTCOME_CONTINUE) {
+		run->limit_hit = true;
+		run->ending = true;
+	} else if (!run->ending) {
+		start_sampling(run);
+	}
+}
+
+static bool read_results(struct run *run, uint64_t now)
+{
+	run->results.elapsed_ns = now - run->started_ns;
+	return ok(run, run->source->ops->read(run->source, &run->results));
+}
+
+/* Sample for @length_ns, or until the run ends if that is 0. */
+static void sample(struct run *run, uint64_t length_ns, bool show)
+{
+	uint64_t end = length_ns ? run->started_ns + length_ns : INT64_MAX;
+	uint64_t refresh = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
+
+	while (!run->ending && monotonic_ns() < end) {
+		unsigned int wake = waiter_wait(&run->waiter, run->source->fd, min_u64(end, refresh));
+		uint64_t now;
+
+		if (wake & WAKE_SOURCE)
+			service(run);
+		if ((wake & WAKE_CHILD) && !run->ending && run->starter.actions)
+			ok(run, starter_advance(&run->starter));
+		if (wake & WAKE_END)
+			run->ending = true;
+
+		now = monotonic_ns();
+		if (run->ending || now < refresh || now >= end)
+			continue;
+		if (read_results(run, now))
+			live_show(&run->live, &run->results);
+		flush_output(run);
+		refresh += ((now - refresh) / REFRESH_NS + 1) * REFRESH_NS;
+	}
+}
+
+static void warm_up(struct run *run)
+{
+	if (!start_sampling(run))
+		return;
+	run->started_ns = monotonic_ns();
+	sample(run, run->options->warm_up_ns, false);
+	ok(run, run->source->ops->pause(run->source));
+
+	if (run->ending && !run->failed)
+		ok(run, fail("ended during the warm-up, so nothing was measured"));
+}
+
+/* Returns true if there are results. */
+static bool measure(struct run *run)
+{
+	struct source *source = run->source;
+	uint64_t ended_ns;
+
+	if (!ok(run, source->ops->arm(source)) || !ok(run, recording_clear(&run->recording)) ||
+	    !start_sampling(run))
+		return false;
+
+	run->started_ns = monotonic_ns();
+	run->starter.actions = &run->options->on_start;
+	ok(run, starter_advance(&run->starter));
+	sample(run, run->options->duration_ns, live_wanted(&run->live));
+
+	run->ending = true;
+	ended_ns = monotonic_ns();
+	ok(run, source->ops->pause(source));
+	live_erase(&run->live);
+
+	/* The very last gap may be the one that breaks a limit. */
+	if (!run->limit_hit && !run->failed)
+		service(run);
+
+	ok(run, recording_enable(&run->recording, false));
+	ok(run, starter_end(&run->starter));
+	return read_results(run, ended_ns);
+}
+
+static void report(struct run *run)
+{
+	const struct options *options = run->options;
+	const struct results *results = &run->results;
+
+	if (options->tool == TOOL_HIST)
+		view_hist(stdout, results, &options->hist);
+	else
+		view_top(stdout, results, options, live_final_canvas(&run->live));
+	flush_output(run);
+
+	for (size_t i = 0; i < results->nr_cpus; i++)
+		debug(options->debug, "the sampler on CPU %d spent %" PRIu64 " us on its own records",
+		      results->cpus[i].cpu, results->cpus[i].self_ns / NS_PER_US);
+	ok(run, !view_caveats(stdout, stderr, results, run->limit_hit));
+
+	ok(run, actions_run(&options->on_end, &run->recording, NULL) == OUTCOME_UNSAVED);
+	if (run->limit_hit)
+		puts("osnoise hit stop tracing");
+	ok(run, recording_save_triggers(&run->recording));
+	flush_output(run);
+}
+
+static void run_with_source(struct run *run)
+{
+	const struct options *options = run->options;
+
+	if (ok(run, power_apply(&run->power, options, &run->placement.cpus)) &&
+	    ok(run, recording_open(&run->recording, options, run->source))) {
+		if (options->warm_up_ns)
+			warm_up(run);
+		if (!run->ending && measure(run))
+			report(run);
+	}
+	ok(run, recording_close(&run->recording));
+	ok(run, power_restore(&run->power));
+}
+
+int run(const struct options *options)
+{
+	struct run run = { .options = options };
+
+	/* A table goes out in one piece. We flush before anyone else writes. */
+	setvbuf(stdout, NULL, _IOFBF, 0);
+	live_init(&run.live, options);
+
+	if (output_check_fd(STDOUT_FILENO, "the output") || waiter_open(&run.waiter))
+		return EXIT_ERROR;
+
+	if (ok(&run, placement_init(&run.placement, options)) && ok(&run, recording_check(options)))
+		run.source = source_open(options, &run.placement);
+	if (ok(&run, !run.source)) {
+		results_init(&run.results, &run.placement.cpus);
+		run_with_source(&run);
+		ok(&run, run.source->ops->close(run.source));
+		results_free(&run.results);
+	}
+
+	placement_free(&run.placement);
+	waiter_close(&run.waiter);
+	if (run.limit_hit)
+		return EXIT_LIMIT;
+	return run.failed ? EXIT_ERROR : EXIT_PASSED;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_RUN_H
+#define RTLA_RUN_H
+
+#include "options/options.h"
+
+/* Measure, report and put everything back. Returns the exit code. */
+int run(const struct options *options);
+
+#endif /* RTLA_RUN_H */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_WAITER_H
+#define RTLA_WAITER_H
+
+#include "util/util.h"
+
+/* The one place where rtla waits. Signals are read from a file, so no handler runs. */
+struct waiter {
+	int signal_fd;
+	int timer_fd;
+};
+
+enum wake {
+	WAKE_END	= BIT(0),	/* a signal to end, or stdout has no reader */
+	WAKE_CHILD	= BIT(1),
+	WAKE_SOURCE	= BIT(2),
+};
+
+/*
+ * The signals stay blocked for good, so that repeating one cannot cut the report
+ * or the clean-up short. Prints the reason when it fails.
+ */
+int waiter_open(struct waiter *waiter);
+void waiter_close(struct waiter *waiter);
+
+/* Wait until CLOCK_MONOTONIC reaches @until_ns, or less. Returns WAKE_* bits. */
+unsigned int waiter_wait(struct waiter *waiter, int source_fd, uint64_t until_ns);
+
+#endif /* RTLA_WAITER_H */

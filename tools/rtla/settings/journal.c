@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Changing control files so that they can be put back.
+ *
+ * The file of a journal has a line "PATH<tab>TEXT" for each change. It lives
+ * under /run, so it never outlasts the settings that it describes.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "settings/journal.h"
+#include "util/file.h"
+
+void journal_init(struct journal *journal, bool debug)
+{
+	*journal = (struct journal) { .fd = -1, .debug = debug };
+}
+
+static void remember(struct journal *journal, const char *path, const char *text)
+{
+	*APPEND(journal->undos, journal->count) =
+		(struct undo) { .path = xformat("%s", path), .text = xformat("%s\n", text) };
+}
+
+void journal_forget(struct journal *journal)
+{
+	for (size_t i = 0; i < journal->count; i++) {
+		free(journal->undos[i].path);
+		free(journal->undos[i].text);
+	}
+	free(journal->undos);
+	journal->undos = NULL;
+	journal->count = 0;
+
+	if (journal->fd >= 0 && ftruncate(journal->fd, 0))
+		fail_errno("cannot empty %s", journal->file);
+}
+
+static int roll_back(struct journal *journal)
+{
+	int err = 0;
+
+	for (size_t i = journal->count; i--;) {
+		struct undo *undo = &journal->undos[i];
+
+		debug(journal->debug, "restoring %s", undo->path);
+		/* A file may have gone with its CPU or its module. */
+		if (file_write(undo->path, undo->text) && errno != ENOENT)
+			err = fail_errno("cannot restore %s to '%s'", undo->path, trim(undo->text));
+	}
+	journal_forget(journal);
+	return err;
+}
+
+/* A line that the writer did not finish was never followed by its change. */
+static void replay(struct journal *journal)
+{
+	AUTO_FREE char *text = file_read_fd(journal->fd);
+
+	for (char *rest = text; rest && strchr(rest, '\n');) {
+		char *line = strsep(&rest, "\n");
+		const char *path = strsep(&line, "\t");
+
+		if (line)
+			remember(journal, path, line);
+	}
+	roll_back(journal);
+}
+
+static int take_file(struct journal *journal, const char *file, int flags)
+{
+	int fd = open(file, flags | O_RDWR | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600);
+
+	if (fd < 0)
+		return -1;
+	if (flock(fd, LOCK_EX | LOCK_NB)) {
+		close(fd);
+		errno = EBUSY;
+		return -1;
+	}
+	journal->fd = fd;
+	journal->file = xformat("%s", file);
+	replay(journal);
+	return 0;
+}
+
+int journal_open(struct journal *journal, const char *file, bool debug)
+{
+	AUTO_FREE char *copy = xformat("%s", file);
+
+	journal_init(journal, debug);
+	mkdir(dirname(copy), 0700);
+	return take_file(journal, file, O_CREAT) ? fail_errno("cannot use %s", file) : 0;
+}
+
+void journal_recover(const char *file, bool debug)
+{
+	struct journal journal;
+
+	journal_init(&journal, debug);
+	take_file(&journal, file, 0);
+	journal_close(&journal);
+}
+
+int journal_note(struct journal *journal, const char *path, const char *undo)
+{
+	if (journal->fd >= 0 && dprintf(journal->fd, "%s\t%s\n", path, undo) < 0)
+		return fail_errno("cannot write %s", journal->file);
+	remember(journal, path, undo);
+	return 0;
+}
+
+int journal_set(struct journal *journal, const char *path, const char *text, const char *undo)
+{
+	AUTO_FREE char *old = undo ? NULL : file_read(path);
+
+	if (!undo && !old)
+		return fail_errno("cannot read %s", path);
+	if (!undo)
+		undo = trim(old);
+
+	/* Some writes restart the samplers, even if they change nothing. */
+	if (!strcmp(text, undo))
+		return 0;
+
+	debug(journal->debug, "setting %s to %s (was %s)", path, text, undo);
+	if (journal_note(journal, path, undo))
+		return -1;
+	return file_write(path, text) ? fail_errno("cannot set %s to '%s'", path, text) : 0;
+}
+
+int journal_close(struct journal *journal)
+{
+	int err = roll_back(journal);
+
+	if (journal->fd >= 0)
+		close(journal->fd);
+	free(journal->file);
+	journal_init(journal, false);
+	return err;
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* CPUs, cgroups and scheduling policies. */
+#include <errno.h>
+#include <mntent.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "settings/placement.h"
+#include "util/file.h"
+
+#define ONLINE_CPUS	"/sys/devices/system/cpu/online"
+#define PRESENT_CPUS	"/sys/devices/system/cpu/present"
+
+/* The first version of struct sched_attr, which only a recent glibc declares. */
+struct scheduling {
+	uint32_t size;
+	uint32_t policy;
+	uint64_t flags;
+	int32_t nice;
+	uint32_t priority;
+	uint64_t runtime;
+	uint64_t deadline;
+	uint64_t period;
+};
+
+static int require_online(const struct cpuset *cpus, const struct cpuset *online)
+{
+	struct cpuset present = { 0 };
+	int err = 0;
+
+	cpuset_read(&present, PRESENT_CPUS);
+	cpuset_for_each(cpu, cpus) {
+		if (!cpuset_has(online, cpu)) {
+			AUTO_FREE char *list = cpuset_format(online);
+
+			err = fail("CPU %d %s; the online CPUs are %s", cpu,
+				   cpuset_has(&present, cpu) ? "is offline" : "does not exist", list);
+			break;
+		}
+	}
+	cpuset_free(&present);
+	return err;
+}
+
+static int move_to(const char *list, const struct cpuset *online)
+{
+	struct cpuset cpus = { 0 };
+	int err;
+
+	cpuset_parse(&cpus, list, online);
+	err = require_online(&cpus, online);
+	if (!err && cpuset_set_affinity(&cpus, 0))
+		err = fail_errno("cannot move rtla to the housekeeping CPUs %s", list);
+	cpuset_free(&cpus);
+	return err;
+}
+
+/* Try our own affinity first: it leaves out the isolated CPUs that we do not measure. */
+static void move_off(const struct cpuset *measured, struct cpuset *online, bool verbose)
+{
+	struct cpuset own = { 0 };
+
+	cpuset_get_affinity(&own, 0);
+	cpuset_subtract(&own, measured);
+	cpuset_subtract(online, measured);
+	if (cpuset_set_affinity(&own, 0) && cpuset_set_affinity(online, 0))
+		debug(verbose, "no CPU is left for rtla, so it will be part of the noise");
+	cpuset_free(&own);
+}
+
+static char *cgroup_mount(void)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+	char *dir = NULL;
+
+	while (mounts && !dir && (mount = getmntent(mounts))) {
+		if (!strcmp(mount->mnt_type, "cgroup2"))
+			dir = xformat("%s", mount->mnt_dir);
+	}
+	if (mounts)
+		endmntent(mounts);
+	return dir;
+}
+
+static char *own_cgroup(void)
+{
+	AUTO_FREE char *text = file_read("/proc/self/cgroup");
+
+	for (char *rest = text; rest;) {
+		const char *line = strsep(&rest, "\n");
+
+		if (!strncmp(line, "0::", 3))
+			return xformat("%s", line + 3);
+	}
+	return NULL;
+}
+
+static int find_cgroup(struct placement *placement, const char *name)
+{
+	AUTO_FREE char *mount = cgroup_mount();
+	AUTO_FREE char *own = own_cgroup();
+
+	name = name ? name : own;
+	if (!mount || !name)
+		return fail("--cgroup needs a mounted cgroup v2 file system");
+
+	placement->cgroup_procs = xformat("%s/%s/cgroup.procs", mount, name + strspn(name, "/"));
+	if (access(placement->cgroup_procs, W_OK))
+		return fail_errno("cannot use the cgroup '%s' under %s", name, mount);
+	return 0;
+}
+
+int placement_init(struct placement *placement, const struct options *options)
+{
+	struct cpuset online = { 0 };
+	int err;
+
+	*placement = (struct placement) { .priority = options->priority };
+	if (cpuset_read(&online, ONLINE_CPUS))
+		return fail_errno("cannot read " ONLINE_CPUS);
+
+	cpuset_parse(&placement->cpus, options->cpus ? options->cpus : "all", &online);
+	err = require_online(&placement->cpus, &online);
+	if (!err && options->cgroup.set)
+		err = find_cgroup(placement, options->cgroup.text);
+	if (!err && options->housekeeping)
+		err = move_to(options->housekeeping, &online);
+	else if (!err)
+		move_off(&placement->cpus, &online, options->debug);
+	cpuset_free(&online);
+	return err;
+}
+
+void placement_free(struct placement *placement)
+{
+	cpuset_free(&placement->cpus);
+	free(placement->cgroup_procs);
+}
+
+static int set_priority(const struct priority *priority, int cpu, pid_t pid)
+{
+	struct scheduling attr = {
+		.size = sizeof(attr),
+		.policy = (uint32_t)priority->policy,
+		.runtime = priority->runtime_ns,
+		.deadline = priority->period_ns,
+		.period = priority->period_ns,
+	};
+
+	if (priority->policy == SCHED_OTHER)
+		attr.nice = priority->level;
+	else
+		attr.priority = (uint32_t)priority->level;
+
+	if (!syscall(SYS_sched_setattr, pid, &attr, 0) || errno == ESRCH)
+		return 0;
+
+	fail_errno("cannot set the priority of the sampler on CPU %d", cpu);
+	if (priority->policy == SCHED_DEADLINE && (errno == EPERM || errno == EBUSY))
+		warning("the kernel admits a pinned deadline task only on a CPU that is a scheduling domain by itself and has the bandwidth, or with kernel.sched_rt_runtime_us=-1");
+	return -1;
+}
+
+/* Joining a cpuset widens a task's affinity to the whole set. */
+static int join_cgroup(const char *procs, int cpu, pid_t pid)
+{
+	AUTO_FREE char *text = xformat("%d", pid);
+	struct cpuset only = { 0 };
+	int err = 0;
+
+	cpuset_add(&only, cpu);
+	if (file_write(procs, text) && errno != ESRCH)
+		err = fail_errno("cannot move the sampler on CPU %d to %s", cpu, procs);
+	else if (cpuset_set_affinity(&only, pid) && errno != ESRCH)
+		err = fail_errno("the cpuset of %s does not allow CPU %d", procs, cpu);
+	cpuset_free(&only);
+	return err;
+}
+
+/* The sampler may be gone again, with its CPU. That is reported with the results. */
+int placement_apply(const struct placement *placement, int cpu, pid_t pid)
+{
+	if (!pid && (placement->cgroup_procs || placement->priority.set))
+		return fail("--priority and --cgroup need the host's PID namespace");
+	if (placement->cgroup_procs && join_cgroup(placement->cgroup_procs, cpu, pid))
+		return -1;
+	return placement->priority.set ? set_priority(&placement->priority, cpu, pid) : 0;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_PLACEMENT_H
+#define RTLA_PLACEMENT_H
+
+#include "options/options.h"
+#include "util/cpuset.h"
+
+/* Where rtla and the samplers run, and at what priority. Failures print their reason. */
+struct placement {
+	struct cpuset cpus;	/* those to measure, all online */
+	struct priority priority;
+	char *cgroup_procs;	/* NULL: leave the samplers where they are */
+};
+
+/* Resolve the options against this machine, and move rtla off the measured CPUs. */
+int placement_init(struct placement *placement, const struct options *options);
+void placement_free(struct placement *placement);
+
+/* Give a sampler its cgroup and priority. @pid is 0 if we cannot see it. */
+int placement_apply(const struct placement *placement, int cpu, pid_t pid);
+
+#endif /* RTLA_PLACEMENT_H */

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The tracer's settings, as one table. */
+#include <string.h>
+
+#include "settings/tracer.h"
+#include "util/file.h"
+
+enum kind {
+	NUMBER,
+	THRESH,			/* a number outside the osnoise directory */
+	OPTION,			/* a word of the options file */
+};
+
+struct setting {
+	const char *name;
+	enum kind kind;
+	uint64_t value;
+};
+
+static int set_option(struct journal *journal, const char *path, const struct setting *setting)
+{
+	AUTO_FREE char *words = file_read(path);
+	AUTO_FREE char *off = xformat("NO_%s", setting->name);
+
+	if (!words)
+		return fail_errno("cannot read %s", path);
+	return journal_set(journal, path, setting->value ? setting->name : off,
+			   strstr(words, off) ? off : setting->name);
+}
+
+static int set(struct journal *journal, const struct tracer_files *files,
+	       const struct setting *setting)
+{
+	AUTO_FREE char *path = xformat("%s/%s", files->dir,
+				       setting->kind == OPTION ? "options" : setting->name);
+	AUTO_FREE char *text = xformat("%" PRIu64, setting->value);
+
+	if (setting->kind == OPTION)
+		return set_option(journal, path, setting);
+	return journal_set(journal, setting->kind == THRESH ? files->thresh : path, text, NULL);
+}
+
+static int set_all(struct journal *journal, const struct tracer_files *files,
+		   const struct setting *settings, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (set(journal, files, &settings[i]))
+			return -1;
+	}
+	return 0;
+}
+
+int tracer_limits_apply(struct journal *journal, const struct tracer_files *files,
+			const struct options *options)
+{
+	const struct setting limits[] = {
+		{ "stop_tracing_us",		NUMBER, options->stop_single_ns / NS_PER_US },
+		{ "stop_tracing_total_us",	NUMBER, options->stop_total_ns / NS_PER_US },
+		{ "stop_tracing_ipi",		NUMBER, (uint64_t)options->stop_ipis },
+	};
+
+	return set_all(journal, files, limits, ARRAY_SIZE(limits));
+}
+
+static int apply(struct journal *journal, const struct tracer_files *files,
+		 const struct options *options, const char *cpus)
+{
+	uint64_t threshold_ns = options->threshold_ns;
+	const struct setting settings[] = {
+		/* The runtime may never exceed the period, on the way there or back. */
+		{ "runtime_us",			NUMBER, 1 },
+		{ "period_us",			NUMBER, options->period_ns / NS_PER_US },
+		{ "runtime_us",			NUMBER, options->runtime_ns / NS_PER_US },
+		{ "tracing_thresh",		THRESH, threshold_ns / NS_PER_US },
+		{ "threshold_ns",		NUMBER, threshold_ns % NS_PER_US ? threshold_ns : 0 },
+		{ "hist_bucket_ns",		NUMBER, options->hist.bucket_ns },
+		{ "hist_entries",		NUMBER, (uint64_t)options->hist.entries },
+		{ "hist_ipi_only",		NUMBER, options->hist.ipi_only },
+		{ "OSNOISE_WORKLOAD",		OPTION, true },
+		{ "OSNOISE_IRQ_DISABLE",	OPTION, options->tool == TOOL_HWNOISE },
+	};
+	const struct options no_limits = { 0 };
+	AUTO_FREE char *path = xformat("%s/cpus", files->dir);
+
+	if (set_all(journal, files, settings, ARRAY_SIZE(settings)) ||
+	    tracer_limits_apply(journal, files, &no_limits))
+		return -1;
+	return journal_set(journal, path, cpus, NULL);
+}
+
+int tracer_settings_apply(struct journal *journal, const struct tracer_files *files,
+			  const struct options *options, const struct cpuset *cpus)
+{
+	AUTO_FREE char *list = cpuset_format(cpus);
+
+	return apply(journal, files, options, list);
+}
+
+int tracer_settings_reset(const struct tracer_files *files, bool debug)
+{
+	struct options defaults;
+	struct journal journal;
+	int err;
+
+	/* Those of osnoise top are the kernel's. */
+	options_parse(&defaults, TOOL_TOP, 0, (char *[]) { NULL });
+	journal_init(&journal, debug);
+	err = apply(&journal, files, &defaults, "all");
+	journal_forget(&journal);
+	options_free(&defaults);
+	return err;
+}

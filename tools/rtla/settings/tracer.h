@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_TRACER_H
+#define RTLA_TRACER_H
+
+#include "options/options.h"
+#include "settings/journal.h"
+#include "util/cpuset.h"
+
+/* Where a tracer's settings are. */
+struct tracer_files {
+	char *dir;		/* the osnoise directory */
+	char *thresh;		/* tracing_thresh */
+};
+
+/* Write all that a run depends on, defaults included. The limits stay off. */
+int tracer_settings_apply(struct journal *journal, const struct tracer_files *files,
+			  const struct options *options, const struct cpuset *cpus);
+
+/* Apart from the rest, since they must not end a warm-up. */
+int tracer_limits_apply(struct journal *journal, const struct tracer_files *files,
+			const struct options *options);
+
+/* The kernel's defaults, for when the earlier values died with a run. Not undone. */
+int tracer_settings_reset(const struct tracer_files *files, bool debug);
+
+#endif /* RTLA_TRACER_H */

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The tracer's status files, which are lines of KEY=VALUE words. */
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "source/status.h"
+
+struct field {
+	const char *key;
+	uint64_t *value;
+};
+
+static const char *value_of(const char *line, const char *key)
+{
+	size_t length = strlen(key);
+
+	for (const char *at = strstr(line, key); at; at = strstr(at + 1, key)) {
+		if ((at == line || at[-1] == ' ') && at[length] == '=')
+			return at + length + 1;
+	}
+	return NULL;
+}
+
+/* @fields ends with an empty one. */
+static int take_fields(const char *line, const struct field *fields)
+{
+	for (; fields->key; fields++) {
+		const char *text = value_of(line, fields->key);
+		char *end;
+
+		if (!text || !isdigit((unsigned char)*text))
+			return -1;
+		errno = 0;
+		*fields->value = strtoull(text, &end, 10);
+		if (errno || (*end && *end != ' '))
+			return -1;
+	}
+	return 0;
+}
+
+#define TAKE(line, ...)	take_fields(line, (const struct field[]) { __VA_ARGS__, { 0 } })
+
+static enum stop_reason reason_of(const char *line)
+{
+	static const char * const names[] = {
+		[STOP_SINGLE] = "single", [STOP_TOTAL] = "total", [STOP_IPI] = "ipi",
+	};
+	const char *name = value_of(line, "reason");
+
+	for (enum stop_reason reason = STOP_SINGLE; name && reason <= STOP_IPI; reason++) {
+		if (!strncmp(name, names[reason], strlen(names[reason])))
+			return reason;
+	}
+	return STOP_NONE;
+}
+
+int status_parse_owner(char *text, struct owner_status *status)
+{
+	uint64_t owned, pid, running, stopped, cpu;
+	struct stop *stop = &status->stop;
+
+	text = trim(text);
+	if (TAKE(text, { "owned", &owned }, { "pid", &pid }, { "running", &running },
+		 { "stopped", &stopped }))
+		return -1;
+
+	*status = (struct owner_status) { .owned = owned, .running = running, .pid = (pid_t)pid };
+	if (!stopped)
+		return 0;
+
+	if (TAKE(text, { "cpu", &cpu }, { "value", &stop->value }, { "time_ns", &stop->time_ns }))
+		return -1;
+	stop->cpu = (int)cpu;
+	stop->reason = reason_of(text);
+	return stop->reason ? 0 : -1;
+}
+
+static int for_each_cpu_line(char *text, struct results *results,
+			     int (*take)(const char *line, struct cpu_results *cpu))
+{
+	while (text && *text) {
+		const char *line = strsep(&text, "\n");
+		struct cpu_results *cpu;
+		uint64_t number;
+
+		if (TAKE(line, { "cpu", &number }))
+			return -1;
+		cpu = results_find(results, number);
+		if (cpu && take(line, cpu))
+			return -1;
+	}
+	return 0;
+}
+
+static int take_totals(const char *line, struct cpu_results *cpu)
+{
+	uint64_t alive, migrated;
+
+	if (TAKE(line, { "alive", &alive }, { "migrated", &migrated },
+		 { "offlined", &cpu->offlined }, { "clock_steps", &cpu->clock_steps },
+		 { "windows", &cpu->windows }, { "runtime_ns", &cpu->runtime_ns },
+		 { "noise_ns", &cpu->noise_ns }, { "max_noise_ns", &cpu->max_noise_ns },
+		 { "max_single_ns", &cpu->max_single_ns }, { "self_ns", &cpu->self_ns },
+		 { "hw_count", &cpu->count[COUNT_HW] }, { "nmi_count", &cpu->count[COUNT_NMI] },
+		 { "irq_count", &cpu->count[COUNT_IRQ] }, { "ipi_count", &cpu->count[COUNT_IPI] },
+		 { "softirq_count", &cpu->count[COUNT_SOFTIRQ] },
+		 { "thread_count", &cpu->count[COUNT_THREAD] }))
+		return -1;
+
+	cpu->abandoned = migrated || (!alive && !cpu->offlined);
+	return 0;
+}
+
+int status_parse_totals(char *text, struct results *results)
+{
+	return for_each_cpu_line(text, results, take_totals);
+}
+
+static int take_histogram(const char *line, struct cpu_results *cpu)
+{
+	struct histogram *hist = &cpu->hist;
+
+	if (value_of(line, "from_ns")) {
+		struct bucket *bucket = APPEND(hist->buckets, hist->nr_buckets);
+
+		return TAKE(line, { "from_ns", &bucket->from_ns }, { "count", &bucket->count });
+	}
+	return TAKE(line, { "count", &hist->count }, { "over", &hist->over },
+		    { "lost", &hist->lost }, { "min_ns", &hist->min_ns },
+		    { "max_ns", &hist->max_ns }, { "sum_ns", &hist->sum_ns });
+}
+
+int status_parse_histogram(char *text, struct results *results)
+{
+	int err;
+
+	for (size_t i = 0; i < results->nr_cpus; i++)
+		histogram_clear(&results->cpus[i].hist);
+	err = for_each_cpu_line(text, results, take_histogram);
+	for (size_t i = 0; i < results->nr_cpus; i++)
+		histogram_sort(&results->cpus[i].hist);
+	return err;
+}
+
+int status_parse_held(char *text, struct held_sampler **held, size_t *count)
+{
+	*held = NULL;
+	*count = 0;
+
+	while (text && *text) {
+		uint64_t cpu, pid, waiting;
+
+		if (TAKE(strsep(&text, "\n"), { "cpu", &cpu }, { "pid", &pid }, { "held", &waiting }))
+			return -1;
+		if (waiting)
+			*APPEND(*held, *count) = (struct held_sampler) { (int)cpu, (pid_t)pid };
+	}
+	return 0;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_CPUSET_H
+#define RTLA_CPUSET_H
+
+#include <sched.h>
+#include <sys/types.h>
+
+#include "util/util.h"
+
+/* Eight times what any kernel can be built for. */
+#define CPUSET_MAX_CPU	65535
+
+/* A set of CPUs that grows as needed. All zeros is the empty set. */
+struct cpuset {
+	cpu_set_t *bits;
+	size_t size;		/* in bytes */
+};
+
+#define cpuset_for_each(cpu, set) \
+	for (int cpu = cpuset_next(set, -1); cpu >= 0; cpu = cpuset_next(set, cpu))
+
+void cpuset_free(struct cpuset *set);
+void cpuset_add(struct cpuset *set, int cpu);
+bool cpuset_has(const struct cpuset *set, int cpu);
+size_t cpuset_count(const struct cpuset *set);
+void cpuset_subtract(struct cpuset *set, const struct cpuset *other);
+
+/* The first CPU above @cpu, or -1. */
+int cpuset_next(const struct cpuset *set, int cpu);
+
+/*
+ * Add the CPUs of a list such as "0-3, 7". "all" stands for @all, or for CPU 0
+ * if that is NULL. Returns -1 if the list is malformed or empty.
+ */
+int cpuset_parse(struct cpuset *set, const char *list, const struct cpuset *all);
+
+/* The set as such a list. The caller frees it. */
+char *cpuset_format(const struct cpuset *set);
+
+/* These return -1 with errno set. PID 0 is the caller. */
+int cpuset_read(struct cpuset *set, const char *path);
+int cpuset_get_affinity(struct cpuset *set, pid_t pid);
+int cpuset_set_affinity(const struct cpuset *set, pid_t pid);
+
+#endif /* RTLA_CPUSET_H */

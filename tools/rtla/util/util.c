@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Messages, memory and other small things that every part needs. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+#include <time.h>
+
+#include "util/util.h"
+
+static void PRINTF(2, 0) message(int error, const char *format, va_list args)
+{
+	/* Keep the order when both go to one place. */
+	fflush(stdout);
+	fputs("rtla: ", stderr);
+	vfprintf(stderr, format, args);
+	if (error)
+		fprintf(stderr, ": %s", strerror(error));
+	fputc('\n', stderr);
+}
+
+void warning(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	message(0, format, args);
+	va_end(args);
+}
+
+int fail(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	message(0, format, args);
+	va_end(args);
+	return -1;
+}
+
+int fail_errno(const char *format, ...)
+{
+	int error = errno;
+	va_list args;
+
+	va_start(args, format);
+	message(error, format, args);
+	va_end(args);
+	errno = error;
+	return -1;
+}
+
+void debug(bool enabled, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (enabled)
+		message(0, format, args);
+	va_end(args);
+}
+
+static void *checked(void *memory)
+{
+	if (!memory) {
+		fail("out of memory");
+		exit(EXIT_ERROR);
+	}
+	return memory;
+}
+
+void *xalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size));
+}
+
+void *xresize(void *array, size_t count, size_t size)
+{
+	return checked(reallocarray(array, count ? count : 1, size));
+}
+
+char *xformat(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return checked(text);
+}
+
+/* The capacity is the count, rounded up to a power of two. */
+void *array_grow(void *array, size_t count, size_t size)
+{
+	if (!(count & (count - 1)))
+		array = xresize(array, 2 * count, size);
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
+
+char *trim(char *text)
+{
+	size_t length;
+
+	while (isspace((unsigned char)*text))
+		text++;
+	length = strlen(text);
+	while (length && isspace((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}
+
+char *printable(char *text)
+{
+	for (char *c = text; *c; c++) {
+		if (!isprint((unsigned char)*c))
+			*c = '?';
+	}
+	return text;
+}
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_SEC + (uint64_t)now.tv_nsec;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_VIEW_H
+#define RTLA_VIEW_H
+
+#include "options/options.h"
+#include "stats/results.h"
+
+/* Views only read results, and write to the stream that they are given. */
+
+/* The room that a table has. All zeros is a file: upstream's layout, and no escapes. */
+struct canvas {
+	size_t columns;
+	size_t rows;		/* set only for a table that will be redrawn */
+	bool color;
+};
+
+void view_top(FILE *out, const struct results *results, const struct options *options,
+	      struct canvas canvas);
+void view_hist(FILE *out, const struct results *results, const struct hist_options *options);
+
+/* Tell what makes the results less than whole. Returns false if they cannot pass. */
+bool view_caveats(FILE *out, FILE *errors, const struct results *results, bool limit_hit);
+
+/* Days, hours, minutes and seconds. */
+void view_elapsed(FILE *out, uint64_t ns);
+
+#endif /* RTLA_VIEW_H */
