@@ -1,40 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The test runner inside the guest, and what its tests share.
-#
-# A test is a function named test_*. It runs in an empty directory under
-# "set -e", and the machine is put back in order after it.
+# What the tests in the guest share. The machine is put back in order after each.
+
+# shellcheck source=tests/checks.sh
+. /tests/checks.sh
 
 T=/sys/kernel/tracing
 O=$T/osnoise
 EVENTS=$T/events/osnoise
-
-fail() { echo "FAILED: $*" >&2; exit 1; }
-
-# check A OP B: compare numbers, as in (( )), and show them if that fails.
-check() {
-	[[ $1 =~ ^-?[0-9]+$ && $3 =~ ^-?[0-9]+$ ]] || fail "not numbers: $*"
-	(("$1 $2 $3")) || fail "$* (line ${BASH_LINENO[0]})"
-}
-
-same() { [[ $1 == "$2" ]] || fail "got '$1', wanted '$2' (line ${BASH_LINENO[0]})"; }
-has() { grep -qE -- "$2" "$1" || fail "no '$2' in $1: $(head -c 3000 "$1")"; }
-lacks() { ! grep -E -- "$2" "$1" || fail "'$2' is in $1"; }
-lines() { grep -cE -- "$2" "$1" || true; }
-
-# refused TEXT FILE MESSAGE: writing TEXT to FILE fails with that errno message.
-refused() {
-	! { printf '%s\n' "$1" >"$2"; } 2>refusal || fail "$2 took '$1'"
-	has refusal "$3"
-}
-
-# exits CODE COMMAND...: run it, with its output in the files out and err.
-exits() {
-	local wanted=$1 code=0
-	shift
-	"$@" >out 2>err || code=$?
-	((code == wanted)) || fail "exit $code, not $wanted: $*"$'\n'"$(head -c 3000 out err)"
-}
 
 # ends CODE PID: a background job ends that way.
 ends() {
@@ -66,7 +39,7 @@ freeze() {
 key() { sed -n "/^cpu=$2 /{s/.* $3=\([0-9]*\).*/\1/p;q}" "$1"; }
 total() { key "$O/totals" "$@"; }
 total_reaches() { (($(total "$1" "$2") + 0 >= $3)); }
-samplers() { ps -o comm | grep '^osnoise/' | sort | xargs; }
+samplers() { busybox ps -o comm | grep '^osnoise/' | sort | xargs; }
 samplers_are() { [[ $(samplers) == "$1" ]]; }
 enable() { for event; do echo 1 >"$EVENTS/$event/enable"; done; }
 entries() { grep -E '^[^#].*: [0-9]+ +[0-9]+ +[0-9]+\.[0-9]{5} ' "${1:-$T}/trace" | sed 's/.*: //'; }
@@ -74,6 +47,8 @@ entries() { grep -E '^[^#].*: [0-9]+ +[0-9]+ +[0-9]+\.[0-9]{5} ' "${1:-$T}/trace
 # One exact window: nothing is sampled before begin, or after finish.
 begin() {
 	exec 9<>$O/owner
+	echo nop >$T/current_tracer
+	echo 1 >$T/tracing_on
 	echo "${1:-1}" >$O/cpus
 	shift || true
 	for setting; do echo "${setting#*=}" >"$O/${setting%%=*}"; done
@@ -148,40 +123,14 @@ reset() {
 	inject settle
 }
 
-run_one() {
-	rm -rf /tmp/test
-	mkdir /tmp/test
-	(
-		cd /tmp/test || exit
-		set -eEu
-		trap 'echo "FAILED: $BASH_COMMAND (line $LINENO)" >&2' ERR
-		trap 'for job in $(jobs -p); do kill -9 "$job" 2>/dev/null || true; done; wait' EXIT
-		"$1"
-	) >/tmp/log 2>&1 </dev/null
-	# Testing the subshell in place would turn "set -e" off inside it.
-	# shellcheck disable=SC2181
-	if (($? == 0)); then
-		grep -E '^(not )?ok ' /tmp/log
-		echo "ok ${1#test_}"
-	else
-		tail -n 60 /tmp/log | sed 's/^/  /'
-		echo "not ok ${1#test_}"
-	fi
-}
-
 run_tests() {
-	local name
 	stty -onlcr -echo
 	insmod /tests/injector.ko || return
 	printf '#!/bin/bash\necho "$*" >/proc/inject\n' >/usr/bin/inject
 	chmod +x /usr/bin/inject
 	inject settle
 
-	while read -r name; do
-		[[ $name == *$ONLY* ]] || continue
-		run_one "$name"
-		reset
-	done < <(sed -n 's/^\(test_[a-z0-9_]*\)().*/\1/p' /tests/suite.sh)
+	run_tests_of /tests/suite.sh /tmp reset
 	echo @finished
 	# The port must drain before the guest goes down.
 	stty -echo

@@ -228,6 +228,7 @@ void osnoise_stop_finish(void);
 bool osnoise_stopped(void);
 const struct osnoise_stop *osnoise_stop_get(void);
 void osnoise_stop_forget(void);
+__printf(1, 2) void osnoise_say(const char *format, ...);
 void osnoise_taint(const char *why);
 bool osnoise_tainted(void);
 

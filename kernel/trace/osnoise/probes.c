@@ -154,12 +154,13 @@ static const struct ipi_name arm_ipis[] = {
 	{ "",			OSNOISE_IPI_OTHER },
 };
 
+/* The pseudo-NMIs of arm64 fire these two as well. */
 static void probe_handler_entry(void *data, int irq, struct irqaction *action)
 {
 	struct osnoise_cpu *c = watched();
 	int kind = NOT_IPI;
 
-	if (!c)
+	if (!c || in_nmi())
 		return;
 	if (IS_ENABLED(CONFIG_X86) && xen_domain() && (action->flags & IRQF_PERCPU) && action->name)
 		kind = kind_by_name(xen_ipis, action->name);
@@ -168,7 +169,8 @@ static void probe_handler_entry(void *data, int irq, struct irqaction *action)
 
 static void probe_handler_exit(void *data, int irq, struct irqaction *action, int ret)
 {
-	irq_ends(watched(), irq, action->name);
+	if (!in_nmi())
+		irq_ends(watched(), irq, action->name);
 }
 
 static void probe_vector_entry(void *kind, int vector)

@@ -183,7 +183,11 @@ static void window_report(struct loop *l, u64 end)
 	osnoise_totals_add(cpu, window);
 
 	/* Readers would take a record in another CPU's buffer for that CPU's. */
-	if (!loop_strayed(l)) {
+	if (loop_strayed(l)) {
+		osnoise_say("last window of cpu %u: runtime %llu noise %llu max %llu us\n", cpu,
+			    osnoise_ns_to_us(window->runtime_ns), osnoise_ns_to_us(window->noise_ns),
+			    osnoise_ns_to_us(window->max_single_ns));
+	} else {
 		trace_osnoise_sample(cpu, window);
 		osnoise_front_window(cpu, window);
 	}
@@ -236,6 +240,12 @@ static noinline bool round_attend(struct loop *l, u64 now, u64 *entered)
 	struct osnoise_settings settings;
 	u64 gap_ns = 0;
 
+	osnoise_settings_get(&settings);
+
+	/* Only if we moved it off for starving was the sampler's absence this CPU's doing. */
+	if (loop_strayed(l) && !READ_ONCE(l->c->evicted))
+		return window_close(l, l->last, &settings);
+
 	/* An NMI came just now: move the section's start past it. */
 	while (!READ_ONCE(l->c->trip)) {
 		WRITE_ONCE(l->c->trip, l->threshold);
@@ -250,7 +260,6 @@ static noinline bool round_attend(struct loop *l, u64 now, u64 *entered)
 		gap_ns = gap_record(l, now, entries - l->entries);
 	l->entries = entries;
 
-	osnoise_settings_get(&settings);
 	check_time(l, OSNOISE_STOP_SINGLE, gap_ns, settings.stop_tracing_us);
 	check_time(l, OSNOISE_STOP_TOTAL, l->window.noise_ns, settings.stop_tracing_total_us);
 	check_ipis(l, settings.stop_tracing_ipi);

@@ -27,12 +27,24 @@ static atomic_t state;
 static struct osnoise_stop cause;
 static bool tainted;
 
+/* Write a line of text to the trace. */
+void osnoise_say(const char *format, ...)
+{
+	char text[128];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	osnoise_front_message(text);
+}
+
 /* A stop may come in any context, and wait queues sleep on PREEMPT_RT. */
 static void announce(struct work_struct *work)
 {
 	osnoise_owner_notify();
-	if (osnoise_front_recording())
-		osnoise_threads_wake();
+	/* Those that went to sleep during the stop would not look for a traceon trigger. */
+	osnoise_threads_wake();
 }
 
 static DECLARE_WORK(announcement, announce);
@@ -66,13 +78,10 @@ static void wait_for_windows(void)
 
 void osnoise_stop_finish(void)
 {
-	char text[48];
-
 	wait_for_windows();
 
-	snprintf(text, sizeof(text), "stop tracing hit on cpu %u\n", cause.cpu);
 	trace_osnoise_stop(&cause);
-	osnoise_front_message(text);
+	osnoise_say("stop tracing hit on cpu %u\n", cause.cpu);
 	if (osnoise_option(OSNOISE_OPT_PANIC_ON_STOP))
 		panic("tracer hit stop condition on CPU %u\n", cause.cpu);
 	osnoise_front_stop_recording();
@@ -102,11 +111,8 @@ void osnoise_stop_forget(void)
 /* The mark is never cleared: the bad record may still be in some buffer. */
 void osnoise_taint(const char *why)
 {
-	char text[80];
-
 	WRITE_ONCE(tainted, true);
-	snprintf(text, sizeof(text), "osnoise is tainted: %s\n", why);
-	osnoise_front_message(text);
+	osnoise_say("osnoise is tainted: %s\n", why);
 }
 
 bool osnoise_tainted(void)

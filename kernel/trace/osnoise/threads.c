@@ -16,7 +16,7 @@
 #include <linux/kthread.h>
 #include <linux/sched/isolation.h>
 #include <linux/sched/task.h>
-#include <linux/wait.h>
+#include <linux/swait.h>
 
 #include "clock.h"
 #include "osnoise.h"
@@ -28,7 +28,8 @@
 DEFINE_PER_CPU_ALIGNED(struct osnoise_cpu, osnoise_per_cpu);
 atomic_t osnoise_epoch __read_mostly;
 
-static DECLARE_WAIT_QUEUE_HEAD(sleepers);
+/* A simple queue, whose lock no starving thread can be preempted with. */
+static DECLARE_SWAIT_QUEUE_HEAD(sleepers);
 static unsigned int pauses;
 
 static struct osnoise_cpu *with_thread(unsigned int cpu)
@@ -53,22 +54,22 @@ static bool thread_wanted(const struct osnoise_cpu *c)
 static void thread_rest(struct osnoise_cpu *c, unsigned int epoch, u64 ns)
 {
 	ktime_t until = ktime_add_ns(ktime_get(), ns);
-	DEFINE_WAIT(wait);
+	DECLARE_SWAITQUEUE(wait);
 
 	do {
-		prepare_to_wait(&sleepers, &wait, TASK_INTERRUPTIBLE);
+		prepare_to_swait_exclusive(&sleepers, &wait, TASK_INTERRUPTIBLE);
 	} while (!osnoise_interrupted(epoch) && !READ_ONCE(c->quit) &&
 		 schedule_hrtimeout(&until, HRTIMER_MODE_ABS_PINNED));
-	finish_wait(&sleepers, &wait);
+	finish_swait(&sleepers, &wait);
 }
 
 static void thread_wait_until_wanted(struct osnoise_cpu *c)
 {
 	struct osnoise_settings settings;
 	long timeout = MAX_SCHEDULE_TIMEOUT;
-	DEFINE_WAIT(wait);
+	DECLARE_SWAITQUEUE(wait);
 
-	prepare_to_wait(&sleepers, &wait, TASK_INTERRUPTIBLE);
+	prepare_to_swait_exclusive(&sleepers, &wait, TASK_INTERRUPTIBLE);
 
 	/* A traceon trigger tells nobody, so look again after a period. */
 	if (thread_allowed(c)) {
@@ -77,7 +78,7 @@ static void thread_wait_until_wanted(struct osnoise_cpu *c)
 	}
 	if (!thread_wanted(c) && !READ_ONCE(c->quit))
 		schedule_timeout(timeout);
-	finish_wait(&sleepers, &wait);
+	finish_swait(&sleepers, &wait);
 }
 
 /* The thread found itself on another CPU. Returns true if it must end. */
@@ -128,6 +129,7 @@ static int thread_main(void *data)
 	smp_store_release(&c->idle, true);
 	/* As above. */
 	smp_store_release(&c->gone, true);
+	osnoise_owner_notify();
 	return 0;
 }
 
@@ -180,6 +182,10 @@ static void thread_evict(struct osnoise_cpu *c)
 		cpu = raw_smp_processor_id();
 	if (!cpu_active(cpu))
 		cpu = cpumask_first(cpu_active_mask);
+
+	/* At hotplug the other samplers go on, and one of them may have that CPU. */
+	if (c->quit)
+		sched_set_normal(c->task, 0);
 
 	WRITE_ONCE(c->evicted, true);
 	set_cpus_allowed_ptr(c->task, cpumask_of(cpu));
@@ -251,10 +257,10 @@ void osnoise_threads_interrupt(void)
 	atomic_inc_return(&osnoise_epoch);
 }
 
-/* Needs no lock. */
+/* Needs no lock, but interrupts must be on. */
 void osnoise_threads_wake(void)
 {
-	wake_up_all(&sleepers);
+	swake_up_all(&sleepers);
 }
 
 static void threads_settle(void)

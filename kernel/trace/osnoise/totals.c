@@ -176,8 +176,8 @@ void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 	all = &sums.all;
 	alive = c->task && !READ_ONCE(c->gone);
 
-	seq_printf(m, "cpu=%u alive=%d pid=%d held=%d windows=%llu", cpu, alive,
-		   alive ? task_pid_vnr(c->task) : 0, alive && c->held, sums.windows);
+	seq_printf(m, "cpu=%u online=%d alive=%d pid=%d held=%d windows=%llu", cpu, cpu_online(cpu),
+		   alive, alive ? task_pid_vnr(c->task) : 0, alive && c->held, sums.windows);
 	seq_printf(m, " runtime_ns=%llu noise_ns=%llu max_noise_ns=%llu max_single_ns=%llu",
 		   all->runtime_ns, all->noise_ns, sums.max_noise_ns, all->max_single_ns);
 	seq_printf(m, " self_ns=%llu hw_count=%llu nmi_count=%llu irq_count=%llu",

@@ -103,6 +103,8 @@ static void write_entry(struct trace_array *tr, unsigned int cpu,
 	entry->ipi_sent = narrow(window->ipis_sent);
 	entry->cpu = cpu;
 	trace_buffer_unlock_commit_nostack(buffer, event);
+	/* Otherwise a name is noted only when some trace event is on. */
+	tracing_record_cmdline(current);
 }
 
 void osnoise_front_window(unsigned int cpu, const struct osnoise_window *window)

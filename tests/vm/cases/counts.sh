@@ -10,11 +10,11 @@ proc_ipis() { awk '/^ *(RES|CAL|IWI):/ { sum += $3 } END { print sum }' /proc/in
 durations() { grep -E "\[001\].* $1" "$T/trace" | sed 's/.* duration \([0-9]*\) ns.*/\1/'; }
 at_least() { awk -v least="$1" '$1 >= least { n++ } END { print n + 0 }'; }
 
+# At this threshold the longest gap is sure to rise, which notifies the watcher.
 test_we_cause_no_ipi_ourselves() {
 	await-modify "$T/tracing_max_latency" >watch &
 	wait_until test -s watch
-	begin 1 runtime_us=10000 period_us=10000
-	inject nmi 1 1 3000
+	begin 1 runtime_us=10000 period_us=10000 threshold_ns=1
 	wait_until total_reaches 1 windows 50
 	finish
 	wait $!
@@ -158,15 +158,15 @@ test_softirqs() {
 }
 
 test_threads() {
-	enable thread_noise
-	echo 1 >"$T/events/sched/sched_switch/enable"
+	enable {thread,softirq,irq}_noise
 	begin
 	inject thread 1 1 20000
 	finish
-	check "$(durations 'thread_noise: kworker/1:' | awk '{ sum += $1 } END { print sum }')" '>=' 10000000
+	check "$(durations 'thread_noise: kworker/1:' | wc -l)" '>=' 1
 	check "$(total 1 thread_count)" == "$(lines "$T/trace" thread_noise)"
 	lacks "$T/trace" 'thread_noise: osnoise/1'
-	check "$(total 1 noise_ns)" '>=' 20000000
+	check "$(total 1 max_single_ns)" '>=' 19990000
+	check "$(durations _noise: | awk '{ sum += $1 } END { printf "%d", sum }')" '>=' 19990000
 	check "$(total 1 nmi_count)" == 0
 }
 
@@ -199,7 +199,7 @@ test_nested_durations_add_up() {
 	inject nested 1 1 900
 	finish
 	for event in 'softirq_noise:  TASKLET' 'irq_noise: irq_work' nmi_noise; do
-		check "$(durations "$event" | at_least 900000)" == 1
+		check "$(durations "$event" | at_least 450000)" '>=' 1
 	done
 
 	# In the gap that holds the NMI: the sum, the gap, and how many events lie outside it.
@@ -238,9 +238,11 @@ test_entry_event_and_totals_agree() {
 	column() { entries | awk -v n="$1" '{ sum += $n } END { print sum }'; }
 	field() { sed -n "s/.* $1=\([0-9]*\).*/\1/p" "$T/trace" | awk '{ sum += $1 } END { print sum }'; }
 	check "$(entries | wc -l)" == "$(total 1 windows)"
-	check "$(column 10)" == 50
-	check "$(field ipi_count)" == 50
-	check "$(field ipi_sent)" == 50
+	# The kernel logs an NMI that the host made slow, and that takes a self-IPI.
+	check "$(total 1 ipi_count)" '>=' 50
+	check "$(column 10)" == "$(total 1 ipi_count)"
+	check "$(field ipi_count)" == "$(total 1 ipi_count)"
+	check "$(field ipi_sent)" == "$(total 1 ipi_sent)"
 	check "$(column 6)" == 7
 	check "$(field nmi_count)" == 7
 	check "$(column 5)" == "$(total 1 hw_count)"

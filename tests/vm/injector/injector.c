@@ -99,7 +99,11 @@ static DECLARE_TASKLET(softirq, injected_tasklet);
 
 static void injected_work(struct work_struct *work)
 {
+	/* Or the sampler would get its share of the time. */
+	preempt_disable();
 	burn(active->us);
+	preempt_enable();
+
 	if (active->nested) {
 		local_bh_disable();
 		tasklet_schedule(&softirq);

@@ -178,10 +178,10 @@ static int copy_out(const struct recording *recording, const char *from, const c
 
 static int save_dat(const char *file)
 {
-	const char * const argv[] = {
-		"sh", "-c", "exec trace-cmd extract -B " INSTANCE_TRACE " -o \"$0\" >/dev/null", file,
-		NULL
-	};
+	/* Without -k it removes the instance. It chatters, so show that only on failure. */
+	static const char script[] = "said=$(trace-cmd extract -k -B " INSTANCE_TRACE
+				     " -o \"$0\" 2>&1) || { echo \"$said\" >&2; exit 1; }";
+	const char * const argv[] = { "/bin/sh", "-c", script, file, NULL };
 	pid_t pid;
 
 	if (output_check(file))

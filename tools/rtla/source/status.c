@@ -95,9 +95,9 @@ static int for_each_cpu_line(char *text, struct results *results,
 
 static int take_totals(const char *line, struct cpu_results *cpu)
 {
-	uint64_t alive, migrated;
+	uint64_t online, alive, migrated;
 
-	if (TAKE(line, { "alive", &alive }, { "migrated", &migrated },
+	if (TAKE(line, { "online", &online }, { "alive", &alive }, { "migrated", &migrated },
 		 { "offlined", &cpu->offlined }, { "clock_steps", &cpu->clock_steps },
 		 { "windows", &cpu->windows }, { "runtime_ns", &cpu->runtime_ns },
 		 { "noise_ns", &cpu->noise_ns }, { "max_noise_ns", &cpu->max_noise_ns },
@@ -108,7 +108,7 @@ static int take_totals(const char *line, struct cpu_results *cpu)
 		 { "thread_count", &cpu->count[COUNT_THREAD] }))
 		return -1;
 
-	cpu->abandoned = migrated || (!alive && !cpu->offlined);
+	cpu->abandoned = migrated || (online && !alive);
 	return 0;
 }
 

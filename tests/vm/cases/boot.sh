@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The tracer from boot on, with no cycle counter to trust and no kernel preemption.
+# vm-append: ftrace=osnoise tsc=unstable preempt=none
+
+test_it_runs_from_boot() {
+	same "$(<"$T/current_tracer")" osnoise
+	same "$(samplers)" "osnoise/0 osnoise/1"
+	wait_until total_reaches 1 windows 1
+	has "$T/trace" 'osnoise/1.*: [0-9]+ +[0-9]+ +[0-9]+\.[0-9]{5} '
+}
+
+test_the_trace_clock_finds_the_same_gaps() {
+	dmesg | grep -q 'Marking TSC unstable'
+	enable ipi_noise
+	begin
+	inject call 1 20 2000
+	finish
+	check "$(lines "$T/trace" 'ipi_noise: .*injected_call')" == 20
+	check "$(total 1 noise_ns)" '>=' 40000000
+	check "$(total 1 noise_ns)" '<=' "$(total 1 runtime_ns)"
+}
+
+test_the_loop_yields() {
+	dmesg | grep -q 'Dynamic Preempt: none'
+	begin 1 period_us=600000000 runtime_us=600000000
+	inject thread 1 5
+	inject grace
+	finish
+	check "$(total 1 windows)" == 1
+	check "$(total 1 thread_count)" '>=' 1
+}
