@@ -7,7 +7,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prot
 
 # Not expanded until a recipe needs them: "make run" installs the libraries first.
 LIB_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libtracefs))
-RTLA_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Itools/rtla $(LIB_CFLAGS) $(WARNINGS)
+RTLA_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Itools/rtla -Iinclude $(LIB_CFLAGS) $(WARNINGS)
 RTLA_LIBS   = $(shell pkg-config --libs libtracefs) -lcpupower
 
 PLUGIN_SRC := tools/rtla/plugin/plugin_osnoise.c

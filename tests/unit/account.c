@@ -2,8 +2,9 @@
 /* The kernel's accounting and histogram. */
 #include "unit.h"
 
+#include <linux/osnoise_hist.h>
+
 #include "account.h"
-#include "histogram.h"
 
 static struct osnoise_instant at(struct osnoise_account *acc, int level, u64 now)
 {

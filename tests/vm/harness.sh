@@ -41,6 +41,8 @@ total() { key "$O/totals" "$@"; }
 total_reaches() { (($(total "$1" "$2") + 0 >= $3)); }
 samplers() { busybox ps -o comm | grep '^osnoise/' | sort | xargs; }
 samplers_are() { [[ $(samplers) == "$1" ]]; }
+# taskset fails if the thread has ended before it can look at the result.
+move_sampler() { taskset -pc "$2" "$(total "$1" pid)" || true; }
 enable() { for event; do echo 1 >"$EVENTS/$event/enable"; done; }
 entries() { grep -E '^[^#].*: [0-9]+ +[0-9]+ +[0-9]+\.[0-9]{5} ' "${1:-$T}/trace" | sed 's/.*: //'; }
 

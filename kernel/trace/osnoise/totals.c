@@ -7,12 +7,12 @@
  * under a sequence count. Reading sends no IPI and never makes the writer wait.
  */
 #include <linux/cpu.h>
+#include <linux/osnoise_hist.h>
 #include <linux/rcupdate.h>
 #include <linux/sched.h>
 #include <linux/seqlock.h>
 #include <linux/slab.h>
 
-#include "histogram.h"
 #include "osnoise.h"
 
 struct sums {

@@ -165,7 +165,7 @@ test_priority_and_cgroup_hold_after_hotplug() {
 
 test_a_sampler_that_was_moved_is_no_pass() {
 	launch osnoise top -q -c 1
-	taskset -pc 2 "$(total 1 pid)"
+	move_sampler 1 2
 	wait_until samplers_are ""
 	kill -INT "$RTLA"
 	ends 1 "$RTLA"

@@ -183,9 +183,12 @@ test_without_a_workload_every_task_is_traced() {
 	echo NO_OSNOISE_WORKLOAD >"$O/options"
 	echo osnoise >"$T/current_tracer"
 	same "$(samplers)" ""
+	taskset -c 1 /busybox/sleep 0.1
+	# A CPU that polls in idle would need no IPI.
+	taskset -c 1 bash -c 'touch spinning; while :; do :; done' &
+	wait_until test -e spinning
 	inject call 1 9
 	inject call 2 9
-	taskset -c 1 /busybox/sleep 0.1
 	echo 0 >"$T/tracing_on"
 	check "$(lines "$T/trace" 'ipi_noise: .*injected_call')" == 9
 	has "$T/trace" '\[001\].*thread_noise: +sleep:'
@@ -315,7 +318,7 @@ test_a_starved_sampler_still_reports() {
 test_a_sampler_that_is_moved_ends_and_taints() {
 	by_hand
 	lacks "$T/trace" tainted
-	taskset -pc 2 "$(total 1 pid)"
+	move_sampler 1 2
 	wait_until samplers_are ""
 	check "$(total 1 migrated)" == 1
 	has "$T/trace" '^# osnoise is tainted!$'

@@ -168,11 +168,12 @@ test_perf_takes_a_snapshot_on_our_signal() {
 	read -r <ack
 
 	exits 2 rtla osnoise top -q -c 1 -s 1s --on-threshold "signal,num=12,pid=$perf" \
+		--on-end "shell,command=cp $O/totals totals" \
 		--on-start 'shell,command=sleep 0.3; inject call 1 1 1100000'
 	wait_until grep -q 'Dump perf.data' perf.log
 	snapshot=$(sed -n 's/.*Dump \(perf.data.[0-9]*\).*/\1/p' perf.log)
-	perf script -i "$snapshot" -F comm,time,event >samples
-	has samples 'osnoise/1 .* cpu-clock'
+	perf script -i "$snapshot" -F pid,time,event >samples
+	has samples "^ *$(key totals 1 pid) .* cpu-clock"
 
 	# The time that rtla gives and the event that perf saw are one moment, on one clock.
 	ours=$(sed -n 's/.* stop at \([0-9]*\)\.\([0-9]*\) .*/\1\2/p' out)

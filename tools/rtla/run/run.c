@@ -187,6 +187,9 @@ static void run_with_source(struct run *run)
 {
 	const struct options *options = run->options;
 
+	if (!ok(run, placement_move_self(&run->placement, options)))
+		return;
+
 	if (ok(run, power_apply(&run->power, options, &run->placement.cpus)) &&
 	    ok(run, recording_open(&run->recording, options, run->source))) {
 		if (options->warm_up_ns)

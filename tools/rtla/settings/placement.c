@@ -43,30 +43,28 @@ static int require_online(const struct cpuset *cpus, const struct cpuset *online
 	return err;
 }
 
-static int move_to(const char *list, const struct cpuset *online)
-{
-	struct cpuset cpus = { 0 };
-	int err;
-
-	cpuset_parse(&cpus, list, online);
-	err = require_online(&cpus, online);
-	if (!err && cpuset_set_affinity(&cpus, 0))
-		err = fail_errno("cannot move rtla to the housekeeping CPUs %s", list);
-	cpuset_free(&cpus);
-	return err;
-}
-
 /* Try our own affinity first: it leaves out the isolated CPUs that we do not measure. */
-static void move_off(const struct cpuset *measured, struct cpuset *online, bool verbose)
+static void move_off(const struct cpuset *measured, bool verbose)
 {
-	struct cpuset own = { 0 };
+	struct cpuset own = { 0 }, online = { 0 };
 
 	cpuset_get_affinity(&own, 0);
+	cpuset_read(&online, ONLINE_CPUS);
 	cpuset_subtract(&own, measured);
-	cpuset_subtract(online, measured);
-	if (cpuset_set_affinity(&own, 0) && cpuset_set_affinity(online, 0))
+	cpuset_subtract(&online, measured);
+	if (cpuset_set_affinity(&own, 0) && cpuset_set_affinity(&online, 0))
 		debug(verbose, "no CPU is left for rtla, so it will be part of the noise");
 	cpuset_free(&own);
+	cpuset_free(&online);
+}
+
+int placement_move_self(const struct placement *placement, const struct options *options)
+{
+	if (!options->housekeeping)
+		move_off(&placement->cpus, options->debug);
+	else if (cpuset_set_affinity(&placement->housekeeping, 0))
+		return fail_errno("cannot move rtla to the housekeeping CPUs %s", options->housekeeping);
+	return 0;
 }
 
 static char *cgroup_mount(void)
@@ -125,10 +123,10 @@ int placement_init(struct placement *placement, const struct options *options)
 	err = require_online(&placement->cpus, &online);
 	if (!err && options->cgroup.set)
 		err = find_cgroup(placement, options->cgroup.text);
-	if (!err && options->housekeeping)
-		err = move_to(options->housekeeping, &online);
-	else if (!err)
-		move_off(&placement->cpus, &online, options->debug);
+	if (!err && options->housekeeping) {
+		cpuset_parse(&placement->housekeeping, options->housekeeping, &online);
+		err = require_online(&placement->housekeeping, &online);
+	}
 	cpuset_free(&online);
 	return err;
 }
@@ -136,6 +134,7 @@ int placement_init(struct placement *placement, const struct options *options)
 void placement_free(struct placement *placement)
 {
 	cpuset_free(&placement->cpus);
+	cpuset_free(&placement->housekeeping);
 	free(placement->cgroup_procs);
 }
 

@@ -8,13 +8,17 @@
 /* Where rtla and the samplers run, and at what priority. Failures print their reason. */
 struct placement {
 	struct cpuset cpus;	/* those to measure, all online */
+	struct cpuset housekeeping;
 	struct priority priority;
 	char *cgroup_procs;	/* NULL: leave the samplers where they are */
 };
 
-/* Resolve the options against this machine, and move rtla off the measured CPUs. */
+/* Resolve the options against this machine. Either way, call placement_free(). */
 int placement_init(struct placement *placement, const struct options *options);
 void placement_free(struct placement *placement);
+
+/* Leave the measured CPUs. Not before the tracer is ours: we might land on another run's. */
+int placement_move_self(const struct placement *placement, const struct options *options);
 
 /* Give a sampler its cgroup and priority. @pid is 0 if we cannot see it. */
 int placement_apply(const struct placement *placement, int cpu, pid_t pid);

@@ -7,68 +7,74 @@
  * OSNOISE_HIST_SLOTS buckets it is a plain array, as nothing collides. Beyond
  * that, a value that finds no slot is counted in @lost.
  *
- * Like account.h, this file is also tested outside the kernel.
+ * The osnoise tracer and rtla share this file.
  */
-#ifndef _OSNOISE_HISTOGRAM_H
-#define _OSNOISE_HISTOGRAM_H
+#ifndef _LINUX_OSNOISE_HIST_H
+#define _LINUX_OSNOISE_HIST_H
 
-#include <linux/math64.h>
 #include <linux/types.h>
+#ifdef __KERNEL__
+#include <linux/math64.h>
+#else
+#define div64_u64(a, b)	((a) / (b))
+#endif
 
 #define OSNOISE_HIST_SLOTS	65536
 #define OSNOISE_HIST_PROBES	64
 
 struct osnoise_hist_slot {
-	u64 count;		/* 0: the slot is free */
-	u32 bucket;
+	__u64 count;		/* 0: the slot is free */
+	__u32 bucket;
 };
 
 /* Every value is in here, whether or not it has a bucket. */
 struct osnoise_hist_summary {
-	u64 count;
-	u64 over;		/* beyond the last bucket */
-	u64 lost;
-	u64 min_ns;
-	u64 max_ns;
-	u64 sum_ns;
+	__u64 count;
+	__u64 over;		/* beyond the last bucket */
+	__u64 lost;
+	__u64 min_ns;
+	__u64 max_ns;
+	__u64 sum_ns;
 };
 
 struct osnoise_hist {
-	u64 bucket_ns;
-	u32 entries;
-	u32 nr_slots;		/* osnoise_hist_nr_slots(entries) */
+	__u64 bucket_ns;
+	__u32 entries;
+	__u32 nr_slots;		/* osnoise_hist_nr_slots(entries) */
 	struct osnoise_hist_slot *slots;
 	struct osnoise_hist_summary summary;
 };
 
-static inline u32 osnoise_hist_nr_slots(u32 entries)
+static inline __u32 osnoise_hist_nr_slots(__u32 entries)
 {
-	u32 slots = 1;
+	__u32 slots = 1;
 
 	while (slots < entries && slots < OSNOISE_HIST_SLOTS)
 		slots *= 2;
 	return slots;
 }
 
-static inline struct osnoise_hist_slot *osnoise_hist_find(struct osnoise_hist *hist, u32 bucket)
+static inline struct osnoise_hist_slot *osnoise_hist_find(struct osnoise_hist *hist, __u32 bucket)
 {
-	/* An odd stride visits every slot; a large one leaves the crowded low buckets. */
-	u32 stride = (bucket * 0x9e3779b9U) >> 16 | 1;
+	__u32 index = bucket, hash = bucket;
 
-	for (u32 i = 0; i < OSNOISE_HIST_PROBES; i++) {
-		struct osnoise_hist_slot *slot;
+	for (int i = 0; i < OSNOISE_HIST_PROBES; i++) {
+		struct osnoise_hist_slot *slot = &hist->slots[index & (hist->nr_slots - 1)];
 
-		slot = &hist->slots[(bucket + i * stride) & (hist->nr_slots - 1)];
 		if (!slot->count || slot->bucket == bucket)
 			return slot;
+
+		/* Jump at random: the neighbours of a low bucket are all taken too. */
+		hash = hash * 0x9e3779b9U + 1;
+		index = hash >> 16;
 	}
 	return NULL;
 }
 
-static inline void osnoise_hist_add(struct osnoise_hist *hist, u64 ns)
+static inline void osnoise_hist_add(struct osnoise_hist *hist, __u64 ns)
 {
 	struct osnoise_hist_summary *summary = &hist->summary;
-	u64 bucket = div64_u64(ns, hist->bucket_ns);
+	__u64 bucket = div64_u64(ns, hist->bucket_ns);
 	struct osnoise_hist_slot *slot;
 
 	if (!summary->count++ || ns < summary->min_ns)
@@ -87,8 +93,8 @@ static inline void osnoise_hist_add(struct osnoise_hist *hist, u64 ns)
 		summary->lost++;
 		return;
 	}
-	slot->bucket = bucket;
+	slot->bucket = (__u32)bucket;
 	slot->count++;
 }
 
-#endif /* _OSNOISE_HISTOGRAM_H */
+#endif /* _LINUX_OSNOISE_HIST_H */

@@ -1,2 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#define div64_u64(a, b)		((a) / (b))
