@@ -52,11 +52,12 @@ run_test() {
 	fi
 }
 
-# run_tests_of FILE DIR AFTER_EACH: in the order of the file. ONLY picks some by name.
+# run_tests_of FILE DIR AFTER_EACH: in the order of the file. ONLY picks some by
+# name, and NOT leaves out those whose name starts with that word.
 run_tests_of() {
 	local name
 	while read -r name; do
-		[[ $name == *${ONLY-}* ]] || continue
+		[[ $name == *${ONLY-}* && $name != test_${NOT:-.}_* ]] || continue
 		run_test "$name" "$2"
 		"$3"
 	done < <(sed -n 's/^\(test_[a-z0-9_]*\)().*/\1/p' "$1")

@@ -16,6 +16,7 @@
 #ifdef __KERNEL__
 #include <linux/math64.h>
 #else
+#include <stddef.h>
 #define div64_u64(a, b)	((a) / (b))
 #endif
 

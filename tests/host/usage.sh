@@ -20,6 +20,7 @@ test_bad_values_are_named() {
 	refuses 129 " Error: --on-end: 'x' is not a valid action" osnoise top --on-end x
 	refuses 129 " Error: --stop: '1x' is not a valid number" osnoise top -s 1x
 	refuses 129 "'1500ns' is not a whole number of microseconds" osnoise top -s 1500ns
+	refuses 129 "'x' is not a valid source" osnoise top --source x
 	refuses 129 "is neither a shell nor a signal action" osnoise top --on-start trace
 }
 

@@ -6,8 +6,22 @@
 . /tests/checks.sh
 
 T=/sys/kernel/tracing
-O=$T/osnoise
-EVENTS=$T/events/osnoise
+MODULE=/usr/bin/osnoise_ipi.ko
+
+# One suite serves both builds. A test named test_builtin_* needs ftrace's own files.
+use_builtin() {
+	O=$T/osnoise EVENTS=$T/events/osnoise SWITCH=$T/tracing_on THRESH=$T/tracing_thresh NOT=
+}
+
+use_module() {
+	O=/proc/osnoise EVENTS=$T/events/osnoise SWITCH=$O/tracing_on THRESH=$O/tracing_thresh
+	NOT=builtin
+	[[ ! -d $T/osnoise ]] || EVENTS+=_ipi
+}
+
+if [[ -e $T/osnoise/owner ]]; then use_builtin; else use_module; fi
+is_module() { [[ $NOT ]]; }
+is_rt() { [[ $(uname -v) == *PREEMPT_RT* ]]; }
 
 # ends CODE PID: a background job ends that way.
 ends() {
@@ -44,17 +58,38 @@ samplers_are() { [[ $(samplers) == "$1" ]]; }
 # taskset fails if the thread has ended before it can look at the result.
 move_sampler() { taskset -pc "$2" "$(total "$1" pid)" || true; }
 enable() { for event; do echo 1 >"$EVENTS/$event/enable"; done; }
-entries() { grep -E '^[^#].*: [0-9]+ +[0-9]+ +[0-9]+\.[0-9]{5} ' "${1:-$T}/trace" | sed 's/.*: //'; }
+tracer_on() {
+	if is_module; then
+		enable osnoise_sample osnoise_message
+		echo >$T/trace
+		echo 1 >"$SWITCH"
+	else
+		echo osnoise >$T/current_tracer
+	fi
+}
+
+tracer_off() {
+	if is_module; then echo 0 >"$SWITCH"; else echo nop >$T/current_tracer; echo 1 >"$SWITCH"; fi
+}
+
+# The windows in a trace, in the columns of the entry. The module has only the event.
+entries() {
+	if is_module; then
+		sed -n '/osnoise_sample: /{s/.*: //; s/[a-z_]*=//gp}' "${1:-$T}/trace" |
+			awk '{ print $1, $2, "-", $3, $4, $6, $5, $7, $8, $9 }'
+	else
+		sed -nE '/^[^#].*: [0-9]+ +[0-9]+ +[0-9]+\.[0-9]{5} /s/.*: //p' "${1:-$T}/trace"
+	fi
+}
 
 # One exact window: nothing is sampled before begin, or after finish.
 begin() {
-	exec 9<>$O/owner
-	echo nop >$T/current_tracer
-	echo 1 >$T/tracing_on
-	echo "${1:-1}" >$O/cpus
+	exec 9<>"$O/owner"
+	tracer_off
+	echo "${1:-1}" >"$O/cpus"
 	shift || true
 	for setting; do echo "${setting#*=}" >"$O/${setting%%=*}"; done
-	echo osnoise >$T/current_tracer
+	tracer_on
 	echo start >&9
 }
 
@@ -62,10 +97,10 @@ finish() { echo pause >&9; }
 
 # The tracer as someone starts it by hand, with short windows.
 by_hand() {
-	echo "${1:-1}" >$O/cpus
-	echo 50000 >$O/runtime_us
-	echo 50000 >$O/period_us
-	echo osnoise >$T/current_tracer
+	echo "${1:-1}" >"$O/cpus"
+	echo 50000 >"$O/runtime_us"
+	echo 50000 >"$O/period_us"
+	tracer_on
 	wait_until total_reaches "${2:-1}" windows 1
 }
 
@@ -98,41 +133,47 @@ started_or_gone() { [[ -e started ]] || ! kill -0 "$RTLA" 2>/dev/null; }
 
 # Everything that a run could leave behind.
 state() {
-	(cd $O && grep . cpus options ./*_us ./*_ns stop_tracing_ipi hist_entries hist_ipi_only)
-	cat $T/tracing_thresh $T/current_tracer $T/set_event
+	(cd "$O" && grep . cpus options ./*_us ./*_ns stop_tracing_ipi hist_entries hist_ipi_only)
+	cat "$THRESH" $T/current_tracer $T/set_event
 	ls $T/instances
 	samplers
 }
 
 # The runner
 
+load() { [[ -e "$O/owner" ]] || insmod $MODULE; }
+
 reset() {
 	local file
-	echo nop >$T/current_tracer
+	load
+	tracer_off
 	for file in "$T"/instances/*/; do [[ ! -d $file ]] || rmdir "$file"; done
 	for file in /sys/devices/system/cpu/cpu[1-9]*/online; do echo 1 >"$file"; done
 	echo >$T/set_event
 	echo 1 >$T/tracing_on
-	echo 0 >$T/tracing_thresh
+	echo 0 >"$THRESH"
 	echo >$T/trace
-	echo all >$O/cpus
-	echo DEFAULTS >$O/options
-	echo 1 >$O/runtime_us
+	echo all >"$O/cpus"
+	echo DEFAULTS >"$O/options"
+	echo 1 >"$O/runtime_us"
 	for file in period_us runtime_us; do echo 1000000 >"$O/$file"; done
 	for file in "$O"/stop_* "$O"/{threshold_ns,hist_ipi_only}; do echo 0 >"$file"; done
-	echo 1000 >$O/hist_bucket_ns
-	echo 256 >$O/hist_entries
+	echo 1000 >"$O/hist_bucket_ns"
+	echo 256 >"$O/hist_entries"
 	inject settle
 }
 
 run_tests() {
 	stty -onlcr -echo
-	insmod /tests/injector.ko || return
 	printf '#!/bin/bash\necho "$*" >/proc/inject\n' >/usr/bin/inject
 	chmod +x /usr/bin/inject
-	inject settle
 
-	run_tests_of /tests/suite.sh /tmp reset
+	if [[ $(</proc/cmdline) == *lockdown=* ]]; then
+		run_tests_of /tests/suite.sh /tmp true
+	else
+		insmod /tests/injector.ko && load && inject settle || return
+		run_tests_of /tests/suite.sh /tmp reset
+	fi
 	echo @finished
 	# The port must drain before the guest goes down.
 	stty -echo

@@ -4,13 +4,15 @@
 
 #include "options/table.h"
 #include "run/run.h"
+#include "source/source.h"
 #include "version.h"
 
-/* A command either runs a tool or has commands of its own, the first being its default. */
+/* A command runs a tool, prints something, or has commands, the first being its default. */
 struct command {
 	const char *name;
 	const char *purpose;
 	enum tool tool;
+	void (*print)(FILE *out);
 	const struct command *children;
 };
 
@@ -23,6 +25,7 @@ static const struct command osnoise_modes[] = {
 static const struct command commands[] = {
 	{ "osnoise", "measure the time that CPUs lose, and to what", .children = osnoise_modes },
 	{ "hwnoise", "measure the time lost with interrupts off", .tool = TOOL_HWNOISE },
+	{ "info", "tell which ways to measure this machine offers", .print = sources_describe },
 	{ 0 }
 };
 
@@ -81,6 +84,17 @@ static int answer(const struct command *command, const char *word)
 	return OPTIONS_RUN;
 }
 
+static int run_print(const struct command *command, const char *word)
+{
+	if (!word)
+		command->print(stdout);
+	else if (!strcmp(word, "-h") || !strcmp(word, "--help"))
+		printf("\n Usage: rtla %s\n\n %s\n", command->name, command->purpose);
+	else
+		return usage_error("unexpected argument '%s'", word);
+	return fflush(stdout) ? EXIT_ERROR : EXIT_PASSED;
+}
+
 int main(int argc, char **argv)
 {
 	/* A link named after a command stands for it. */
@@ -106,5 +120,7 @@ int main(int argc, char **argv)
 		}
 		command = child;
 	}
+	if (command->print)
+		return run_print(command, argv[next]);
 	return run_tool(command->tool, argc - next, argv + next);
 }

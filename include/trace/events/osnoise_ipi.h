@@ -6,7 +6,11 @@
  * The structures are those of kernel/trace/osnoise/osnoise.h.
  */
 #undef TRACE_SYSTEM
+#if defined(MODULE) && defined(CONFIG_OSNOISE_TRACER)
+#define TRACE_SYSTEM osnoise_ipi	/* the kernel's own tracer has the other name */
+#else
 #define TRACE_SYSTEM osnoise
+#endif
 
 #if !defined(_TRACE_OSNOISE_IPI_H) || defined(TRACE_HEADER_MULTI_READ)
 #define _TRACE_OSNOISE_IPI_H
@@ -23,6 +27,10 @@
 #define OSNOISE_STOP_SINGLE	0
 #define OSNOISE_STOP_TOTAL	1
 #define OSNOISE_STOP_IPI	2
+
+#ifndef osnoise_assign_str
+#define osnoise_assign_str(field)	__assign_str(field)
+#endif
 
 #define OSNOISE_SPAN_FMT	"start %llu.%09u duration %llu ns"
 
@@ -103,7 +111,7 @@ TRACE_EVENT(irq_noise,
 	TP_fast_assign(
 		__entry->start = start;
 		__entry->duration = duration;
-		__assign_str(desc);
+		osnoise_assign_str(desc);
 		__entry->vector = vector;
 	),
 
@@ -121,7 +129,7 @@ TRACE_EVENT(ipi_noise,
 		__field(u64, start)
 		__field(u64, duration)
 		__field(int, kind)
-		__field(unsigned int, calls)
+		__field(int, calls)
 		__field(int, sender_cpu)
 		__field(pid_t, sender_pid)
 		__array(char, sender_comm, TASK_COMM_LEN)
@@ -141,7 +149,7 @@ TRACE_EVENT(ipi_noise,
 		__entry->func = (unsigned long)arrival->sender.func;
 	),
 
-	TP_printk("%s " OSNOISE_SPAN_FMT " sender %s:%d cpu %d callsite %ps func %ps calls %u",
+	TP_printk("%s " OSNOISE_SPAN_FMT " sender %s:%d cpu %d callsite %ps func %ps calls %d",
 		  __print_symbolic(__entry->kind,
 				   { OSNOISE_IPI_RESCHEDULE, "reschedule" },
 				   { OSNOISE_IPI_CALL, "call" },
@@ -193,7 +201,7 @@ TRACE_EVENT(sample_threshold,
 	TP_printk(OSNOISE_SPAN_FMT " interference %llu", OSNOISE_SPAN_ARGS, __entry->interference)
 );
 
-/* A window. Times are in microseconds. */
+/* A window. Times are in microseconds, and a count of -1 is unknown. */
 TRACE_EVENT(osnoise_sample,
 
 	TP_PROTO(unsigned int cpu, const struct osnoise_window *window),
@@ -220,11 +228,13 @@ TRACE_EVENT(osnoise_sample,
 		__entry->max_sample = div_u64(window->max_single_ns, NSEC_PER_USEC);
 		__entry->hw_count = min_t(u64, window->hw, INT_MAX);
 		__entry->irq_count = min_t(u64, window->count[OSNOISE_IRQ], INT_MAX);
-		__entry->nmi_count = min_t(u64, window->count[OSNOISE_NMI], INT_MAX);
+		__entry->nmi_count = !OSNOISE_SEES_NMIS ? -1 :
+				     (int)min_t(u64, window->count[OSNOISE_NMI], INT_MAX);
 		__entry->softirq_count = min_t(u64, window->count[OSNOISE_SOFTIRQ], INT_MAX);
 		__entry->thread_count = min_t(u64, window->count[OSNOISE_THREAD], INT_MAX);
 		__entry->ipi_count = min_t(u64, window->ipis, INT_MAX);
-		__entry->ipi_sent = min_t(u64, window->ipis_sent, INT_MAX);
+		__entry->ipi_sent = !OSNOISE_SEES_SENDS ? -1 :
+				    (int)min_t(u64, window->ipis_sent, INT_MAX);
 		__entry->cpu = cpu;
 	),
 
@@ -262,6 +272,26 @@ TRACE_EVENT(osnoise_stop,
 				   { OSNOISE_STOP_IPI, "ipi" }),
 		  __entry->value, __entry->limit)
 );
+
+#ifdef MODULE
+/* What the built-in tracer writes to the trace as text. */
+TRACE_EVENT(osnoise_message,
+
+	TP_PROTO(const char *text),
+
+	TP_ARGS(text),
+
+	TP_STRUCT__entry(
+		__string(text, text)
+	),
+
+	TP_fast_assign(
+		osnoise_assign_str(text);
+	),
+
+	TP_printk("%s", __get_str(text))
+);
+#endif
 
 #endif /* _TRACE_OSNOISE_IPI_H */
 

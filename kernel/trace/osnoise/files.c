@@ -187,7 +187,7 @@ static const struct osnoise_file *desc_of(struct file *file)
 	return ((struct seq_file *)file->private_data)->private;
 }
 
-static bool is_owner(struct file *file)
+bool osnoise_file_owns(struct file *file)
 {
 	return desc_of(file)->owner && (file->f_mode & FMODE_WRITE);
 }
@@ -204,7 +204,7 @@ int osnoise_file_open(const struct osnoise_file *desc, struct file *file)
 		return err;
 	((struct seq_file *)file->private_data)->private = (void *)desc;
 
-	if (is_owner(file)) {
+	if (osnoise_file_owns(file)) {
 		guard(mutex)(&osnoise_mutex);
 		err = osnoise_owner_claim();
 		if (err)
@@ -238,12 +238,12 @@ ssize_t osnoise_file_write(struct file *file, const char __user *ubuf, size_t le
 
 __poll_t osnoise_file_poll(struct file *file, struct poll_table_struct *wait)
 {
-	return is_owner(file) ? osnoise_owner_poll(file, wait) : DEFAULT_POLLMASK;
+	return osnoise_file_owns(file) ? osnoise_owner_poll(file, wait) : DEFAULT_POLLMASK;
 }
 
 int osnoise_file_release(struct inode *inode, struct file *file)
 {
-	if (is_owner(file)) {
+	if (osnoise_file_owns(file)) {
 		guard(mutex)(&osnoise_mutex);
 		osnoise_owner_drop();
 	}

@@ -36,6 +36,14 @@
 
 #include "account.h"
 
+/* A module may lack these; see compat.h. What is not seen is not reported as 0. */
+#ifndef OSNOISE_SEES_NMIS
+#define OSNOISE_SEES_NMIS	1
+#endif
+#ifndef OSNOISE_SEES_SENDS
+#define OSNOISE_SEES_SENDS	1
+#endif
+
 /* settings.c */
 
 enum osnoise_option {
@@ -106,7 +114,7 @@ struct osnoise_sender {
 
 struct osnoise_arrival {
 	int kind;		/* OSNOISE_IPI_*, or -1 if the open IRQ is no IPI */
-	unsigned int calls;
+	int calls;		/* -1: unknown */
 	struct osnoise_sender sender;
 };
 
@@ -305,6 +313,7 @@ struct osnoise_file {
 extern const struct osnoise_file osnoise_files[];
 
 int osnoise_file_open(const struct osnoise_file *desc, struct file *file);
+bool osnoise_file_owns(struct file *file);
 ssize_t osnoise_file_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos);
 __poll_t osnoise_file_poll(struct file *file, struct poll_table_struct *wait);
 int osnoise_file_release(struct inode *inode, struct file *file);

@@ -96,7 +96,7 @@ static __always_inline void ipi_arrived(struct osnoise_cpu *c, int kind)
 	WRITE_ONCE(c->account.ipis, c->account.ipis + 1);
 	c->arrival.kind = kind;
 	if (c->account.level[OSNOISE_IRQ].timed) {
-		c->arrival.calls = 0;
+		c->arrival.calls = OSNOISE_SEES_SENDS ? 0 : -1;
 		osnoise_ipi_take_sender(kind, &c->arrival.sender);
 	}
 }

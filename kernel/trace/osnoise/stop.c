@@ -80,8 +80,9 @@ void osnoise_stop_finish(void)
 {
 	wait_for_windows();
 
+	/* The event goes last, as a trigger on it may turn the trace off. */
+	osnoise_say("stop tracing hit on cpu %u", cause.cpu);
 	trace_osnoise_stop(&cause);
-	osnoise_say("stop tracing hit on cpu %u\n", cause.cpu);
 	if (osnoise_option(OSNOISE_OPT_PANIC_ON_STOP))
 		panic("tracer hit stop condition on CPU %u\n", cause.cpu);
 	osnoise_front_stop_recording();
@@ -112,7 +113,7 @@ void osnoise_stop_forget(void)
 void osnoise_taint(const char *why)
 {
 	WRITE_ONCE(tainted, true);
-	osnoise_say("osnoise is tainted: %s\n", why);
+	osnoise_say("osnoise is tainted: %s", why);
 }
 
 bool osnoise_tainted(void)

@@ -180,11 +180,15 @@ void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 		   alive, alive ? task_pid_vnr(c->task) : 0, alive && c->held, sums.windows);
 	seq_printf(m, " runtime_ns=%llu noise_ns=%llu max_noise_ns=%llu max_single_ns=%llu",
 		   all->runtime_ns, all->noise_ns, sums.max_noise_ns, all->max_single_ns);
-	seq_printf(m, " self_ns=%llu hw_count=%llu nmi_count=%llu irq_count=%llu",
-		   all->self_ns, all->hw, all->count[OSNOISE_NMI], all->count[OSNOISE_IRQ]);
-	seq_printf(m, " softirq_count=%llu thread_count=%llu ipi_count=%llu ipi_sent=%llu",
-		   all->count[OSNOISE_SOFTIRQ], all->count[OSNOISE_THREAD], all->ipis,
-		   all->ipis_sent);
+	seq_printf(m, " self_ns=%llu hw_count=%llu", all->self_ns, all->hw);
+	if (OSNOISE_SEES_NMIS)
+		seq_printf(m, " nmi_count=%llu", all->count[OSNOISE_NMI]);
+	seq_printf(m, " irq_count=%llu softirq_count=%llu thread_count=%llu",
+		   all->count[OSNOISE_IRQ], all->count[OSNOISE_SOFTIRQ], all->count[OSNOISE_THREAD]);
+	if (OSNOISE_SEES_ARRIVALS || OSNOISE_SEES_SENDS)
+		seq_printf(m, " ipi_count=%llu", all->ipis);
+	if (OSNOISE_SEES_SENDS)
+		seq_printf(m, " ipi_sent=%llu", all->ipis_sent);
 	seq_printf(m, " clock_steps=%llu offlined=%d migrated=%d\n", all->clock_steps,
 		   atomic_read(&totals->mishaps[OSNOISE_OFFLINED]),
 		   atomic_read(&totals->mishaps[OSNOISE_MIGRATED]));

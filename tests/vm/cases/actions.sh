@@ -76,7 +76,7 @@ test_auto_and_extra_events() {
 	exits 2 rtla osnoise top -q -c 1 -t kept.txt -a 1s --trace-buffer-size 8000 \
 		-e csd:csd_queue_cpu --filter 'cpu == 1' -e ipi \
 		--on-start 'shell,command=inject call 2 3; inject call 1 1 1100000' \
-		--on-threshold "shell,command=cat $T/tracing_thresh $T/instances/osnoise_trace/buffer_size_kb >seen"
+		--on-threshold "shell,command=cat $THRESH $T/instances/osnoise_trace/buffer_size_kb >seen"
 	check "$(head -n 1 seen)" == 1
 	check "$(tail -n 1 seen)" '>=' 8000
 	has kept.txt 'csd_queue_cpu: cpu=1 .*injected_call'

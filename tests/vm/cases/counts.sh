@@ -10,17 +10,24 @@ proc_ipis() { awk '/^ *(RES|CAL|IWI):/ { sum += $3 } END { print sum }' /proc/in
 durations() { grep -E "\[001\].* $1" "$T/trace" | sed 's/.* duration \([0-9]*\) ns.*/\1/'; }
 at_least() { awk -v least="$1" '$1 >= least { n++ } END { print n + 0 }'; }
 
-# At this threshold the longest gap is sure to rise, which notifies the watcher.
 test_we_cause_no_ipi_ourselves() {
-	await-modify "$T/tracing_max_latency" >watch &
-	wait_until test -s watch
 	begin 1 runtime_us=10000 period_us=10000 threshold_ns=1
 	wait_until total_reaches 1 windows 50
 	finish
-	wait $!
 	check "$(total 1 ipi_count)" == 0
 	check "$(total 1 ipi_sent)" == 0
 	check "$(total 1 thread_count)" == 0
+}
+
+# At this threshold the longest gap is sure to rise.
+test_builtin_a_new_maximum_notifies_with_no_ipi() {
+	await-modify "$T/tracing_max_latency" >watch &
+	wait_until test -s watch
+	begin 1 runtime_us=10000 period_us=10000 threshold_ns=1
+	wait $!
+	finish
+	check "$(total 1 ipi_count)" == 0
+	check "$(<"$T/tracing_max_latency")" == $(($(total 1 max_single_ns) / 1000))
 }
 
 test_unicast_ipis() {
@@ -152,7 +159,13 @@ test_softirqs() {
 	begin
 	inject softirq 1 20 500
 	finish
-	check "$(durations 'softirq_noise:  TASKLET:6 ' | at_least 500000)" == 20
+	if is_rt; then
+		check "$(total 1 softirq_count)" == 0
+		check "$(total 1 thread_count)" '>=' 1
+		return
+	fi
+	check "$(lines "$T/trace" 'softirq_noise:  TASKLET:6 ')" == 20
+	check "$(total 1 noise_ns)" '>=' $((20 * 499000))
 	check "$(total 1 softirq_count)" == "$(lines "$T/trace" softirq_noise)"
 	check "$(total 1 nmi_count)" == 0
 }
@@ -166,7 +179,7 @@ test_threads() {
 	check "$(total 1 thread_count)" == "$(lines "$T/trace" thread_noise)"
 	lacks "$T/trace" 'thread_noise: osnoise/1'
 	check "$(total 1 max_single_ns)" '>=' 19990000
-	check "$(durations _noise: | awk '{ sum += $1 } END { printf "%d", sum }')" '>=' 19990000
+	check "$(durations '[a-z]*_noise:' | awk '{ sum += $1 } END { printf "%d", sum }')" '>=' 19990000
 	check "$(total 1 nmi_count)" == 0
 }
 
@@ -199,6 +212,7 @@ test_nested_durations_add_up() {
 	inject nested 1 1 900
 	finish
 	for event in 'softirq_noise:  TASKLET' 'irq_noise: irq_work' nmi_noise; do
+		[[ $event != softirq* ]] || ! is_rt || continue
 		check "$(durations "$event" | at_least 450000)" '>=' 1
 	done
 
@@ -249,7 +263,6 @@ test_entry_event_and_totals_agree() {
 	check "$(column 7)" == "$(total 1 irq_count)"
 	check "$(field irq_count)" == "$(total 1 irq_count)"
 	check "$(column 2)" == "$(field noise)"
-	check "$(<"$T/tracing_max_latency")" == $(($(total 1 max_single_ns) / 1000))
 }
 
 test_the_histogram_holds_every_gap() {

@@ -81,7 +81,7 @@ test_options() {
 	same "$(<"$O/options")" "$DEFAULT_OPTIONS"
 }
 
-test_our_fields_follow_upstreams() {
+test_builtin_our_fields_follow_upstreams() {
 	u='unsigned int'
 	same "$(fields ftrace/osnoise)" "u64 noise,u64 runtime,u64 max_sample,$u hw_count,$u nmi_count,$u irq_count,$u softirq_count,$u thread_count,$u ipi_count,$u ipi_sent,$u cpu"
 	same "$(fields osnoise/osnoise_sample)" "u64 runtime,u64 noise,u64 max_sample,int hw_count,int irq_count,int nmi_count,int softirq_count,int thread_count,int ipi_count,int ipi_sent,$u cpu"
@@ -92,7 +92,7 @@ test_our_fields_follow_upstreams() {
 	same "$(fields osnoise/sample_threshold)" 'u64 start,u64 duration,u64 interference'
 }
 
-test_header_and_text() {
+test_builtin_header_and_text() {
 	begin
 	inject call 1 12
 	finish
@@ -123,18 +123,18 @@ test_header_and_text() {
 test_thresholds() {
 	shortest() { begin 1 "$@"; inject call 1 1 30000; finish; exec 9>&-; key "$O/histogram" 1 min_ns; }
 	check "$(shortest)" '>=' 1000
-	echo 20000 >"$T/tracing_thresh"
+	echo 20000 >"$THRESH"
 	check "$(shortest)" '>=' 20000000
 
 	# The one in nanoseconds wins.
-	echo 100000000 >"$T/tracing_thresh"
+	echo 100000000 >"$THRESH"
 	check "$(shortest)" == 0
 	check "$(shortest threshold_ns=25000500)" '>=' 25000500
 }
 
 test_totals_outlast_the_run_until_cleared() {
 	by_hand
-	echo nop >"$T/current_tracer"
+	tracer_off
 	check "$(total 1 windows)" '>=' 1
 	refused x "$O/totals" 'Invalid argument'
 	echo 0 >"$O/totals"

@@ -20,12 +20,12 @@ test_one_ordinary_thread_on_each_cpu() {
 	chrt -p "$pid" | grep -q SCHED_OTHER
 	echo 2 >"$O/cpus"
 	same "$(samplers)" osnoise/2
-	echo nop >"$T/current_tracer"
+	tracer_off
 	same "$(samplers)" ""
 }
 
 # With a period of two minutes, waiting for the next one would be noticed.
-test_it_starts_at_once_and_reports_a_cut_window() {
+test_builtin_it_starts_at_once_and_reports_a_cut_window() {
 	echo $((2 * MINUTE)) >"$O/period_us"
 	echo $((2 * MINUTE)) >"$O/runtime_us"
 	echo 1 >"$O/cpus"
@@ -73,7 +73,7 @@ test_windows_that_shut_out_the_system_always_pause() {
 	done
 }
 
-test_instances_share_the_threads() {
+test_builtin_instances_share_the_threads() {
 	mkdir "$T"/instances/{a,b}
 	a=$T/instances/a b=$T/instances/b
 	echo 1 >"$O/cpus"
@@ -99,7 +99,7 @@ test_instances_share_the_threads() {
 	same "$(samplers)" ""
 }
 
-test_tracing_cpumask_only_filters() {
+test_builtin_tracing_cpumask_only_filters() {
 	echo 3 >"$T/tracing_cpumask"
 	by_hand 1,2 2
 	wait_until total_reaches 1 windows 1
@@ -109,7 +109,7 @@ test_tracing_cpumask_only_filters() {
 	lacks trace '\[002\]'
 }
 
-test_a_long_gap_stops_every_instance_and_keeps_its_window() {
+test_builtin_a_long_gap_stops_every_instance_and_keeps_its_window() {
 	enable osnoise_stop
 	mkdir "$T/instances/a"
 	long_windows
@@ -140,10 +140,21 @@ test_a_long_gap_stops_every_instance_and_keeps_its_window() {
 	wait_until probe_gap 1
 }
 
+test_a_long_gap_stops_and_keeps_its_window() {
+	begin 1 period_us=$MINUTE runtime_us=$MINUTE stop_tracing_us=1500000
+	inject call 1 3 5000
+	same "$(<"$SWITCH")" 1
+	inject call 1 1 1600000
+	wait_until holds "$SWITCH" 0
+	has "$T/trace" 'stop tracing hit on cpu 1$'
+	check "$(entries | awk '{ print $4 }')" '>' 1500000
+	same "$(samplers)" osnoise/1
+}
+
 test_the_total_limit_stops_within_the_window() {
 	begin 1 period_us=$MINUTE runtime_us=$MINUTE threshold_ns=400000000 stop_tracing_total_us=1400000
 	inject call 1 1 500000
-	same "$(<"$T/tracing_on")" 1
+	same "$(<"$SWITCH")" 1
 	inject call 1 2 500000
 	wait_until grep -q 'stopped=1 cpu=1 reason=total' "$O/owner"
 	check "$(total 1 windows)" == 1
@@ -164,14 +175,14 @@ test_the_nth_ipi_stops() {
 		check "$(lines "$T/trace" ipi_noise)" == $((25 * round))
 
 		echo rearm >&9
-		echo 1 >"$T/tracing_on"
+		echo 1 >"$SWITCH"
 		echo start >&9
 	done
 }
 
 test_the_stop_event_can_turn_another_instance_off() {
 	mkdir "$T/instances/a"
-	echo traceoff >"$T/instances/a/events/osnoise/osnoise_stop/trigger"
+	echo traceoff >"$T/instances/a/${EVENTS#"$T"}/osnoise_stop/trigger"
 	begin 1 stop_tracing_ipi=1
 	inject call 1 1
 	wait_until holds "$T/instances/a/tracing_on" 0
@@ -181,7 +192,7 @@ test_without_a_workload_every_task_is_traced() {
 	enable thread_noise ipi_noise
 	echo 1 >"$O/cpus"
 	echo NO_OSNOISE_WORKLOAD >"$O/options"
-	echo osnoise >"$T/current_tracer"
+	tracer_on
 	same "$(samplers)" ""
 	taskset -c 1 /busybox/sleep 0.1
 	# A CPU that polls in idle would need no IPI.
@@ -189,7 +200,7 @@ test_without_a_workload_every_task_is_traced() {
 	wait_until test -e spinning
 	inject call 1 9
 	inject call 2 9
-	echo 0 >"$T/tracing_on"
+	echo 0 >"$SWITCH"
 	check "$(lines "$T/trace" 'ipi_noise: .*injected_call')" == 9
 	has "$T/trace" '\[001\].*thread_noise: +sleep:'
 	lacks "$T/trace" '\[00[02]\]'
@@ -234,18 +245,18 @@ test_hotplug_with_real_time_samplers_everywhere() {
 	same "$(samplers)" "osnoise/0 osnoise/1"
 }
 
-test_a_traceon_trigger_resumes_every_cpu() {
+test_builtin_a_traceon_trigger_resumes_every_cpu() {
 	by_hand 1,2
 	echo 1 >"$O/stop_tracing_ipi"
 	inject call 1 1
 	wait_until holds "$T/tracing_on" 0
 	echo 0 >"$O/stop_tracing_ipi"
-	before=("$(total 1 windows)" "$(total 2 windows)")
+	windows=("$(total 1 windows)" "$(total 2 windows)")
 
 	trigger=$T/events/sched/sched_process_exit/trigger
 	echo traceon >"$trigger"
-	wait_until total_reaches 1 windows $((before[0] + 2))
-	wait_until total_reaches 2 windows $((before[1] + 2))
+	wait_until total_reaches 1 windows $((windows[0] + 2))
+	wait_until total_reaches 2 windows $((windows[1] + 2))
 	echo '!traceon' >"$trigger"
 }
 
@@ -264,11 +275,12 @@ test_settings_race_with_hotplug() {
 }
 
 test_the_owner_is_alone_and_its_death_ends_everything() {
-	echo 7 >"$T/tracing_thresh"
+	echo 7 >"$THRESH"
+	! is_module || enable osnoise_sample osnoise_message
 	before=$(state)
 	(
 		begin 2 runtime_us=500 options=OSNOISE_IRQ_DISABLE
-		echo 99 >"$T/tracing_thresh"
+		echo 99 >"$THRESH"
 		touch started
 		exec sleep 600
 	) &
@@ -279,7 +291,7 @@ test_the_owner_is_alone_and_its_death_ends_everything() {
 	kill -9 $!
 	ends 137 $!
 	same "$(samplers)" ""
-	echo nop >"$T/current_tracer"
+	tracer_off
 	same "$(state)" "$before"
 }
 
@@ -292,7 +304,7 @@ test_a_run_by_hand_cannot_be_claimed() {
 test_the_owner_releases_only_the_cpus_that_it_names() {
 	exec 9<>"$O/owner"
 	echo 1,2 >"$O/cpus"
-	echo osnoise >"$T/current_tracer"
+	tracer_on
 	echo start 2 >&9
 	finish
 	check "$(total 1 windows)" == 0
@@ -310,7 +322,7 @@ test_a_starved_sampler_still_reports() {
 	check "$(total 1 max_single_ns)" '>=' 1000000000
 	check "$(total 1 migrated)" == 0
 	has "$T/trace" 'last window of cpu 1: runtime [0-9]+ noise [0-9]{7,} max [0-9]{7,} us$'
-	echo nop >"$T/current_tracer"
+	tracer_off
 	same "$(samplers)" ""
 }
 
@@ -321,5 +333,6 @@ test_a_sampler_that_is_moved_ends_and_taints() {
 	move_sampler 1 2
 	wait_until samplers_are ""
 	check "$(total 1 migrated)" == 1
-	has "$T/trace" '^# osnoise is tainted!$'
+	has "$T/trace" 'osnoise is tainted: a sampler was moved off its CPU$'
+	is_module || has "$T/trace" '^# osnoise is tainted!$'
 }

@@ -90,7 +90,7 @@ test_of_runs_started_together_one_wins() {
 	same "$(samplers)$(ls "$T/instances")" ""
 }
 
-test_a_tracer_started_by_hand_is_left_alone() {
+test_builtin_a_tracer_started_by_hand_is_left_alone() {
 	mkdir "$T/instances/mine"
 	echo 1 >"$O/cpus"
 	for dir in "$T/instances/mine" "$T"; do
@@ -104,7 +104,7 @@ test_a_tracer_started_by_hand_is_left_alone() {
 }
 
 # What upstream's hwnoise leaves when it is killed. slow/upstream.sh has the real one.
-test_a_dead_upstream_run_is_cleaned_up() {
+test_builtin_a_dead_upstream_run_is_cleaned_up() {
 	before=$(state)
 	mkdir "$T"/instances/osnoise_{top,trace}
 	echo 1 >"$O/cpus"
@@ -118,7 +118,7 @@ test_a_dead_upstream_run_is_cleaned_up() {
 	same "$(state)" "$before"
 }
 
-test_losing_the_tracer_is_no_pass() {
+test_builtin_losing_the_tracer_is_no_pass() {
 	launch osnoise top -q -c 1
 	echo nop >"$T/instances/osnoise_top/current_tracer"
 	ends 1 "$RTLA"
@@ -186,8 +186,12 @@ test_a_failed_set_up_is_undone() {
 }
 
 test_without_root() {
-	exits 1 setpriv --reuid=nobody rtla osnoise hist -d 1
+	exits 1 setpriv --reuid=nobody rtla osnoise hist -d 1 --source tracer
 	same "$(<err)" "rtla needs root permission"
+	exits 1 setpriv --reuid=nobody rtla hwnoise -d 1
+	has err '^osnoise needs root permission$'
+	exits 1 setpriv --reuid=nobody bash -c "echo 1 >$O/cpus"
+	has err 'Permission denied'
 }
 
 test_idle_limits_hold_for_the_run_and_no_longer() {

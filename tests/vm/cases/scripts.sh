@@ -22,10 +22,10 @@ test_container_perf_tools() {
 	exits 0 rtla osnoise top -c 1 -H 0 -d 1 -a 100000000
 	[[ ! -e osnoise_trace.txt ]]
 	exits 2 rtla osnoise hist -c 1 -H 0 -d 1m -a 1 --on-start 'shell,command=inject call 1 1 100'
-	has osnoise_trace.txt '^# tracer: osnoise'
+	has osnoise_trace.txt sample_threshold
 	rm osnoise_trace.txt
 	exits 2 rtla hwnoise -c 1 -H 0 -d 1m -a 1 --on-start 'shell,command=inject nmi 1 1 100'
-	has osnoise_trace.txt '^# tracer: osnoise'
+	has osnoise_trace.txt sample_threshold
 }
 
 test_crucible() {
@@ -50,36 +50,36 @@ test_the_link_names() {
 # Sum a field of the entries as the plugin prints them.
 reported() { sed -n "s/.* osnoise: *runtime=.* $2=\([0-9]*\).*/\1/p" "$1" | awk '{ n += $1 } END { print n }'; }
 
-test_trace_cmd_record_and_report() {
+test_builtin_trace_cmd_record_and_report() {
 	echo 1 >"$O/cpus"
 	echo 500 >"$T/tracing_thresh"
 	trace-cmd record -p osnoise -e osnoise bash -c \
 		"until grep -q 'windows=[1-9]' $O/totals; do sleep 0.1; done; inject call 1 40"
-	trace-cmd report >report 2>err
+	trace-cmd report >text 2>err
 	same "$(<err)" ""
-	lacks report 'FAILED TO PARSE'
-	has report 'osnoise: +runtime=[0-9]+ noise=[0-9]+ available=[0-9]+\.[0-9]{5}% max_sample='
-	check "$(lines report 'ipi_noise: +call start [0-9]+\.[0-9]{9} duration .* func injected_call')" == 40
-	check "$(reported report ipi_count)" == "$(lines report ipi_noise)"
+	lacks text 'FAILED TO PARSE'
+	has text 'osnoise: +runtime=[0-9]+ noise=[0-9]+ available=[0-9]+\.[0-9]{5}% max_sample='
+	check "$(lines text 'ipi_noise: +call start [0-9]+\.[0-9]{9} duration .* func injected_call')" == 40
+	check "$(reported text ipi_count)" == "$(lines text ipi_noise)"
 	same "$(samplers)" ""
 }
 
-test_trace_cmd_start_stop_extract_reset() {
+test_builtin_trace_cmd_start_stop_extract_reset() {
 	echo 1 >"$O/cpus"
 	trace-cmd start -p osnoise -e osnoise:ipi_noise
 	wait_until total_reaches 1 windows 1
 	inject call 1 15
 	trace-cmd stop
 	trace-cmd extract -o x.dat
-	trace-cmd report -i x.dat >report
-	check "$(lines report 'ipi_noise: .*injected_call')" == 15
-	check "$(reported report ipi_count)" == "$(total 1 ipi_count)"
+	trace-cmd report -i x.dat >text
+	check "$(lines text 'ipi_noise: .*injected_call')" == 15
+	check "$(reported text ipi_count)" == "$(total 1 ipi_count)"
 	trace-cmd reset
 	same "$(<"$T/current_tracer")$(samplers)" nop
 	echo 1408 >"$T/buffer_size_kb"
 }
 
-test_saving_a_dat_file() {
+test_builtin_saving_a_dat_file() {
 	echo 1 >"$T/events/sched/sched_process_exit/enable"
 	before=$(state)
 	exits 2 rtla osnoise top -q -c 1 --stop-ipi 6 -t 'my trace.dat' \
@@ -87,16 +87,16 @@ test_saving_a_dat_file() {
 	same "$(head -n 1 out)" "  Saving trace to my trace.dat"
 	same "$(sed -n 2p out | xargs)" "Operating System Noise"
 	same "$(<err)" ""
-	trace-cmd report -i 'my trace.dat' >report
-	check "$(lines report 'ipi_noise: .*injected_call')" == 6
-	check "$(reported report ipi_count)" == 6
+	trace-cmd report -i 'my trace.dat' >text
+	check "$(lines text 'ipi_noise: .*injected_call')" == 6
+	check "$(reported text ipi_count)" == 6
 	same "$(state) $(<"$T/tracing_on")" "$before 1"
 
 	exits 1 env PATH=/busybox /usr/bin/rtla osnoise top -c 1 -t x.dat
 	has err 'needs trace-cmd'
 }
 
-test_a_dat_file_then_continue_then_text() {
+test_builtin_a_dat_file_then_continue_then_text() {
 	launch osnoise top -q -c 1 -p 20000 --stop-ipi 1 --on-threshold trace,file=x.dat \
 		--on-threshold 'shell,command=touch saved' --on-threshold continue --on-end trace \
 		-e osnoise:ipi_noise --trigger hist:key=kind
@@ -152,7 +152,7 @@ test_a_filter_picks_ipis_by_sender_and_kind() {
 	echo 0 >"$EVENTS/ipi_noise/filter"
 }
 
-test_trace_pipe() {
+test_builtin_trace_pipe() {
 	by_hand
 	head -n 3 "$T/trace_pipe" >lines
 	check "$(lines lines 'osnoise/1.*\.[0-9]{5}( +[0-9]+){7}$')" == 3

@@ -10,6 +10,13 @@ enum tool {
 	TOOL_HWNOISE,
 };
 
+enum source_choice {
+	SOURCE_AUTO,
+	SOURCE_TRACER,
+	SOURCE_MODULE,
+	SOURCE_USER,
+};
+
 /* An option whose value may be left out. */
 struct optional {
 	bool set;
@@ -45,6 +52,7 @@ struct hist_options {
 /* What the user asked for, checked and with the defaults filled in. Zero is "none". */
 struct options {
 	enum tool tool;
+	enum source_choice source;
 
 	const char *cpus;
 	const char *housekeeping;
@@ -94,5 +102,6 @@ bool options_save_trace(const struct options *options);
 
 /* As typed, such as "osnoise top". */
 const char *tool_name(enum tool tool);
+const char *source_name(enum source_choice source);
 
 #endif /* RTLA_OPTIONS_H */

@@ -129,6 +129,24 @@ TAKER(take_priority)
 	return parse_priority(text, field) ? invalid(option, text, "priority") : OPTIONS_RUN;
 }
 
+const char *source_name(enum source_choice source)
+{
+	static const char * const names[] = { "auto", "tracer", "module", "user" };
+
+	return names[source];
+}
+
+TAKER(take_source)
+{
+	AUTO_FREE char *name = xformat("%s", text);
+
+	for (options->source = SOURCE_AUTO; options->source <= SOURCE_USER; options->source++) {
+		if (!strcasecmp(trim(name), source_name(options->source)))
+			return OPTIONS_RUN;
+	}
+	return invalid(option, text, "source (auto, tracer, module or user)");
+}
+
 TAKER(take_auto)
 {
 	options->threshold_ns = NS_PER_US;
@@ -232,6 +250,8 @@ const struct option option_table[] = {
 	  INTO(take_whole_us, runtime_ns), US(100, MAX_US) },
 	{ "threshold", 'T', "US", ALL, 0, "the shortest gap that is noise (default: 1us)",
 	  INTO(take_time, threshold_ns), US(0, MAX_US) },
+	{ "source", 0, "SOURCE", ALL, OPTION_OURS, "auto, tracer, module or user; see rtla info",
+	  INTO(take_source, source) },
 
 	HEADING(ALL, "When to stop, with exit code 2"),
 	{ "stop", 's', "US", ALL, OPTION_FINAL, "at a single noise longer than this",

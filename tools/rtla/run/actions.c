@@ -31,14 +31,14 @@ static int send_signal(const struct action *action, const struct stop *stop)
 	return 0;
 }
 
-static enum outcome run_action(const struct action *action, const struct recording *recording,
+static enum outcome run_action(const struct action *action, const struct source *source,
 			       const struct stop *stop)
 {
 	pid_t pid;
 
 	switch (action->kind) {
 	case ACTION_TRACE:
-		return recording_save(recording, action->text) ? OUTCOME_UNSAVED : OUTCOME_DONE;
+		return recording_save(source, action->text) ? OUTCOME_UNSAVED : OUTCOME_DONE;
 	case ACTION_SIGNAL:
 		return send_signal(action, stop) ? OUTCOME_FAILED : OUTCOME_DONE;
 	case ACTION_SHELL:
@@ -51,13 +51,13 @@ static enum outcome run_action(const struct action *action, const struct recordi
 	return OUTCOME_CONTINUE;
 }
 
-enum outcome actions_run(const struct actions *actions, const struct recording *recording,
+enum outcome actions_run(const struct actions *actions, const struct source *source,
 			 const struct stop *stop)
 {
 	enum outcome outcome = OUTCOME_DONE;
 
 	for (size_t i = 0; i < actions->count && outcome == OUTCOME_DONE; i++)
-		outcome = run_action(&actions->list[i], recording, stop);
+		outcome = run_action(&actions->list[i], source, stop);
 	return outcome;
 }
 

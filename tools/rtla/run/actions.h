@@ -13,7 +13,7 @@ enum outcome {
 };
 
 /* Run them and wait. @stop is the limit that was hit, or NULL. */
-enum outcome actions_run(const struct actions *actions, const struct recording *recording,
+enum outcome actions_run(const struct actions *actions, const struct source *source,
 			 const struct stop *stop);
 
 /* The start actions. They run in order too, but beside the measurement. */

@@ -70,66 +70,66 @@ int recording_check(const struct options *options)
 	return check_actions(&options->on_threshold) || check_actions(&options->on_end) ? -1 : 0;
 }
 
+/* Beside upstream's tracer, the module's events have another name. */
+static const char *system_of(const struct source *source, const struct event *event)
+{
+	return strcmp(event->system, "osnoise") ? event->system : source->event_system;
+}
+
 /* The kernel says what it disliked only in the error log. */
-static int write_event_file(const struct recording *recording, const struct event *event,
+static int write_event_file(const struct source *source, const struct event *event,
 			    const char *name, const char *text)
 {
-	AUTO_FREE char *file = xformat("events/%s/%s/%s", event->system, event->name, name);
+	AUTO_FREE char *file = xformat("events/%s/%s/%s", system_of(source, event), event->name, name);
 	AUTO_FREE char *reason = NULL;
 
-	if (!instance_write(recording->instance, file, text))
+	if (!instance_write(source->trace, file, text))
 		return 0;
 
-	reason = tracefs_error_last(recording->instance);
+	reason = tracefs_error_last(source->trace);
 	if (reason)
 		fputs(reason, stderr);
 	return -1;
 }
 
-static int add_event(const struct recording *recording, const struct event *event)
+static int add_event(const struct source *source, const struct event *event)
 {
-	if (tracefs_event_enable(recording->instance, event->system, event->name))
+	if (tracefs_event_enable(source->trace, system_of(source, event), event->name))
 		return fail("this kernel has no event '%s%s%s'", event->system,
 			    event->name ? ":" : "", event->name ? event->name : "");
 
-	if (event->filter && write_event_file(recording, event, "filter", event->filter))
+	if (event->filter && write_event_file(source, event, "filter", event->filter))
 		return -1;
 	for (size_t i = 0; i < event->nr_triggers; i++) {
-		if (write_event_file(recording, event, "trigger", event->triggers[i]))
+		if (write_event_file(source, event, "trigger", event->triggers[i]))
 			return -1;
 	}
 	return 0;
 }
 
-int recording_open(struct recording *recording, const struct options *options,
-		   struct source *source)
+int recording_open(struct source *source)
 {
+	const struct options *options = source->options;
 	AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
 
-	*recording = (struct recording) { .options = options };
 	if (!options_save_trace(options))
 		return 0;
 
-	recording->instance = instance_create(INSTANCE_TRACE);
-	if (!recording->instance || source->ops->record(source, recording->instance))
+	source->trace = instance_create(INSTANCE_TRACE);
+	if (!source->trace || source->ops->prepare_trace(source))
 		return -1;
-	if (options->trace_buffer_kb && instance_write(recording->instance, "buffer_size_kb", size))
+	if (options->trace_buffer_kb && instance_write(source->trace, "buffer_size_kb", size))
 		return -1;
 
 	for_each_event(event, options) {
-		if (add_event(recording, event))
+		if (add_event(source, event))
 			return -1;
 	}
 	return 0;
 }
 
-int recording_close(struct recording *recording)
-{
-	return instance_destroy(recording->instance);
-}
-
 /* Hist triggers count whether or not the buffer records, so they hold our set-up. */
-static int clear_triggers(const struct recording *recording, const struct event *event)
+static int clear_triggers(const struct source *source, const struct event *event)
 {
 	for (size_t i = 0; i < event->nr_triggers; i++) {
 		const char *trigger = event->triggers[i];
@@ -140,36 +140,29 @@ static int clear_triggers(const struct recording *recording, const struct event 
 		if (!is_hist(trigger))
 			continue;
 		text = xformat("%.*s:clear%s", (int)length, trigger, trigger + length);
-		if (write_event_file(recording, event, "trigger", text))
+		if (write_event_file(source, event, "trigger", text))
 			return -1;
 	}
 	return 0;
 }
 
-int recording_clear(const struct recording *recording)
+int recording_clear(const struct source *source)
 {
-	if (!recording->instance)
+	if (!source->trace)
 		return 0;
 
-	for_each_event(event, recording->options) {
-		if (clear_triggers(recording, event))
+	for_each_event(event, source->options) {
+		if (clear_triggers(source, event))
 			return -1;
 	}
-	if (tracefs_instance_file_clear(recording->instance, "trace"))
+	if (tracefs_instance_file_clear(source->trace, "trace"))
 		return fail_errno("cannot empty the trace");
 	return 0;
 }
 
-int recording_enable(const struct recording *recording, bool on)
+static int copy_out(const struct source *source, const char *from, const char *to)
 {
-	if (!recording->instance)
-		return 0;
-	return instance_write(recording->instance, "tracing_on", on ? "1" : "0");
-}
-
-static int copy_out(const struct recording *recording, const char *from, const char *to)
-{
-	char *path = tracefs_instance_get_file(recording->instance, from);
+	char *path = tracefs_instance_get_file(source->trace, from);
 	int err = path ? output_copy(path, to) : fail_errno("cannot find %s", from);
 
 	tracefs_put_tracing_file(path);
@@ -192,30 +185,30 @@ static int save_dat(const char *file)
 	return 0;
 }
 
-int recording_save(const struct recording *recording, const char *file)
+int recording_save(const struct source *source, const char *file)
 {
 	file = file ? file : DEFAULT_FILE;
 	printf("  Saving trace to %s\n", file);
 	fflush(stdout);
-	return is_dat(file) ? save_dat(file) : copy_out(recording, "trace", file);
+	return is_dat(file) ? save_dat(file) : copy_out(source, "trace", file);
 }
 
-int recording_save_triggers(const struct recording *recording)
+int recording_save_triggers(const struct source *source)
 {
 	int err = 0;
 
-	if (!recording->instance)
+	if (!source->trace)
 		return 0;
 
-	for_each_event(event, recording->options) {
+	for_each_event(event, source->options) {
 		AUTO_FREE char *to = hist_file(event);
 		AUTO_FREE char *from = NULL;
 
 		if (!to)
 			continue;
-		from = xformat("events/%s/%s/hist", event->system, event->name);
+		from = xformat("events/%s/%s/hist", system_of(source, event), event->name);
 		printf("  Saving event %s:%s hist to %s\n", event->system, event->name, to);
-		err |= copy_out(recording, from, to);
+		err |= copy_out(source, from, to);
 	}
 	return err;
 }

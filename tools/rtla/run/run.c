@@ -25,7 +25,6 @@ struct run {
 	struct waiter waiter;
 	struct source *source;
 	struct power power;
-	struct recording recording;
 	struct starter starter;
 	struct live live;
 	struct results results;
@@ -59,8 +58,7 @@ static void flush_output(struct run *run)
 
 static bool start_sampling(struct run *run)
 {
-	return ok(run, recording_enable(&run->recording, true)) &&
-	       ok(run, run->source->ops->start(run->source));
+	return ok(run, run->source->ops->start(run->source));
 }
 
 /* Ask the source for news. If a limit was hit, act on it, and go on only if told to. */
@@ -74,7 +72,7 @@ static void service(struct run *run)
 
 	/* The actions come first: a signal should not wait for anything. */
 	live_erase(&run->live);
-	outcome = actions_run(&run->options->on_threshold, &run->recording, &stop);
+	outcome = actions_run(&run->options->on_threshold, run->source, &stop);
 	debug(run->options->debug, "a limit was hit on CPU %d, at %" PRIu64 " %s", stop.cpu,
 	      stop.value, stop.reason == STOP_IPI ? "IPIs" : "ns");
 
@@ -95,14 +93,17 @@ static bool read_results(struct run *run, uint64_t now)
 /* Sample for @length_ns, or until the run ends if that is 0. */
 static void sample(struct run *run, uint64_t length_ns, bool show)
 {
+	const struct source *source = run->source;
 	uint64_t end = length_ns ? run->started_ns + length_ns : INT64_MAX;
 	uint64_t refresh = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
 
 	while (!run->ending && monotonic_ns() < end) {
-		unsigned int wake = waiter_wait(&run->waiter, run->source->fd, min_u64(end, refresh));
-		uint64_t now;
+		uint64_t now = monotonic_ns();
+		uint64_t poll = source->poll_ns ? now + source->poll_ns : INT64_MAX;
+		unsigned int wake = waiter_wait(&run->waiter, source->fd,
+						min_u64(min_u64(end, refresh), poll));
 
-		if (wake & WAKE_SOURCE)
+		if ((wake & WAKE_SOURCE) || source->poll_ns)
 			service(run);
 		if ((wake & WAKE_CHILD) && !run->ending && run->starter.actions)
 			ok(run, starter_advance(&run->starter));
@@ -137,7 +138,7 @@ static bool measure(struct run *run)
 	struct source *source = run->source;
 	uint64_t ended_ns;
 
-	if (!ok(run, source->ops->arm(source)) || !ok(run, recording_clear(&run->recording)) ||
+	if (!ok(run, source->ops->arm(source)) || !ok(run, recording_clear(run->source)) ||
 	    !start_sampling(run))
 		return false;
 
@@ -155,7 +156,6 @@ static bool measure(struct run *run)
 	if (!run->limit_hit && !run->failed)
 		service(run);
 
-	ok(run, recording_enable(&run->recording, false));
 	ok(run, starter_end(&run->starter));
 	return read_results(run, ended_ns);
 }
@@ -176,10 +176,10 @@ static void report(struct run *run)
 		      results->cpus[i].cpu, results->cpus[i].self_ns / NS_PER_US);
 	ok(run, !view_caveats(stdout, stderr, results, run->limit_hit));
 
-	ok(run, actions_run(&options->on_end, &run->recording, NULL) == OUTCOME_UNSAVED);
+	ok(run, actions_run(&options->on_end, run->source, NULL) == OUTCOME_UNSAVED);
 	if (run->limit_hit)
 		puts("osnoise hit stop tracing");
-	ok(run, recording_save_triggers(&run->recording));
+	ok(run, recording_save_triggers(run->source));
 	flush_output(run);
 }
 
@@ -191,19 +191,19 @@ static void run_with_source(struct run *run)
 		return;
 
 	if (ok(run, power_apply(&run->power, options, &run->placement.cpus)) &&
-	    ok(run, recording_open(&run->recording, options, run->source))) {
+	    ok(run, recording_open(run->source))) {
 		if (options->warm_up_ns)
 			warm_up(run);
 		if (!run->ending && measure(run))
 			report(run);
 	}
-	ok(run, recording_close(&run->recording));
 	ok(run, power_restore(&run->power));
 }
 
 int run(const struct options *options)
 {
 	struct run run = { .options = options };
+	const struct source_kind *kind = NULL;
 
 	/* A table goes out in one piece. We flush before anyone else writes. */
 	setvbuf(stdout, NULL, _IOFBF, 0);
@@ -212,8 +212,11 @@ int run(const struct options *options)
 	if (output_check_fd(STDOUT_FILENO, "the output") || waiter_open(&run.waiter))
 		return EXIT_ERROR;
 
+	/* Bad CPUs and files are found before anything is mounted or loaded. */
 	if (ok(&run, placement_init(&run.placement, options)) && ok(&run, recording_check(options)))
-		run.source = source_open(options, &run.placement);
+		kind = source_choose(options);
+	if (kind && (kind != &source_user || ok(&run, placement_confine(&run.placement, options))))
+		run.source = kind->open(options, &run.placement);
 	if (ok(&run, !run.source)) {
 		results_init(&run.results, &run.placement.cpus);
 		run_with_source(&run);

@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,7 +40,7 @@ void journal_forget(struct journal *journal)
 		fail_errno("cannot empty %s", journal->file);
 }
 
-static int roll_back(struct journal *journal)
+int journal_roll_back(struct journal *journal)
 {
 	int err = 0;
 
@@ -58,7 +57,7 @@ static int roll_back(struct journal *journal)
 }
 
 /* A line that the writer did not finish was never followed by its change. */
-static void replay(struct journal *journal)
+static void load(struct journal *journal)
 {
 	AUTO_FREE char *text = file_read_fd(journal->fd);
 
@@ -69,41 +68,50 @@ static void replay(struct journal *journal)
 		if (line)
 			remember(journal, path, line);
 	}
-	roll_back(journal);
 }
 
-static int take_file(struct journal *journal, const char *file, int flags)
+/* A POSIX lock, since it can name its holder, and children do not inherit it. */
+static int take_file(struct journal *journal, const char *file, int flags, pid_t *holder)
 {
 	int fd = open(file, flags | O_RDWR | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600);
+	struct flock lock = { .l_type = F_WRLCK };
 
 	if (fd < 0)
 		return -1;
-	if (flock(fd, LOCK_EX | LOCK_NB)) {
+	if (fcntl(fd, F_SETLK, &lock)) {
+		fcntl(fd, F_GETLK, &lock);
+		*holder = lock.l_pid;
 		close(fd);
 		errno = EBUSY;
 		return -1;
 	}
 	journal->fd = fd;
 	journal->file = xformat("%s", file);
-	replay(journal);
+	load(journal);
 	return 0;
 }
 
 int journal_open(struct journal *journal, const char *file, bool debug)
 {
 	AUTO_FREE char *copy = xformat("%s", file);
+	pid_t holder = 0;
 
 	journal_init(journal, debug);
 	mkdir(dirname(copy), 0700);
-	return take_file(journal, file, O_CREAT) ? fail_errno("cannot use %s", file) : 0;
+	if (!take_file(journal, file, O_CREAT, &holder))
+		return 0;
+	if (holder)
+		return fail("the tracer is in use by another rtla, PID %d", holder);
+	return fail_errno("cannot use %s", file);
 }
 
 void journal_recover(const char *file, bool debug)
 {
 	struct journal journal;
+	pid_t holder;
 
 	journal_init(&journal, debug);
-	take_file(&journal, file, 0);
+	take_file(&journal, file, 0, &holder);
 	journal_close(&journal);
 }
 
@@ -136,7 +144,7 @@ int journal_set(struct journal *journal, const char *path, const char *text, con
 
 int journal_close(struct journal *journal)
 {
-	int err = roll_back(journal);
+	int err = journal_roll_back(journal);
 
 	if (journal->fd >= 0)
 		close(journal->fd);

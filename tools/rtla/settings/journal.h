@@ -25,7 +25,7 @@ struct journal {
 void journal_init(struct journal *journal, bool debug);
 
 /*
- * Keep it in @file, and first undo whatever a dead run left there. Fails if a
+ * Keep it in @file. It starts with whatever a dead run left there. Fails if a
  * live run has that file. These and the rest print the reason when they fail.
  */
 int journal_open(struct journal *journal, const char *file, bool debug);
@@ -42,7 +42,10 @@ int journal_set(struct journal *journal, const char *path, const char *text, con
 /* Let the changes so far stand. */
 void journal_forget(struct journal *journal);
 
-/* Undo everything, last change first, and free the journal. */
+/* Undo everything, last change first. */
+int journal_roll_back(struct journal *journal);
+
+/* The same, and free the journal. */
 int journal_close(struct journal *journal);
 
 #endif /* RTLA_JOURNAL_H */

@@ -9,7 +9,6 @@
 #include "settings/placement.h"
 #include "util/file.h"
 
-#define ONLINE_CPUS	"/sys/devices/system/cpu/online"
 #define PRESENT_CPUS	"/sys/devices/system/cpu/present"
 
 /* The first version of struct sched_attr, which only a recent glibc declares. */
@@ -110,8 +109,35 @@ static int find_cgroup(struct placement *placement, const char *name)
 	return 0;
 }
 
+/* The kernel cuts an affinity down to the cpuset, so ask for everything and see what is left. */
+int placement_confine(struct placement *placement, const struct options *options)
+{
+	struct cpuset own = { 0 }, allowed = { 0 }, *cpus = &placement->cpus;
+	int err = 0;
+
+	cpuset_get_affinity(&own, 0);
+	cpuset_read(&allowed, ONLINE_CPUS);
+	cpuset_set_affinity(&allowed, 0);
+	cpuset_get_affinity(&allowed, 0);
+	cpuset_set_affinity(&own, 0);
+
+	cpuset_free(cpus);
+	cpuset_parse(cpus, options->cpus ? options->cpus : "all", &allowed);
+	cpuset_for_each(cpu, cpus) {
+		if (!err && !cpuset_has(&allowed, cpu)) {
+			AUTO_FREE char *text = cpuset_format(&allowed);
+
+			err = fail("CPU %d is outside our cpuset, which has %s", cpu, text);
+		}
+	}
+	cpuset_free(&own);
+	cpuset_free(&allowed);
+	return err;
+}
+
 int placement_init(struct placement *placement, const struct options *options)
 {
+	const char *list = options->cpus ? options->cpus : "all";
 	struct cpuset online = { 0 };
 	int err;
 
@@ -119,7 +145,7 @@ int placement_init(struct placement *placement, const struct options *options)
 	if (cpuset_read(&online, ONLINE_CPUS))
 		return fail_errno("cannot read " ONLINE_CPUS);
 
-	cpuset_parse(&placement->cpus, options->cpus ? options->cpus : "all", &online);
+	cpuset_parse(&placement->cpus, list, &online);
 	err = require_online(&placement->cpus, &online);
 	if (!err && options->cgroup.set)
 		err = find_cgroup(placement, options->cgroup.text);
@@ -181,7 +207,7 @@ static int join_cgroup(const char *procs, int cpu, pid_t pid)
 /* The sampler may be gone again, with its CPU. That is reported with the results. */
 int placement_apply(const struct placement *placement, int cpu, pid_t pid)
 {
-	if (!pid && (placement->cgroup_procs || placement->priority.set))
+	if (!pid && placement_moves_samplers(placement))
 		return fail("--priority and --cgroup need the host's PID namespace");
 	if (placement->cgroup_procs && join_cgroup(placement->cgroup_procs, cpu, pid))
 		return -1;

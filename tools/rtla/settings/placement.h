@@ -5,6 +5,8 @@
 #include "options/options.h"
 #include "util/cpuset.h"
 
+#define ONLINE_CPUS	"/sys/devices/system/cpu/online"
+
 /* Where rtla and the samplers run, and at what priority. Failures print their reason. */
 struct placement {
 	struct cpuset cpus;	/* those to measure, all online */
@@ -15,10 +17,18 @@ struct placement {
 
 /* Resolve the options against this machine. Either way, call placement_free(). */
 int placement_init(struct placement *placement, const struct options *options);
+
+/* The samplers will be our children, so only our cpuset's CPUs can be measured. */
+int placement_confine(struct placement *placement, const struct options *options);
 void placement_free(struct placement *placement);
 
 /* Leave the measured CPUs. Not before the tracer is ours: we might land on another run's. */
 int placement_move_self(const struct placement *placement, const struct options *options);
+
+static inline bool placement_moves_samplers(const struct placement *placement)
+{
+	return placement->cgroup_procs || placement->priority.set;
+}
 
 /* Give a sampler its cgroup and priority. @pid is 0 if we cannot see it. */
 int placement_apply(const struct placement *placement, int cpu, pid_t pid);

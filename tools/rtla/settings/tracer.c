@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tracer's settings, as one table. */
 #include <string.h>
+#include <tracefs.h>
+#include <unistd.h>
 
 #include "settings/tracer.h"
 #include "util/file.h"
 
 enum kind {
 	NUMBER,
+	OURS,			/* a number that upstream's tracer lacks */
 	THRESH,			/* a number outside the osnoise directory */
-	OPTION,			/* a word of the options file */
+	OPTION,			/* a word of the options file, which Linux 6.1 lacks */
 };
 
 struct setting {
@@ -16,6 +19,20 @@ struct setting {
 	enum kind kind;
 	uint64_t value;
 };
+
+struct tracer_files tracer_files_in_tracefs(void)
+{
+	return (struct tracer_files) {
+		.dir = xformat("%s/osnoise", tracefs_tracing_dir()),
+		.thresh = xformat("%s/tracing_thresh", tracefs_tracing_dir()),
+	};
+}
+
+void tracer_files_free(struct tracer_files *files)
+{
+	free(files->dir);
+	free(files->thresh);
+}
 
 static int set_option(struct journal *journal, const char *path, const struct setting *setting)
 {
@@ -35,6 +52,8 @@ static int set(struct journal *journal, const struct tracer_files *files,
 				       setting->kind == OPTION ? "options" : setting->name);
 	AUTO_FREE char *text = xformat("%" PRIu64, setting->value);
 
+	if ((setting->kind == OURS || setting->kind == OPTION) && access(path, F_OK))
+		return 0;
 	if (setting->kind == OPTION)
 		return set_option(journal, path, setting);
 	return journal_set(journal, setting->kind == THRESH ? files->thresh : path, text, NULL);
@@ -56,7 +75,7 @@ int tracer_limits_apply(struct journal *journal, const struct tracer_files *file
 	const struct setting limits[] = {
 		{ "stop_tracing_us",		NUMBER, options->stop_single_ns / NS_PER_US },
 		{ "stop_tracing_total_us",	NUMBER, options->stop_total_ns / NS_PER_US },
-		{ "stop_tracing_ipi",		NUMBER, (uint64_t)options->stop_ipis },
+		{ "stop_tracing_ipi",		OURS, (uint64_t)options->stop_ipis },
 	};
 
 	return set_all(journal, files, limits, ARRAY_SIZE(limits));
@@ -72,10 +91,10 @@ static int apply(struct journal *journal, const struct tracer_files *files,
 		{ "period_us",			NUMBER, options->period_ns / NS_PER_US },
 		{ "runtime_us",			NUMBER, options->runtime_ns / NS_PER_US },
 		{ "tracing_thresh",		THRESH, threshold_ns / NS_PER_US },
-		{ "threshold_ns",		NUMBER, threshold_ns % NS_PER_US ? threshold_ns : 0 },
-		{ "hist_bucket_ns",		NUMBER, options->hist.bucket_ns },
-		{ "hist_entries",		NUMBER, (uint64_t)options->hist.entries },
-		{ "hist_ipi_only",		NUMBER, options->hist.ipi_only },
+		{ "threshold_ns",		OURS, threshold_ns % NS_PER_US ? threshold_ns : 0 },
+		{ "hist_bucket_ns",		OURS, options->hist.bucket_ns },
+		{ "hist_entries",		OURS, (uint64_t)options->hist.entries },
+		{ "hist_ipi_only",		OURS, options->hist.ipi_only },
 		{ "OSNOISE_WORKLOAD",		OPTION, true },
 		{ "OSNOISE_IRQ_DISABLE",	OPTION, options->tool == TOOL_HWNOISE },
 	};

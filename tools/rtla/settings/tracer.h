@@ -12,6 +12,10 @@ struct tracer_files {
 	char *thresh;		/* tracing_thresh */
 };
 
+/* Needs tracefs to be mounted. */
+struct tracer_files tracer_files_in_tracefs(void);
+void tracer_files_free(struct tracer_files *files);
+
 /* Write all that a run depends on, defaults included. The limits stay off. */
 int tracer_settings_apply(struct journal *journal, const struct tracer_files *files,
 			  const struct options *options, const struct cpuset *cpus);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making and removing trace instances, and telling whose they are. */
-#include <dirent.h>
-#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "source/instances.h"
 #include "util/file.h"
+#include "util/process.h"
+
+#define TRACER_JOURNAL	"/run/rtla/tracer"
 
 /* All that any rtla makes, ours or upstream's. */
 static const char * const rtla_instances[] = {
@@ -21,6 +23,11 @@ static bool listed(const char * const *names, const char *name)
 	while (*names && strcmp(*names, name) != 0)
 		names++;
 	return *names;
+}
+
+const char *instance_name(const struct options *options)
+{
+	return options->tool == TOOL_HIST ? "osnoise_hist" : "osnoise_top";
 }
 
 int instance_write(struct tracefs_instance *instance, const char *file, const char *text)
@@ -103,42 +110,43 @@ static int refuse_if_by_hand(const char *name, void *unused)
 }
 
 /* Upstream's rtla leaves no mark of being alive, so look for a process of root's by name. */
-static bool is_live_rtla(const char *pid)
+static bool is_live_rtla(const struct process *process, void *unused)
 {
-	AUTO_FREE char *path = xformat("/proc/%s/status", pid);
-	AUTO_FREE char *status = file_read(path);
-	const char *uids = status ? strstr(status, "\nUid:\t") : NULL;
+	AUTO_FREE char *path = xformat("/proc/%d", process->pid);
+	struct stat dir;
 
-	if (!uids || strstr(status, "\nState:\tZ") || strncmp(strchr(uids + 6, '\t'), "\t0\t", 3))
-		return false;
-	status[strcspn(status, "\n")] = '\0';
-	return listed(rtla_programs, status + strlen("Name:\t"));
+	return process->pid != getpid() && process->state != 'Z' && !process->kernel &&
+	       listed(rtla_programs, process->name) && !stat(path, &dir) && dir.st_uid == 0;
 }
 
-static pid_t find_live_rtla(void)
+int instances_clear_abandoned(struct journal *journal, const struct tracer_files *files, bool verbose)
 {
-	DIR *proc = opendir("/proc");
-	const struct dirent *entry;
-	pid_t found = 0;
-
-	while (proc && !found && (entry = readdir(proc))) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (pid && pid != getpid() && is_live_rtla(entry->d_name))
-			found = pid;
-	}
-	if (proc)
-		closedir(proc);
-	return found;
-}
-
-int instances_require_abandoned(void)
-{
+	bool upstreams = false;
 	pid_t pid;
 
-	if (refuse_if_by_hand(NULL, NULL) || tracefs_instances_walk(refuse_if_by_hand, NULL))
+	if (refuse_if_by_hand(NULL, NULL) || tracefs_instances_walk(refuse_if_by_hand, NULL) > 0)
 		return -1;
 
-	pid = find_live_rtla();
-	return pid ? fail("the tracer is in use by another rtla, PID %d", pid) : 0;
+	for (const char * const *name = rtla_instances; *name && !journal->count; name++)
+		upstreams |= tracefs_instance_exists(*name) && has_our_tracer(*name);
+
+	pid = upstreams ? process_find(is_live_rtla, NULL) : 0;
+	if (pid)
+		return fail("the tracer is in use by another rtla, PID %d", pid);
+
+	if (instances_remove_leftovers(verbose) || journal_roll_back(journal))
+		return -1;
+	return upstreams ? tracer_settings_reset(files, verbose) : 0;
+}
+
+int instances_take_over(struct journal *journal, const struct tracer_files *files, bool verbose)
+{
+	if (journal_open(journal, TRACER_JOURNAL, verbose))
+		return -1;
+	if (!instances_clear_abandoned(journal, files, verbose))
+		return 0;
+
+	/* Someone is using the settings now, so a dead run's journal no longer applies. */
+	journal_forget(journal);
+	return -1;
 }

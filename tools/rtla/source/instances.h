@@ -4,11 +4,13 @@
 
 #include <tracefs.h>
 
-#include "util/util.h"
+#include "settings/tracer.h"
 
 /* The trace instances of a run. They have upstream's names. Failures print their reason. */
 
 #define INSTANCE_TRACE	"osnoise_trace"
+
+const char *instance_name(const struct options *options);
 
 /* A new instance that is not recording, or NULL. */
 struct tracefs_instance *instance_create(const char *name);
@@ -22,9 +24,16 @@ int instance_write(struct tracefs_instance *instance, const char *file, const ch
 int instances_remove_leftovers(bool debug);
 
 /*
- * The tracer is running, and not for us. Fail, saying who has it, unless it was
- * left by a dead rtla.
+ * The tracer in tracefs may be running, and has no owner. Fail, saying who has
+ * it, unless that is a dead rtla; then clean up after it. @journal is what a dead
+ * run of ours left, if anything.
  */
-int instances_require_abandoned(void);
+int instances_clear_abandoned(struct journal *journal, const struct tracer_files *files, bool debug);
+
+/*
+ * For runs that have no owner file in tracefs. Open @journal, which keeps our other
+ * runs out, and then do the above.
+ */
+int instances_take_over(struct journal *journal, const struct tracer_files *files, bool debug);
 
 #endif /* RTLA_INSTANCES_H */

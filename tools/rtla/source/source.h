@@ -23,25 +23,62 @@ struct source_ops {
 	/* Close the open windows, so that they are in the results. */
 	int (*pause)(struct source *source);
 
-	/* Deal with whatever woke @fd, without blocking. Fills in @stop if a limit was hit. */
+	/* Look for news, without blocking. Fills in @stop if a limit was hit. */
 	int (*service)(struct source *source, struct stop *stop);
 
 	/* Bring @results up to date. The histograms are complete only while paused. */
 	int (*read)(struct source *source, struct results *results);
 
-	/* Have @instance record the windows, and turn it off at a stop. */
-	int (*record)(struct source *source, struct tracefs_instance *instance);
+	/* Have @trace hold the windows and their events. From then on it records with us. */
+	int (*prepare_trace)(struct source *source);
 
-	/* Put everything back, and free the source. */
+	/* Put everything back, remove @trace, and free the source. */
 	int (*close)(struct source *source);
 };
 
 struct source {
 	const struct source_ops *ops;
-	int fd;			/* readable when service() has work */
+	const struct options *options;
+	const struct placement *placement;
+	int fd;				/* readable when service() has work; or -1 */
+	uint64_t poll_ns;		/* service() also wants a call this often; or 0 */
+	struct tracefs_instance *trace;	/* the one to save; or NULL */
+	const char *event_system;	/* what the user calls "osnoise" */
 };
 
-/* NULL after printing the reason. Both arguments must outlive the source. */
-struct source *source_open(const struct options *options, const struct placement *placement);
+/* Why a source cannot be used. The caller frees @why, which is NULL if it can. */
+struct obstacle {
+	char *why;
+	bool notable;			/* worth saying even if another source will do */
+};
+
+struct source_kind {
+	enum source_choice choice;
+	const char *title;
+
+	/* Unless @prepare, it only looks: nothing is mounted or loaded. */
+	struct obstacle (*obstacle)(bool prepare);
+
+	/* Why it cannot honour @options, or NULL. May be left out. */
+	const char *(*refusal)(const struct options *options);
+
+	/* NULL after printing the reason. Both arguments must outlive the source. */
+	struct source *(*open)(const struct options *options, const struct placement *placement);
+};
+
+extern const struct source_kind source_builtin, source_module, source_upstream, source_user;
+
+/* The most capable that @options allow, or NULL after printing the reason. */
+const struct source_kind *source_choose(const struct options *options);
+
+/* rtla info */
+void sources_describe(FILE *out);
+
+/* For the sources themselves */
+struct source source_of(const struct source_ops *ops, const struct options *options,
+			const struct placement *placement);
+int source_record(const struct source *source, bool on);
+struct obstacle root_obstacle(void);
+struct obstacle tracefs_obstacle(bool prepare);
 
 #endif /* RTLA_SOURCE_H */

@@ -77,7 +77,7 @@ int status_parse_owner(char *text, struct owner_status *status)
 }
 
 static int for_each_cpu_line(char *text, struct results *results,
-			     int (*take)(const char *line, struct cpu_results *cpu))
+			     int (*take)(const char *line, struct cpu_results *cpu, unsigned int *unknown))
 {
 	while (text && *text) {
 		const char *line = strsep(&text, "\n");
@@ -87,26 +87,33 @@ static int for_each_cpu_line(char *text, struct results *results,
 		if (TAKE(line, { "cpu", &number }))
 			return -1;
 		cpu = results_find(results, number);
-		if (cpu && take(line, cpu))
+		if (cpu && take(line, cpu, &results->unknown))
 			return -1;
 	}
 	return 0;
 }
 
-static int take_totals(const char *line, struct cpu_results *cpu)
+static int take_totals(const char *line, struct cpu_results *cpu, unsigned int *unknown)
 {
+	static const char * const counters[COUNTERS] = {
+		"hw_count", "nmi_count", "irq_count", "softirq_count", "thread_count", "ipi_count",
+	};
 	uint64_t online, alive, migrated;
 
 	if (TAKE(line, { "online", &online }, { "alive", &alive }, { "migrated", &migrated },
 		 { "offlined", &cpu->offlined }, { "clock_steps", &cpu->clock_steps },
 		 { "windows", &cpu->windows }, { "runtime_ns", &cpu->runtime_ns },
 		 { "noise_ns", &cpu->noise_ns }, { "max_noise_ns", &cpu->max_noise_ns },
-		 { "max_single_ns", &cpu->max_single_ns }, { "self_ns", &cpu->self_ns },
-		 { "hw_count", &cpu->count[COUNT_HW] }, { "nmi_count", &cpu->count[COUNT_NMI] },
-		 { "irq_count", &cpu->count[COUNT_IRQ] }, { "ipi_count", &cpu->count[COUNT_IPI] },
-		 { "softirq_count", &cpu->count[COUNT_SOFTIRQ] },
-		 { "thread_count", &cpu->count[COUNT_THREAD] }))
+		 { "max_single_ns", &cpu->max_single_ns }, { "self_ns", &cpu->self_ns }))
 		return -1;
+
+	/* The kernel leaves out what it cannot count. */
+	for (int i = 0; i < COUNTERS; i++) {
+		if (!value_of(line, counters[i]))
+			*unknown |= BIT(i);
+		else if (TAKE(line, { counters[i], &cpu->count[i] }))
+			return -1;
+	}
 
 	cpu->abandoned = migrated || (online && !alive);
 	return 0;
@@ -117,7 +124,7 @@ int status_parse_totals(char *text, struct results *results)
 	return for_each_cpu_line(text, results, take_totals);
 }
 
-static int take_histogram(const char *line, struct cpu_results *cpu)
+static int take_histogram(const char *line, struct cpu_results *cpu, unsigned int *unknown)
 {
 	struct histogram *hist = &cpu->hist;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Our tracer as a source.
+ * Our tracer as a source, built in or as a module.
  *
  * The kernel keeps the totals and the histograms, so we read no trace buffer
  * and no event format, and cannot fall behind. We hold its owner file, which
@@ -13,17 +13,17 @@
 
 #include "settings/tracer.h"
 #include "source/instances.h"
-#include "source/source.h"
+#include "source/module.h"
 #include "source/status.h"
 #include "util/file.h"
 
 struct tracer {
 	struct source source;	/* its fd is the owner file */
-	const struct options *options;
-	const struct placement *placement;
+	bool module;
 	struct tracer_files files;
 	struct journal journal;
-	struct tracefs_instance *instance;
+	struct journal lock;			/* the module's hold on tracefs */
+	struct tracefs_instance *instance;	/* the built-in tracer's switch */
 	int totals_fd;
 	bool started;
 };
@@ -56,7 +56,7 @@ static int read_owner(const struct tracer *tracer, int fd, struct owner_status *
 
 static int command(const struct tracer *tracer, const char *word)
 {
-	debug(tracer->options->debug, "telling the tracer to %s", word);
+	debug(tracer->source.options->debug, "telling the tracer to %s", word);
 	if (write(tracer->source.fd, word, strlen(word)) < 0)
 		return fail_errno("the tracer refused '%s'", word);
 	return 0;
@@ -75,7 +75,7 @@ static int release_samplers(const struct tracer *tracer)
 		return unreadable(tracer, "totals", text);
 
 	for (size_t i = 0; i < count && !err; i++) {
-		err = placement_apply(tracer->placement, held[i].cpu, held[i].pid);
+		err = placement_apply(tracer->source.placement, held[i].cpu, held[i].pid);
 		cpuset_add(&ready, held[i].cpu);
 	}
 	if (count && !err) {
@@ -88,20 +88,27 @@ static int release_samplers(const struct tracer *tracer)
 	return err;
 }
 
+static int switch_on(const struct tracer *tracer)
+{
+	if (!tracer->module)
+		return instance_write(tracer->instance, "tracing_on", "1");
+	return file_write(MODULE_DIR "/tracing_on", "1") ? fail_errno("cannot start the module") : 0;
+}
+
 static int tracer_arm(struct source *source)
 {
 	struct tracer *tracer = tracer_of(source);
 
 	if (write(tracer->totals_fd, "0", 1) < 0)
 		return fail_errno("cannot clear %s/totals", tracer->files.dir);
-	return tracer_limits_apply(&tracer->journal, &tracer->files, tracer->options);
+	return tracer_limits_apply(&tracer->journal, &tracer->files, tracer->source.options);
 }
 
 static int tracer_start(struct source *source)
 {
 	struct tracer *tracer = tracer_of(source);
 
-	if (command(tracer, "rearm") || instance_write(tracer->instance, "tracing_on", "1"))
+	if (command(tracer, "rearm") || source_record(source, true) || switch_on(tracer))
 		return -1;
 	tracer->started = true;
 	return release_samplers(tracer);
@@ -110,7 +117,7 @@ static int tracer_start(struct source *source)
 static int tracer_pause(struct source *source)
 {
 	tracer_of(source)->started = false;
-	return command(tracer_of(source), "pause");
+	return command(tracer_of(source), "pause") ? -1 : source_record(source, false);
 }
 
 static int tracer_service(struct source *source, struct stop *stop)
@@ -140,7 +147,7 @@ static int tracer_read(struct source *source, struct results *results)
 
 	if (!totals || status_parse_totals(totals, results))
 		return unreadable(tracer, "totals", totals);
-	if (tracer->started || tracer->options->tool != TOOL_HIST)
+	if (tracer->started || tracer->source.options->tool != TOOL_HIST)
 		return 0;
 
 	path = xformat("%s/histogram", tracer->files.dir);
@@ -150,25 +157,36 @@ static int tracer_read(struct source *source, struct results *results)
 	return 0;
 }
 
-static int tracer_record(struct source *source, struct tracefs_instance *instance)
+static int tracer_prepare_trace(struct source *source)
 {
-	if (instance_write(instance, "current_tracer", "osnoise"))
-		return -1;
-	return instance_write(instance, "events/osnoise/enable", "1");
+	AUTO_FREE char *enable = xformat("events/%s/enable", source->event_system);
+	AUTO_FREE char *trigger = xformat("events/%s/osnoise_stop/trigger", source->event_system);
+	int err;
+
+	/* A module cannot turn an instance off. With a condition, the event is recorded first. */
+	if (tracer_of(source)->module)
+		err = instance_write(source->trace, trigger, "traceoff if reason >= 0");
+	else
+		err = instance_write(source->trace, "current_tracer", "osnoise");
+	return err ? err : instance_write(source->trace, enable, "1");
 }
 
 static int tracer_close(struct source *source)
 {
 	struct tracer *tracer = tracer_of(source);
-	int err = instance_destroy(tracer->instance);
+	int err = instance_destroy(source->trace);
 
+	err |= instance_destroy(tracer->instance);
+	/* Or restoring the settings would restart it. */
+	if (tracer->module && source->fd >= 0)
+		file_write(MODULE_DIR "/tracing_on", "0");
 	err |= journal_close(&tracer->journal);
+	err |= journal_close(&tracer->lock);
 	if (tracer->totals_fd >= 0)
 		close(tracer->totals_fd);
 	if (source->fd >= 0)
 		close(source->fd);
-	free(tracer->files.dir);
-	free(tracer->files.thresh);
+	tracer_files_free(&tracer->files);
 	free(tracer);
 	return err;
 }
@@ -179,12 +197,12 @@ static const struct source_ops tracer_ops = {
 	.pause		= tracer_pause,
 	.service	= tracer_service,
 	.read		= tracer_read,
-	.record		= tracer_record,
+	.prepare_trace	= tracer_prepare_trace,
 	.close		= tracer_close,
 };
 
 /* Someone else has the tracer. Clear the way if that is a dead rtla that took no owner file. */
-static int evict_dead_user(const struct tracer *tracer)
+static int evict_dead_user(struct tracer *tracer)
 {
 	int fd = open_file(tracer, "owner", O_RDONLY);
 	struct owner_status status = { 0 };
@@ -200,9 +218,9 @@ static int evict_dead_user(const struct tracer *tracer)
 	if (!status.running)
 		return 0;
 
-	if (instances_require_abandoned() || instances_remove_leftovers(tracer->options->debug))
-		return -1;
-	return tracer_settings_reset(&tracer->files, tracer->options->debug);
+	if (tracer->module)
+		return fail("the module is in use, started by hand; to end it: echo 0 > " MODULE_DIR "/tracing_on");
+	return instances_clear_abandoned(&tracer->journal, &tracer->files, tracer->source.options->debug);
 }
 
 static int claim(struct tracer *tracer)
@@ -214,60 +232,60 @@ static int claim(struct tracer *tracer)
 			return -1;
 		fd = open_file(tracer, "owner", O_RDWR);
 	}
-	if (fd < 0 && errno == ENOENT)
-		return fail("Tracer osnoise not found! This kernel was built without CONFIG_OSNOISE_IPI");
 	if (fd < 0)
 		return fail_errno("cannot open %s/owner", tracer->files.dir);
-
 	tracer->source.fd = fd;
-	return instances_remove_leftovers(tracer->options->debug);
+	return 0;
+}
+
+static int join_builtin(struct tracer *tracer)
+{
+	const struct options *options = tracer->source.options;
+
+	if (instances_remove_leftovers(options->debug))
+		return -1;
+	tracer->instance = instance_create(instance_name(options));
+	return tracer->instance ? instance_write(tracer->instance, "current_tracer", "osnoise") : -1;
+}
+
+/* The module needs tracefs only for a trace, but a tracer there must not be running too. */
+static int join_module(struct tracer *tracer)
+{
+	const struct options *options = tracer->source.options;
+	struct tracer_files theirs;
+	int err = 0;
+
+	if (tracefs_tracing_dir()) {
+		theirs = tracer_files_in_tracefs();
+		err = instances_take_over(&tracer->lock, &theirs, options->debug);
+		tracer_files_free(&theirs);
+		if (tracefs_dir_exists(NULL, "events/osnoise_ipi"))
+			tracer->source.event_system = "osnoise_ipi";
+	}
+	return err ? err : switch_on(tracer);
 }
 
 static int set_up(struct tracer *tracer)
 {
-	const struct options *options = tracer->options;
+	const struct source *source = &tracer->source;
 
-	if (claim(tracer) ||
-	    tracer_settings_apply(&tracer->journal, &tracer->files, options, &tracer->placement->cpus))
+	if (claim(tracer) || tracer_settings_apply(&tracer->journal, &tracer->files, source->options,
+						   &source->placement->cpus))
 		return -1;
 
 	tracer->totals_fd = open_file(tracer, "totals", O_RDWR);
 	if (tracer->totals_fd < 0)
 		return fail_errno("cannot open %s/totals", tracer->files.dir);
-
-	tracer->instance = instance_create(options->tool == TOOL_HIST ? "osnoise_hist" : "osnoise_top");
-	if (!tracer->instance)
-		return -1;
-	return instance_write(tracer->instance, "current_tracer", "osnoise");
+	return tracer->module ? join_module(tracer) : join_builtin(tracer);
 }
 
-struct source *source_open(const struct options *options, const struct placement *placement)
+static struct source *tracer_open(struct source source, struct tracer_files files, bool module)
 {
-	const char *tracefs;
-	struct tracer *tracer;
+	struct tracer *tracer = xalloc(1, sizeof(*tracer));
 
-	if (geteuid()) {
-		fprintf(stderr, "%s needs root permission\n",
-			options->tool == TOOL_HIST ? "rtla" : "osnoise");
-		return NULL;
-	}
-
-	tracefs = tracefs_tracing_dir();
-	if (!tracefs) {
-		fail("cannot find or mount tracefs");
-		return NULL;
-	}
-
-	tracer = xalloc(1, sizeof(*tracer));
-	*tracer = (struct tracer) {
-		.source = { .ops = &tracer_ops, .fd = -1 },
-		.options = options,
-		.placement = placement,
-		.files.dir = xformat("%s/osnoise", tracefs),
-		.files.thresh = xformat("%s/tracing_thresh", tracefs),
-		.totals_fd = -1,
-	};
-	journal_init(&tracer->journal, options->debug);
+	*tracer = (struct tracer) { .source = source, .module = module, .files = files, .totals_fd = -1 };
+	journal_init(&tracer->journal, source.options->debug);
+	journal_init(&tracer->lock, source.options->debug);
 
 	if (set_up(tracer)) {
 		tracer_close(&tracer->source);
@@ -275,3 +293,38 @@ struct source *source_open(const struct options *options, const struct placement
 	}
 	return &tracer->source;
 }
+
+static struct source *builtin_open(const struct options *options, const struct placement *placement)
+{
+	return tracer_open(source_of(&tracer_ops, options, placement), tracer_files_in_tracefs(), false);
+}
+
+static struct source *module_open(const struct options *options, const struct placement *placement)
+{
+	struct tracer_files files = { xformat(MODULE_DIR), xformat(MODULE_DIR "/tracing_thresh") };
+
+	return tracer_open(source_of(&tracer_ops, options, placement), files, true);
+}
+
+static struct obstacle builtin_obstacle(bool prepare)
+{
+	struct obstacle obstacle = tracefs_obstacle(prepare);
+
+	if (!obstacle.why && !tracefs_file_exists(NULL, "osnoise/owner"))
+		obstacle.why = xformat("the kernel was built without CONFIG_OSNOISE_IPI");
+	return obstacle;
+}
+
+const struct source_kind source_builtin = {
+	.choice		= SOURCE_TRACER,
+	.title		= "our tracer, built in",
+	.obstacle	= builtin_obstacle,
+	.open		= builtin_open,
+};
+
+const struct source_kind source_module = {
+	.choice		= SOURCE_MODULE,
+	.title		= "the module osnoise_ipi",
+	.obstacle	= module_obstacle,
+	.open		= module_open,
+};

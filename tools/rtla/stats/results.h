@@ -40,6 +40,7 @@ struct cpu_results {
 	uint64_t max_single_ns;
 	uint64_t self_ns;	/* spent on the sampler's own records */
 	uint64_t count[COUNTERS];
+	uint64_t steal_ns;	/* taken by the hypervisor, if the source tells */
 	uint64_t clock_steps;
 	uint64_t offlined;	/* times that the CPU went offline */
 	bool abandoned;		/* its sampler ended for another reason */
@@ -51,6 +52,9 @@ struct results {
 	struct cpu_results *cpus;	/* those asked for, in order */
 	size_t nr_cpus;
 	uint64_t elapsed_ns;
+	unsigned int unknown;		/* BIT(COUNT_*) of what the source cannot count */
+	uint64_t read_records;		/* by a source that reads a trace */
+	uint64_t lost_records;
 };
 
 enum stop_reason {

@@ -52,9 +52,24 @@ static void tell_lost(FILE *out, const struct results *results)
 		lost += results->cpus[i].hist.lost;
 		count += results->cpus[i].hist.count;
 	}
+	if (results->lost_records) {
+		lost += results->lost_records;
+		count = results->read_records + results->lost_records;
+	}
 	if (lost)
 		fprintf(out, "%" PRIu64 " (%.2f%%) events missed, results might not be accurate\n",
 			lost, 100.0 * (double)lost / (double)count);
+}
+
+static void tell_stolen(FILE *errors, const struct results *results)
+{
+	uint64_t ns = 0;
+
+	for (size_t i = 0; i < results->nr_cpus; i++)
+		ns += results->cpus[i].steal_ns;
+	if (ns)
+		fprintf(errors, "rtla: the hypervisor took %" PRIu64 " ms from the measured CPUs (steal time)\n",
+			ns / NS_PER_MS);
 }
 
 bool view_caveats(FILE *out, FILE *errors, const struct results *results, bool limit_hit)
@@ -69,9 +84,10 @@ bool view_caveats(FILE *out, FILE *errors, const struct results *results, bool l
 			       "has no samples: is a real-time task keeping the sampler from it?"))
 		whole = false;
 	if (tell(errors, results, abandoned,
-		 "was not measured to the end: its sampler was moved off it or ended"))
+		 "was not measured to the end: its sampler was starved, moved or ended"))
 		whole = false;
 	tell(errors, results, offlined, "was offline for part of the run");
 	tell(errors, results, clock_stepped, "saw its clock go backwards; those gaps were discarded");
+	tell_stolen(errors, results);
 	return whole;
 }

@@ -47,6 +47,7 @@ struct table {
 	size_t nr_rows;
 	size_t hidden;		/* rows that did not fit */
 	int width[COLUMNS];	/* 0: not shown */
+	unsigned int unknown;	/* the counters that show as a dash */
 	bool compact;
 };
 
@@ -69,10 +70,13 @@ static void format_available(char *cell, const struct cpu_results *cpu)
 }
 
 /* @cpu is NULL for the heading. */
-static const char *format_cell(char *cell, const struct cpu_results *cpu, enum column column)
+static const char *format_cell(char *cell, const struct table *table, const struct cpu_results *cpu,
+			       enum column column)
 {
 	if (!cpu)
 		return columns[column].heading;
+	if (column >= FIRST_COUNT && (table->unknown & BIT(column - FIRST_COUNT)))
+		return "-";
 
 	const uint64_t plain[FIRST_COUNT] = {
 		[CPU] = (uint64_t)cpu->cpu,
@@ -100,7 +104,8 @@ static void print_row(FILE *out, const struct table *table, const struct cpu_res
 
 		if (width)
 			fprintf(out, "%s%*s", column == CPU ? "" : " ",
-				column == PERIOD ? -width : width, format_cell(cell, cpu, column));
+				column == PERIOD ? -width : width,
+				format_cell(cell, table, cpu, column));
 	}
 }
 
@@ -124,7 +129,7 @@ static void close_up(struct table *table)
 		if (!table->width[column])
 			continue;
 		for (size_t i = 0; i < table->nr_rows; i++)
-			width = max_u64(width, strlen(format_cell(cell, table->rows[i], column)));
+			width = max_u64(width, strlen(format_cell(cell, table, table->rows[i], column)));
 		table->width[column] = (int)width;
 	}
 }
@@ -198,7 +203,7 @@ void view_top(FILE *out, const struct results *results, const struct options *op
 {
 	bool hwnoise = options->tool == TOOL_HWNOISE;
 	const char *end = canvas.color ? NO_COLOR "\n" : "\n";
-	struct table table = { 0 };
+	struct table table = { .unknown = results->unknown };
 
 	lay_out(&table, results, options, canvas);
 

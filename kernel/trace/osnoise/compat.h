@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * All that the module must know of kernel versions, from 6.1 on. The module's
+ * build includes this ahead of each file; the patch series leaves it out.
+ */
+#ifndef _OSNOISE_COMPAT_H
+#define _OSNOISE_COMPAT_H
+
+#include <linux/cleanup.h>
+#include <linux/cpu.h>
+#include <linux/kthread.h>
+#include <linux/sched/task.h>
+#include <linux/version.h>
+
+/* An NMI can be hooked from a module only on x86. */
+#define OSNOISE_SEES_NMIS	IS_ENABLED(CONFIG_X86)
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 5, 0)
+/* The ipi_send_* and csd events do not exist yet. */
+#define OSNOISE_SEES_SENDS	0
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+static inline void osnoise_kthread_stop_put(struct task_struct *task)
+{
+	kthread_stop(task);
+	put_task_struct(task);
+}
+
+#define kthread_stop_put	osnoise_kthread_stop_put
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 10, 0)
+#define osnoise_assign_str(field)	__assign_str(field, field)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
+/* Under a name of ours, as some stable kernels have this guard and some do not. */
+DEFINE_LOCK_GUARD_0(osnoise_cpus, cpus_read_lock(), cpus_read_unlock())
+#define class_cpus_read_lock_t			class_osnoise_cpus_t
+#define class_cpus_read_lock_constructor	class_osnoise_cpus_constructor
+#define class_cpus_read_lock_destructor		class_osnoise_cpus_destructor
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#define rcu_momentary_eqs	rcu_momentary_dyntick_idle
+#endif
+
+#endif /* _OSNOISE_COMPAT_H */

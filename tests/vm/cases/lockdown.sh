@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A kernel that takes no unsigned module, as under Secure Boot.
+# vm-append: lockdown=integrity
+
+test_rtla_says_what_to_do() {
+	exits 1 rtla osnoise top -c 1 -d 1 --source module
+	has err 'Secure Boot or lockdown .* mokutil --import'
+}
+
+test_auto_says_so_too_and_falls_back() {
+	exits 0 rtla osnoise top -q -c 1 -d 100ms
+	has err 'Secure Boot or lockdown'
+	has err 'falling back to the user-space sampler'
+	check "$(cell out 1 Runtime)" '>=' 99000
+}
+
+test_there_is_no_tracer() {
+	exits 1 rtla osnoise top -c 1 -d 1 --source tracer
+	has err '^Tracer osnoise not found!$'
+}

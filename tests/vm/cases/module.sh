@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Loading and unloading the module, and driving it by hand.
+# vm-needs: depmod
+
+use_module
+
+loaded() { grep -q '^osnoise_ipi ' /proc/modules; }
+proc_ipis() { awk '/^ *(RES|CAL|IWI):/ { sum += $3 } END { print sum }' /proc/interrupts; }
+
+test_by_hand_with_echo_and_cat() {
+	echo 1 >/proc/osnoise/cpus
+	echo 50000 >/proc/osnoise/runtime_us
+	echo 50000 >/proc/osnoise/period_us
+	echo 1 >/proc/osnoise/tracing_on
+	wait_until total_reaches 1 windows 1
+	before=$(total 1 ipi_count)
+	inject call 1 25
+
+	exits 1 rtla osnoise top -c 1 -d 1 --source module
+	has err 'started by hand.* echo 0 > /proc/osnoise/tracing_on'
+
+	echo 0 >/proc/osnoise/tracing_on
+	check "$(total 1 ipi_count)" == $((before + 25))
+	same "$(samplers)" ""
+}
+
+# A probe is patched into the kernel's text, which takes IPIs. So the first start sends many.
+test_it_costs_nothing_until_it_is_started() {
+	rmmod osnoise_ipi
+	tasks=$(busybox ps -o comm | grep -vc kworker)
+	insmod "$MODULE"
+	check "$(busybox ps -o comm | grep -vc kworker)" == "$tasks"
+	same "$(cat "$O/totals" "$O/histogram" "$SWITCH")" 0
+
+	taskset -c 1 bash -c 'touch spinning; while :; do :; done' &
+	wait_until test -e spinning
+	before=$(proc_ipis)
+	echo 1 >"$O/cpus"
+	echo 1 >"$SWITCH"
+	check "$(proc_ipis)" '>' $((before + 30))
+}
+
+test_unloading_while_it_runs() {
+	for option in DEFAULTS OSNOISE_IRQ_DISABLE NO_OSNOISE_WORKLOAD; do
+		load
+		echo 1 >"$O/cpus"
+		echo 10000 >"$O/runtime_us"
+		echo 10000 >"$O/period_us"
+		echo $option >"$O/options"
+		echo 3 >"$O/stop_tracing_ipi"
+		echo 1 >"$SWITCH"
+		exec 7<"$O/totals" 8>"$O/cpus"
+		(while :; do inject call 1 20; cat "$O/histogram" || true; echo 1 >"$SWITCH" || true; done) &>/dev/null &
+
+		# It is refused only in the moment that a file is being opened.
+		wait_until rmmod osnoise_ipi
+		kill $!
+		same "$(samplers)" ""
+		exits 1 cat <&7
+		exec 7<&- 8>&-
+	done
+}
+
+test_a_run_keeps_it_loaded() {
+	launch osnoise top -q -c 1 --source module
+	! rmmod osnoise_ipi || fail "unloaded under its owner"
+	kill -KILL "$RTLA"
+	ends 137 "$RTLA"
+	rmmod osnoise_ipi
+}
+
+test_rtla_loads_the_one_beside_it() {
+	rmmod osnoise_ipi
+	exits 0 rtla info
+	has out '^module .* yes'
+	! loaded || fail "rtla info loaded it"
+	exits 0 rtla osnoise top -q -c 1 --source module "$(during 'inject call 1 9')"
+	check "$(cell out 1 IPI)" == 9
+	same "$(<err)" ""
+}
+
+test_rtla_loads_an_installed_one() {
+	rmmod osnoise_ipi
+	cp /usr/bin/rtla .
+	exits 0 ./rtla info
+	has out "^module .* no: it is not installed for Linux $(uname -r) "
+	exits 1 ./rtla osnoise top -c 1 -d 1 --source module
+	has err 'not installed'
+
+	mkdir -p "/lib/modules/$(uname -r)"
+	cp "$MODULE" "/lib/modules/$(uname -r)"
+	depmod 2>/dev/null
+	exits 0 ./rtla osnoise top -q -c 1 -d 10ms --source module
+	loaded
+}
+
+test_the_saved_trace_ends_at_the_stop() {
+	exits 2 rtla osnoise top -q -c 1 --source module --stop-ipi 3 -t -e irq_vectors \
+		-e osnoise:ipi_noise --trigger hist:key=kind --on-start 'shell,command=inject call 1 3'
+	has osnoise_trace.txt 'osnoise_sample: runtime=[0-9]+ .* ipi_count=3 '
+	has osnoise_trace.txt 'stop tracing hit on cpu 1$'
+	grep '\[001\]' osnoise_trace.txt | tail -n 1 >last
+	has last 'osnoise_stop: cpu=1 reason=ipi value=3 limit=3$'
+	has osnoise_ipi_noise_hist.txt 'Hits: 3$'
+}

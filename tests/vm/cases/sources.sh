@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Every source agrees on one provoked run. The patched kernel has ours as "tracer", and
+# Debian's RT kernel has upstream's, so between them they cover all four.
+
+test_each_counts_the_same_ipis() {
+	for source in tracer module user; do
+		exits 0 rtla osnoise top -q -c 1 --source $source \
+			"$(during 'inject call 1 200; inject reschedule 1 30; inject self 1 5')"
+		check "$(cell out 1 IPI)" == 240
+		check "$(cell out 1 IRQ)" '>=' 240
+		check "$(cell out 1 NMI)" == 0
+	done
+}
+
+test_each_sees_the_same_nmis_and_gap() {
+	for source in tracer module user; do
+		exits 0 rtla osnoise top -q -c 1 --source $source \
+			"$(during 'inject nmi 1 6; inject call 1 1 300000')"
+		check "$(cell out 1 NMI)" == 6
+		check "$(cell out 1 MaxSingle)" '>=' 299000
+		check "$(cell out 1 Noise)" '<=' "$(cell out 1 Runtime)"
+	done
+}
+
+test_each_stops_at_a_limit() {
+	for source in tracer module user; do
+		for limit in -s -S; do
+			exits 2 rtla osnoise hist -c 1 --source $source -T 100ms $limit 400ms \
+				--on-start 'shell,command=inject call 1 1 500000'
+			check "$(row out max:)" '>' 100000
+			check "$(row out over:)" == "$(row out count:)"
+		done
+	done
+}
+
+test_info_and_auto_take_the_most_capable() {
+	exits 0 rtla info
+	check "$(lines out ' yes')" == 3
+	if is_module; then
+		has out '^tracer +our tracer.* no: the kernel was built without CONFIG_OSNOISE_IPI$'
+		wanted='the module osnoise_ipi'
+	else
+		has out "^tracer +upstream's tracer +no: ours is built in its place$"
+		wanted='our tracer, built in'
+	fi
+	has out "$wanted +yes, and auto takes it$"
+	exits 0 rtla osnoise top -q -c 1 -d 10ms -D
+	has err "measuring with $wanted$"
+}
+
+test_the_modules_events_have_a_name_of_their_own() {
+	[[ -d $T/events/osnoise/irq_noise && -d $T/events/osnoise_ipi/irq_noise ]]
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing a source, and what they have in common. */
+#include <unistd.h>
+
+#include "source/instances.h"
+#include "source/source.h"
+
+/* The most capable first. */
+static const struct source_kind * const kinds[] = {
+	&source_builtin, &source_module, &source_upstream, &source_user,
+};
+
+struct source source_of(const struct source_ops *ops, const struct options *options,
+			const struct placement *placement)
+{
+	return (struct source) {
+		.ops = ops, .options = options, .placement = placement, .fd = -1,
+		.event_system = "osnoise",
+	};
+}
+
+int source_record(const struct source *source, bool on)
+{
+	return source->trace ? instance_write(source->trace, "tracing_on", on ? "1" : "0") : 0;
+}
+
+struct obstacle root_obstacle(void)
+{
+	return (struct obstacle) { geteuid() ? xformat("it needs root") : NULL };
+}
+
+struct obstacle tracefs_obstacle(bool prepare)
+{
+	struct obstacle obstacle = root_obstacle();
+
+	if (obstacle.why)
+		return obstacle;
+	if (prepare ? !tracefs_tracing_dir() : tracefs_tracing_dir_is_mounted(false, NULL) != 1)
+		obstacle.why = xformat(prepare ? "tracefs cannot be mounted" :
+				       "tracefs is not mounted; a run would try to mount it");
+	return obstacle;
+}
+
+/* Scripts look for upstream's words. */
+static void say_as_upstream(const struct options *options)
+{
+	if (geteuid())
+		fprintf(stderr, "%s needs root permission\n",
+			options->tool == TOOL_HIST ? "rtla" : "osnoise");
+	else if (options->source == SOURCE_TRACER)
+		fputs("Tracer osnoise not found!\n", stderr);
+}
+
+static const struct source_kind *first_usable(const struct options *options)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		struct obstacle obstacle;
+		bool usable, last;
+
+		if (options->source != SOURCE_AUTO && options->source != kinds[i]->choice)
+			continue;
+
+		obstacle = kinds[i]->obstacle(true);
+		usable = !obstacle.why;
+		last = options->source != SOURCE_AUTO && kinds[i] != &source_builtin;
+		if (!usable)
+			debug(options->debug || obstacle.notable || (last && !geteuid()),
+			      "cannot use %s: %s", kinds[i]->title, obstacle.why);
+		free(obstacle.why);
+		if (usable)
+			return kinds[i];
+	}
+	say_as_upstream(options);
+	return NULL;
+}
+
+const struct source_kind *source_choose(const struct options *options)
+{
+	const struct source_kind *kind = first_usable(options);
+	const char *refusal = kind && kind->refusal ? kind->refusal(options) : NULL;
+	bool fallback = kind == &source_user && options->source == SOURCE_AUTO;
+
+	if (fallback)
+		warning("%s, so falling back to the user-space sampler; see 'rtla info'",
+			geteuid() ? "not root" : "no tracer or module is available");
+	if (refusal) {
+		fail("%s cannot do this run: %s", kind->title, refusal);
+		if (fallback)
+			say_as_upstream(options);
+		return NULL;
+	}
+	if (kind)
+		debug(options->debug, "measuring with %s", kind->title);
+	return kind;
+}
+
+void sources_describe(FILE *out)
+{
+	bool chosen = false;
+
+	fprintf(out, "%-10s%-26s%s\n", "--source", "What", "Usable");
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		AUTO_FREE char *why = kinds[i]->obstacle(false).why;
+
+		fprintf(out, "%-10s%-26s", source_name(kinds[i]->choice), kinds[i]->title);
+		if (why)
+			fprintf(out, "no: %s\n", why);
+		else
+			fputs(chosen ? "yes\n" : "yes, and auto takes it\n", out);
+		chosen |= !why;
+	}
+}

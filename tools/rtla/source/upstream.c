@@ -1,0 +1,396 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Upstream's tracer as a source.
+ *
+ * It has no owner file, no totals and no way to wake us. So we poll, keep the
+ * settings in a journal on disk, and add up its records ourselves.
+ */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "settings/tracer.h"
+#include "source/instances.h"
+#include "source/reader.h"
+#include "source/source.h"
+#include "util/file.h"
+#include "util/process.h"
+
+#define DRAIN_NS	(100 * NS_PER_MS)
+#define LIMIT_POLL_NS	(10 * NS_PER_MS)
+#define SIGNAL_POLL_NS	NS_PER_MS
+/* How long past its time a sampler may be before we take it to be starved. */
+#define STARVED_NS	(2 * NS_PER_SEC)
+
+struct upstream {
+	struct source source;
+	struct tracer_files files;
+	struct journal journal;
+	struct tracefs_instance *instance;
+	int guards[2];		/* see guard() */
+	struct reader *reader;
+	struct records records;
+	pid_t *samplers;	/* for each of records.cpus; 0 if there is none */
+	uint64_t drained_ns;
+	uint64_t count_base;
+	uint64_t lost_base;
+	bool sampling;
+};
+
+static struct upstream *upstream_of(struct source *source)
+{
+	return (struct upstream *)source;
+}
+
+/* When this file closes, by SIGKILL too, the instance stops recording and the samplers idle. */
+static int guard(struct tracefs_instance *instance, int *fd)
+{
+	if (instance_write(instance, "options/disable_on_free", "1"))
+		return -1;
+	*fd = tracefs_instance_file_open(instance, "free_buffer", O_WRONLY | O_CLOEXEC);
+	return *fd < 0 ? fail_errno("cannot open free_buffer") : 0;
+}
+
+static bool note_sampler(const struct process *process, void *context)
+{
+	struct upstream *upstream = context;
+	long cpu;
+
+	if (!process->kernel || strncmp(process->name, "osnoise/", strlen("osnoise/")) != 0)
+		return false;
+
+	cpu = strtol(process->name + strlen("osnoise/"), NULL, 10);
+	for (size_t i = 0; i < upstream->records.nr_cpus; i++) {
+		if (upstream->records.cpus[i].totals.cpu == cpu)
+			upstream->samplers[i] = process->pid;
+	}
+	return false;
+}
+
+static int place_samplers(struct upstream *upstream, bool hotplug)
+{
+	process_find(note_sampler, upstream);
+
+	for (size_t i = 0; i < upstream->records.nr_cpus; i++) {
+		int cpu = upstream->records.cpus[i].totals.cpu;
+
+		/* After hotplug the thread comes a little later than its CPU. */
+		if (hotplug && !upstream->samplers[i])
+			continue;
+		if (placement_apply(upstream->source.placement, cpu, upstream->samplers[i]))
+			return -1;
+	}
+	return 0;
+}
+
+/* A new thread has run once, to be made. Without these statistics we cannot tell. */
+static bool has_begun(pid_t pid)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/schedstat", pid);
+	AUTO_FREE char *stats = file_read(path);
+	const char *runs = stats ? strrchr(stats, ' ') : NULL;
+
+	return !runs || strtoull(runs, NULL, 10) != 1;
+}
+
+static void await_samplers(const struct upstream *upstream)
+{
+	uint64_t limit = monotonic_ns() + STARVED_NS;
+
+	for (size_t i = 0; i < upstream->records.nr_cpus; i++) {
+		while (!has_begun(upstream->samplers[i]) && monotonic_ns() < limit)
+			usleep(1000);
+	}
+}
+
+static int upstream_arm(struct source *source)
+{
+	struct upstream *upstream = upstream_of(source);
+
+	reader_drain(upstream->reader, &upstream->records);
+	records_arm(&upstream->records);
+	upstream->count_base = reader_count(upstream->reader);
+	upstream->lost_base = reader_lost(upstream->reader);
+	return 0;
+}
+
+static int restart_samplers(struct upstream *upstream)
+{
+	const struct source *source = &upstream->source;
+	AUTO_FREE char *path = xformat("%s/cpus", upstream->files.dir);
+	AUTO_FREE char *cpus = cpuset_format(&source->placement->cpus);
+
+	/* A limit that is raised from 0 in mid-window stops at any gap, so end the windows first. */
+	if (file_write(path, "\n"))
+		return fail_errno("cannot write %s", path);
+	if (upstream->records.armed &&
+	    tracer_limits_apply(&upstream->journal, &upstream->files, source->options))
+		return -1;
+
+	/* Old threads would notice only a period later that we record. New ones begin at once. */
+	if (source_record(source, true) || instance_write(upstream->instance, "tracing_on", "1"))
+		return -1;
+	memset(upstream->samplers, 0, upstream->records.nr_cpus * sizeof(pid_t));
+	return file_write(path, cpus) ? fail_errno("cannot write %s", path) : 0;
+}
+
+static int upstream_start(struct source *source)
+{
+	struct upstream *upstream = upstream_of(source);
+	uint64_t from_ns = monotonic_ns();
+
+	if (restart_samplers(upstream) || place_samplers(upstream, false))
+		return -1;
+	await_samplers(upstream);
+
+	/* What came before the priority is not counted, nor is a stop that we caused. */
+	if (placement_moves_samplers(source->placement)) {
+		from_ns = monotonic_ns();
+		if (source_record(source, true) || instance_write(upstream->instance, "tracing_on", "1"))
+			return -1;
+	}
+	records_begin(&upstream->records, from_ns, monotonic_ns());
+	upstream->sampling = true;
+	return 0;
+}
+
+/* Returns true if the trace has stopped, in which case no more records will come. */
+static bool drain(struct upstream *upstream)
+{
+	bool stopped = tracefs_trace_is_on(upstream->instance) != 1;
+
+	reader_drain(upstream->reader, &upstream->records);
+	upstream->drained_ns = monotonic_ns();
+	return stopped || upstream->records.stop.reason;
+}
+
+static bool sampler_lives(pid_t pid)
+{
+	struct process process;
+
+	return process_read(pid, &process) && process.kernel;
+}
+
+/* A sampler ends with its CPU, and the one that comes back has no priority. */
+static int follow_hotplug(struct upstream *upstream)
+{
+	bool missing = false;
+
+	for (size_t i = 0; i < upstream->records.nr_cpus; i++) {
+		struct cpu_records *cpu = &upstream->records.cpus[i];
+
+		if (upstream->samplers[i] && !sampler_lives(upstream->samplers[i])) {
+			upstream->samplers[i] = 0;
+			cpu->totals.offlined++;
+		}
+		missing |= cpu->totals.offlined && !upstream->samplers[i];
+	}
+	return missing ? place_samplers(upstream, true) : 0;
+}
+
+/* A sampler that is being starved says nothing. Only its entry shows that it was running. */
+static int upstream_pause(struct source *source)
+{
+	struct upstream *upstream = upstream_of(source);
+	struct records *records = &upstream->records;
+	uint64_t now = monotonic_ns();
+	uint64_t limit = now + source->options->period_ns + source->options->runtime_ns + STARVED_NS;
+	struct cpuset online = { 0 };
+	bool stopped = false;
+
+	if (!upstream->sampling)
+		return 0;
+	if (source_record(source, false) || follow_hotplug(upstream))
+		return -1;
+	upstream->sampling = false;
+	records_end(records, now);
+
+	cpuset_read(&online, ONLINE_CPUS);
+	for (size_t i = 0; i < records->nr_cpus; i++)
+		records->cpus[i].done |= !cpuset_has(&online, records->cpus[i].totals.cpu);
+	cpuset_free(&online);
+
+	while (!stopped && !records_done(records) && monotonic_ns() < limit) {
+		usleep(LIMIT_POLL_NS / NS_PER_US);
+		stopped = drain(upstream);
+	}
+	if (stopped)
+		records_cut(records);
+	for (size_t i = 0; i < records->nr_cpus; i++)
+		records->cpus[i].totals.abandoned |= !records->cpus[i].done;
+	return 0;
+}
+
+static int upstream_service(struct source *source, struct stop *stop)
+{
+	struct upstream *upstream = upstream_of(source);
+	const struct options *options = source->options;
+	struct records *records = &upstream->records;
+	bool due = monotonic_ns() - upstream->drained_ns >= DRAIN_NS;
+
+	if (upstream->sampling) {
+		if (!due && !options->stop_ipis && tracefs_trace_is_on(upstream->instance) == 1)
+			return 0;
+		if (!drain(upstream))
+			return due ? follow_hotplug(upstream) : 0;
+
+		/* The record that hit the limit may be among those lost. */
+		if (!records->stop.reason && (options->stop_single_ns || options->stop_total_ns))
+			records->stop = (struct stop) { STOP_SINGLE, -1, 0, monotonic_ns() };
+		records_end(records, monotonic_ns());
+		records_cut(records);
+		upstream->sampling = false;
+		if (!records->stop.reason)
+			return fail("something else turned the tracer off");
+	}
+
+	*stop = records->stop;
+	records->stop.reason = STOP_NONE;
+	return stop->reason == STOP_IPI ? source_record(source, false) : 0;
+}
+
+static int upstream_read(struct source *source, struct results *results)
+{
+	struct upstream *upstream = upstream_of(source);
+
+	if (upstream->sampling)
+		drain(upstream);
+
+	for (size_t i = 0; i < results->nr_cpus; i++) {
+		histogram_clear(&results->cpus[i].hist);
+		results->cpus[i] = upstream->records.cpus[i].totals;
+		if (!upstream->sampling)
+			tally_hist_export(&upstream->records.cpus[i].hist, &results->cpus[i].hist);
+	}
+	if (!upstream->sampling) {
+		results->lost_records = reader_lost(upstream->reader) - upstream->lost_base;
+		results->read_records = reader_count(upstream->reader) - upstream->count_base;
+	}
+	return 0;
+}
+
+static int upstream_prepare_trace(struct source *source)
+{
+	if (guard(source->trace, &upstream_of(source)->guards[1]) ||
+	    instance_write(source->trace, "current_tracer", "osnoise"))
+		return -1;
+
+	/* With no ipi_noise, these name the sender. Linux 6.1 has neither. */
+	if (source->options->stop_ipis) {
+		tracefs_event_enable(source->trace, "ipi", "ipi_send_.*");
+		tracefs_event_enable(source->trace, "csd", "csd_queue_cpu");
+	}
+	return instance_write(source->trace, "events/osnoise/enable", "1");
+}
+
+static int upstream_close(struct source *source)
+{
+	struct upstream *upstream = upstream_of(source);
+	int err;
+
+	reader_close(upstream->reader);
+	for (size_t i = 0; i < ARRAY_SIZE(upstream->guards); i++) {
+		if (upstream->guards[i] >= 0)
+			close(upstream->guards[i]);
+	}
+	err = instance_destroy(source->trace);
+	err |= instance_destroy(upstream->instance);
+	err |= journal_close(&upstream->journal);
+
+	records_free(&upstream->records);
+	tracer_files_free(&upstream->files);
+	free(upstream->samplers);
+	free(upstream);
+	return err;
+}
+
+static const struct source_ops upstream_ops = {
+	.arm		= upstream_arm,
+	.start		= upstream_start,
+	.pause		= upstream_pause,
+	.service	= upstream_service,
+	.read		= upstream_read,
+	.prepare_trace	= upstream_prepare_trace,
+	.close		= upstream_close,
+};
+
+static int set_up(struct upstream *upstream)
+{
+	const struct options *options = upstream->source.options;
+	const struct cpuset *cpus = &upstream->source.placement->cpus;
+
+	if (instances_take_over(&upstream->journal, &upstream->files, options->debug) ||
+	    tracer_settings_apply(&upstream->journal, &upstream->files, options, cpus))
+		return -1;
+
+	upstream->instance = instance_create(instance_name(options));
+	if (!upstream->instance || guard(upstream->instance, &upstream->guards[0]) ||
+	    instance_write(upstream->instance, "trace_clock", "mono") ||
+	    instance_write(upstream->instance, "current_tracer", "osnoise"))
+		return -1;
+
+	upstream->reader = reader_open(upstream->instance, cpus);
+	return upstream->reader ? 0 : -1;
+}
+
+static uint64_t poll_interval(const struct options *options)
+{
+	for (size_t i = 0; i < options->on_threshold.count; i++) {
+		if (options->on_threshold.list[i].kind == ACTION_SIGNAL)
+			return SIGNAL_POLL_NS;
+	}
+	if (options->stop_single_ns || options->stop_total_ns || options->stop_ipis)
+		return LIMIT_POLL_NS;
+	return DRAIN_NS;
+}
+
+static struct source *upstream_open(const struct options *options, const struct placement *placement)
+{
+	struct upstream *upstream = xalloc(1, sizeof(*upstream));
+
+	*upstream = (struct upstream) {
+		.source = source_of(&upstream_ops, options, placement),
+		.files = tracer_files_in_tracefs(),
+		.guards = { -1, -1 },
+		.samplers = xalloc(cpuset_count(&placement->cpus), sizeof(pid_t)),
+	};
+	upstream->source.poll_ns = poll_interval(options);
+	journal_init(&upstream->journal, options->debug);
+	records_init(&upstream->records, &placement->cpus, options);
+
+	if (set_up(upstream)) {
+		upstream_close(&upstream->source);
+		return NULL;
+	}
+	return &upstream->source;
+}
+
+static struct obstacle upstream_obstacle(bool prepare)
+{
+	struct obstacle obstacle = tracefs_obstacle(prepare);
+
+	if (obstacle.why)
+		return obstacle;
+	if (!tracefs_dir_exists(NULL, "osnoise"))
+		return (struct obstacle) { xformat("the kernel was built without CONFIG_OSNOISE_TRACER") };
+	if (tracefs_file_exists(NULL, "osnoise/owner"))
+		return (struct obstacle) { xformat("ours is built in its place") };
+	return obstacle;
+}
+
+static const char *upstream_refusal(const struct options *options)
+{
+	if (options->threshold_ns % NS_PER_US)
+		return "its threshold is in whole microseconds";
+	if (options->tool == TOOL_HWNOISE && !tracefs_file_exists(NULL, "osnoise/options"))
+		return "this version cannot turn interrupts off, as hwnoise needs";
+	return NULL;
+}
+
+const struct source_kind source_upstream = {
+	.choice		= SOURCE_TRACER,
+	.title		= "upstream's tracer",
+	.obstacle	= upstream_obstacle,
+	.refusal	= upstream_refusal,
+	.open		= upstream_open,
+};

@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The user-space sampler as a source: a pinned process on each CPU, and counts
+ * from /proc.
+ *
+ * They are processes, not threads. A thread would get a TLB shootdown whenever
+ * rtla unmapped anything.
+ */
+#include <signal.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "source/procstat.h"
+#include "source/source.h"
+#include "source/spinner.h"
+
+/* Often enough that no counter in /proc wraps unseen. */
+#define COUNT_NS	(10 * NS_PER_SEC)
+#define STARVED_NS	(2 * NS_PER_SEC)
+
+struct child {
+	struct spinner *spinner;
+	pid_t pid;		/* 0 once it has ended */
+};
+
+struct user {
+	struct source source;	/* its fd is the control's wake_fd */
+	struct spin_control *control;
+	struct child *children;
+	size_t spinner_size;
+	struct results counted;	/* all that comes from /proc */
+	struct procstat last;	/* only while sampling */
+};
+
+#define for_each_child(child, user) \
+	for (struct child *child = (user)->children; \
+	     child < (user)->children + (user)->counted.nr_cpus; child++)
+
+static struct user *user_of(struct source *source)
+{
+	return (struct user *)source;
+}
+
+static void *map_shared(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (memory != MAP_FAILED)
+		return memory;
+	fail_errno("cannot map memory for the samplers");
+	return NULL;
+}
+
+/* One that is starved could not even die on its own CPU. */
+static void end_child(struct child *child)
+{
+	struct cpuset ours = { 0 };
+
+	if (!child->pid)
+		return;
+	kill(child->pid, SIGKILL);
+	cpuset_get_affinity(&ours, 0);
+	cpuset_set_affinity(&ours, child->pid);
+	cpuset_free(&ours);
+	waitpid(child->pid, NULL, 0);
+	child->pid = 0;
+}
+
+static bool child_lives(struct child *child)
+{
+	if (child->pid && waitpid(child->pid, NULL, WNOHANG))
+		child->pid = 0;
+	return child->pid;
+}
+
+/* Tell the spinners, and wait until each has obeyed. One that cannot is given up. */
+static void command(struct user *user, bool sample)
+{
+	unsigned int epoch = spin_command(user->control, sample);
+	uint64_t limit = monotonic_ns() + STARVED_NS;
+
+	for_each_child(child, user) {
+		while ((int)(atomic_load(&child->spinner->epoch) - epoch) < 0 && child_lives(child)) {
+			if (monotonic_ns() > limit)
+				end_child(child);
+			usleep(100);
+		}
+	}
+}
+
+static void count(struct user *user)
+{
+	struct procstat now;
+
+	if (!user->last.cpus)
+		return;
+	procstat_read(&now, &user->counted);
+	procstat_add(&user->counted, &user->last, &now);
+	procstat_free(&user->last);
+	user->last = now;
+}
+
+static int user_arm(struct source *source)
+{
+	struct user *user = user_of(source);
+
+	user->control->armed = true;
+	for (size_t i = 0; i < user->counted.nr_cpus; i++) {
+		struct spinner *spinner = user->children[i].spinner;
+
+		spinner->totals = (struct cpu_results) { .cpu = spinner->totals.cpu };
+		user->counted.cpus[i] = spinner->totals;
+		tally_hist_init(&spinner->hist, spinner->slots, &source->options->hist);
+	}
+	return 0;
+}
+
+/* /proc is read inside the windows, so waking the spinners is not counted. */
+static int user_pause(struct source *source)
+{
+	struct user *user = user_of(source);
+
+	count(user);
+	procstat_free(&user->last);
+	command(user, false);
+	return 0;
+}
+
+static int user_start(struct source *source)
+{
+	struct user *user = user_of(source);
+
+	user_pause(source);
+	atomic_store(&user->control->stopped, false);
+	atomic_store(&user->control->stopping, false);
+	command(user, true);
+	procstat_read(&user->last, &user->counted);
+	return 0;
+}
+
+static int user_service(struct source *source, struct stop *stop)
+{
+	struct user *user = user_of(source);
+	eventfd_t wakes;
+
+	eventfd_read(source->fd, &wakes);
+	count(user);
+	if (atomic_load(&user->control->stopped)) {
+		*stop = user->control->stop;
+		procstat_free(&user->last);
+	}
+	return 0;
+}
+
+static int user_read(struct source *source, struct results *results)
+{
+	struct user *user = user_of(source);
+	const struct options *options = source->options;
+
+	count(user);
+	results->unknown = user->counted.unknown | BIT(COUNT_HW) | BIT(COUNT_THREAD);
+	/* /proc goes on counting between the windows. */
+	if (options->runtime_ns < options->period_ns)
+		results->unknown = ~0U;
+
+	for (size_t i = 0; i < results->nr_cpus; i++) {
+		struct cpu_results *cpu = &results->cpus[i];
+		struct child *child = &user->children[i];
+
+		histogram_clear(&cpu->hist);
+		*cpu = spin_totals(child->spinner);
+		memcpy(cpu->count, user->counted.cpus[i].count, sizeof(cpu->count));
+		cpu->steal_ns = user->counted.cpus[i].steal_ns;
+		cpu->abandoned = !child_lives(child);
+		if (!user->last.cpus)
+			tally_hist_export(&child->spinner->hist, &cpu->hist);
+	}
+	return 0;
+}
+
+static int user_close(struct source *source)
+{
+	struct user *user = user_of(source);
+
+	for_each_child(child, user) {
+		end_child(child);
+		if (child->spinner)
+			munmap(child->spinner, user->spinner_size);
+	}
+	if (user->control)
+		munmap(user->control, sizeof(*user->control));
+	if (source->fd >= 0)
+		close(source->fd);
+	procstat_free(&user->last);
+	results_free(&user->counted);
+	free(user->children);
+	free(user);
+	return 0;
+}
+
+static const struct source_ops user_ops = {
+	.arm		= user_arm,
+	.start		= user_start,
+	.pause		= user_pause,
+	.service	= user_service,
+	.read		= user_read,
+	.close		= user_close,
+};
+
+/* A page fault would be noise of our own making, so touch everything first. */
+static void run_child(const struct user *user, struct spinner *spinner, pid_t parent)
+{
+	AUTO_FREE char *name = xformat("rtla-spin/%d", spinner->totals.cpu);
+	struct cpuset only = { 0 };
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_NAME, name);
+	cpuset_add(&only, spinner->totals.cpu);
+	if (getppid() != parent || cpuset_set_affinity(&only, 0))
+		return;
+
+	tally_hist_init(&spinner->hist, spinner->slots, &user->source.options->hist);
+	mlockall(MCL_CURRENT);
+	spin(user->control, spinner);
+}
+
+static int start_child(struct user *user, struct child *child, int cpu)
+{
+	pid_t parent = getpid(), pid;
+
+	child->spinner = map_shared(user->spinner_size);
+	if (!child->spinner)
+		return -1;
+	child->spinner->totals.cpu = cpu;
+
+	pid = fork();
+	if (pid < 0)
+		return fail_errno("cannot start the sampler for CPU %d", cpu);
+	if (!pid) {
+		run_child(user, child->spinner, parent);
+		_exit(EXIT_ERROR);
+	}
+	child->pid = pid;
+	return 0;
+}
+
+static int set_up(struct user *user)
+{
+	struct source *source = &user->source;
+
+	source->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (source->fd < 0)
+		return fail_errno("cannot make an eventfd");
+	user->control = map_shared(sizeof(*user->control));
+	if (!user->control)
+		return -1;
+
+	/* The spinners start at 0, so their first report shows that they are ready. */
+	atomic_store(&user->control->epoch, 2);
+	user->control->options = source->options;
+	user->control->wake_fd = source->fd;
+	user->control->ns_per_cycle = spin_calibrate();
+
+	for (size_t i = 0; i < user->counted.nr_cpus; i++) {
+		if (start_child(user, &user->children[i], user->counted.cpus[i].cpu))
+			return -1;
+	}
+	command(user, false);
+
+	for_each_child(child, user) {
+		if (child->pid && placement_apply(source->placement, child->spinner->totals.cpu, child->pid))
+			return -1;
+	}
+	return 0;
+}
+
+static struct source *user_open(const struct options *options, const struct placement *placement)
+{
+	struct user *user = xalloc(1, sizeof(*user));
+
+	user->source = source_of(&user_ops, options, placement);
+	user->source.poll_ns = COUNT_NS;
+	user->spinner_size = sizeof(struct spinner) + tally_hist_size(&options->hist);
+	results_init(&user->counted, &placement->cpus);
+	user->children = xalloc(user->counted.nr_cpus, sizeof(*user->children));
+
+	if (set_up(user)) {
+		user_close(&user->source);
+		return NULL;
+	}
+	return &user->source;
+}
+
+static struct obstacle user_obstacle(bool prepare)
+{
+	return (struct obstacle) { 0 };
+}
+
+static const char *user_refusal(const struct options *options)
+{
+	if (options->tool == TOOL_HWNOISE)
+		return "it cannot turn interrupts off, as hwnoise needs";
+	if (options_save_trace(options))
+		return "it has no trace to save for -t, -a or a trace action";
+	if (options->stop_ipis || options->hist.ipi_only)
+		return "it sees only the number of IPIs, and --stop-ipi and --ipi-only need each one";
+	return NULL;
+}
+
+const struct source_kind source_user = {
+	.choice		= SOURCE_USER,
+	.title		= "the user-space sampler",
+	.obstacle	= user_obstacle,
+	.refusal	= user_refusal,
+	.open		= user_open,
+};

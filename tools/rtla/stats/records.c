@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* See records.h. */
+#include "stats/records.h"
+
+#define for_each_cpu(cpu, records) \
+	for (struct cpu_records *cpu = (records)->cpus; \
+	     cpu < (records)->cpus + (records)->nr_cpus; cpu++)
+
+void records_init(struct records *records, const struct cpuset *cpus, const struct options *options)
+{
+	*records = (struct records) {
+		.options = options,
+		.cpus = xalloc(cpuset_count(cpus), sizeof(*records->cpus)),
+	};
+	cpuset_for_each(number, cpus) {
+		struct cpu_records *cpu = &records->cpus[records->nr_cpus++];
+
+		cpu->totals.cpu = number;
+		tally_hist_init(&cpu->hist, xalloc(tally_hist_size(&options->hist), 1), &options->hist);
+	}
+}
+
+void records_free(struct records *records)
+{
+	for_each_cpu(cpu, records)
+		free(cpu->hist.slots);
+	free(records->cpus);
+}
+
+void records_arm(struct records *records)
+{
+	records->armed = true;
+	for_each_cpu(cpu, records) {
+		cpu->totals = (struct cpu_results) { .cpu = cpu->totals.cpu };
+		tally_hist_init(&cpu->hist, cpu->hist.slots, &records->options->hist);
+	}
+}
+
+void records_begin(struct records *records, uint64_t from_ns, uint64_t running_ns)
+{
+	records->from_ns = from_ns;
+	records->until_ns = UINT64_MAX;
+	records->stop = (struct stop) { 0 };
+	for_each_cpu(cpu, records) {
+		cpu->open = (struct window) { 0 };
+		cpu->opened_ns = running_ns;
+		cpu->ipis = 0;
+		cpu->done = false;
+	}
+}
+
+static void hit(struct records *records, const struct cpu_records *cpu, enum stop_reason reason,
+		uint64_t value, uint64_t time_ns)
+{
+	if (!records->armed || records->stop.reason)
+		return;
+	records->stop = (struct stop) { reason, cpu->totals.cpu, value, time_ns };
+	records->until_ns = time_ns;
+}
+
+/* A gap across the start counts from there. One across the end counts whole. */
+static void add_gap(struct records *records, struct cpu_records *cpu, const struct record *gap)
+{
+	uint64_t ns = min_u64(gap->duration_ns, gap->time_ns - records->from_ns);
+
+	window_add_gap(&cpu->open, ns);
+	cpu->open.count[COUNT_HW] += gap->hardware;
+	cpu->last_gap_ns = gap->time_ns;
+	if (!records->options->hist.ipi_only)
+		osnoise_hist_add(&cpu->hist, ns);
+	if (exceeds(gap->duration_ns, records->options->stop_single_ns))
+		hit(records, cpu, STOP_SINGLE, gap->duration_ns, gap->time_ns);
+}
+
+static void add_context(struct records *records, struct cpu_records *cpu, const struct record *context)
+{
+	cpu->open.count[context->counter]++;
+	if (!context->ipi)
+		return;
+
+	cpu->open.count[COUNT_IPI]++;
+	if (records->options->hist.ipi_only)
+		osnoise_hist_add(&cpu->hist, context->duration_ns);
+	if (++cpu->ipis == (uint64_t)records->options->stop_ipis)
+		hit(records, cpu, STOP_IPI, cpu->ipis, context->time_ns);
+}
+
+/* Close the window that began at @begin_ns, from its events. */
+static void add_partial(struct records *records, struct cpu_records *cpu, uint64_t begin_ns,
+			uint64_t end_ns)
+{
+	begin_ns = max_u64(begin_ns, records->from_ns);
+	end_ns = min_u64(end_ns, max_u64(records->until_ns, cpu->last_gap_ns));
+
+	cpu->open.runtime_ns = max_u64(end_ns - min_u64(begin_ns, end_ns), cpu->open.noise_ns);
+	if (cpu->open.runtime_ns)
+		tally_window(&cpu->totals, &cpu->open);
+}
+
+static void add_window(struct records *records, struct cpu_records *cpu, const struct record *entry)
+{
+	const struct options *options = records->options;
+	uint64_t begin_ns = entry->time_ns - entry->duration_ns;
+	struct window whole = entry->window;
+
+	if (begin_ns >= records->from_ns && entry->time_ns <= records->until_ns) {
+		whole.count[COUNT_IPI] = cpu->open.count[COUNT_IPI];
+		tally_window(&cpu->totals, &whole);
+	} else {
+		add_partial(records, cpu, begin_ns, entry->time_ns);
+	}
+
+	/* The kernel stops on the whole window's noise, also if we count only part of it. */
+	if (exceeds(whole.noise_ns, options->stop_total_ns) &&
+	    (entry->time_ns <= records->until_ns || exceeds(cpu->open.noise_ns, options->stop_total_ns)))
+		hit(records, cpu, STOP_TOTAL, whole.noise_ns, entry->time_ns);
+
+	cpu->open = (struct window) { 0 };
+	cpu->opened_ns = entry->time_ns + options->period_ns - options->runtime_ns;
+	cpu->done = cpu->opened_ns >= records->until_ns;
+}
+
+void records_add(struct records *records, struct cpu_records *cpu, const struct record *record)
+{
+	if (cpu->done || record->time_ns <= records->from_ns)
+		return;
+
+	if (record->kind == RECORD_WINDOW)
+		add_window(records, cpu, record);
+	else if (record->time_ns - record->duration_ns >= records->until_ns)
+		return;
+	else if (record->kind == RECORD_GAP)
+		add_gap(records, cpu, record);
+	else
+		add_context(records, cpu, record);
+}
+
+void records_end(struct records *records, uint64_t until_ns)
+{
+	records->until_ns = min_u64(records->until_ns, until_ns);
+	for_each_cpu(cpu, records)
+		cpu->done = cpu->done || cpu->opened_ns >= records->until_ns;
+}
+
+bool records_done(const struct records *records)
+{
+	for_each_cpu(cpu, records) {
+		if (!cpu->done)
+			return false;
+	}
+	return true;
+}
+
+void records_cut(struct records *records)
+{
+	for_each_cpu(cpu, records) {
+		if (!cpu->done)
+			add_partial(records, cpu, cpu->opened_ns, UINT64_MAX);
+		cpu->done = true;
+	}
+}

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sums and histograms, kept as our tracer keeps them. */
+#include <string.h>
+
+#include "stats/tally.h"
+
+void tally_window(struct cpu_results *cpu, const struct window *window)
+{
+	cpu->windows++;
+	cpu->runtime_ns += window->runtime_ns;
+	cpu->noise_ns += window->noise_ns;
+	cpu->max_noise_ns = max_u64(cpu->max_noise_ns, window->noise_ns);
+	cpu->max_single_ns = max_u64(cpu->max_single_ns, window->max_single_ns);
+	for (int i = 0; i < COUNTERS; i++)
+		cpu->count[i] += window->count[i];
+}
+
+size_t tally_hist_size(const struct hist_options *options)
+{
+	return osnoise_hist_nr_slots((uint32_t)options->entries) * sizeof(struct osnoise_hist_slot);
+}
+
+void tally_hist_init(struct osnoise_hist *table, void *memory, const struct hist_options *options)
+{
+	*table = (struct osnoise_hist) {
+		.bucket_ns = options->bucket_ns,
+		.entries = (uint32_t)options->entries,
+		.nr_slots = osnoise_hist_nr_slots((uint32_t)options->entries),
+		.slots = memset(memory, 0, tally_hist_size(options)),
+	};
+}
+
+void tally_hist_export(const struct osnoise_hist *table, struct histogram *hist)
+{
+	const struct osnoise_hist_summary *summary = &table->summary;
+
+	histogram_clear(hist);
+	*hist = (struct histogram) {
+		.count = summary->count, .over = summary->over, .lost = summary->lost,
+		.min_ns = summary->min_ns, .max_ns = summary->max_ns, .sum_ns = summary->sum_ns,
+	};
+	for (uint32_t i = 0; i < table->nr_slots; i++) {
+		const struct osnoise_hist_slot *slot = &table->slots[i];
+
+		if (slot->count)
+			*APPEND(hist->buckets, hist->nr_buckets) =
+				(struct bucket) { slot->bucket * table->bucket_ns, slot->count };
+	}
+	histogram_sort(hist);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_TALLY_H
+#define RTLA_TALLY_H
+
+#include <linux/osnoise_hist.h>
+
+#include "options/options.h"
+#include "stats/results.h"
+
+/* Adding up windows and gaps, for the sources whose kernel does not. */
+
+struct window {
+	uint64_t runtime_ns;
+	uint64_t noise_ns;
+	uint64_t max_single_ns;
+	uint64_t count[COUNTERS];
+};
+
+static inline void window_add_gap(struct window *window, uint64_t ns)
+{
+	window->noise_ns += ns;
+	window->max_single_ns = max_u64(window->max_single_ns, ns);
+}
+
+void tally_window(struct cpu_results *cpu, const struct window *window);
+
+/* Whole microseconds are compared, as in the kernel. A limit of 0 is off. */
+static inline bool exceeds(uint64_t ns, uint64_t limit_ns)
+{
+	return limit_ns && ns >= limit_ns + NS_PER_US;
+}
+
+/* The kernel's histogram, which never allocates. The caller provides the memory. */
+size_t tally_hist_size(const struct hist_options *options);
+void tally_hist_init(struct osnoise_hist *table, void *memory, const struct hist_options *options);
+void tally_hist_export(const struct osnoise_hist *table, struct histogram *hist);
+
+#endif /* RTLA_TALLY_H */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_PROCESS_H
+#define RTLA_PROCESS_H
+
+#include <sys/types.h>
+
+#include "util/util.h"
+
+/* What /proc says of a process. */
+struct process {
+	pid_t pid;
+	char name[16];
+	char state;
+	bool kernel;		/* a kernel thread */
+};
+
+/* Returns false if there is none. */
+bool process_read(pid_t pid, struct process *process);
+
+/* Call @visit for each process, until it returns true. Returns that one's PID, or 0. */
+pid_t process_find(bool (*visit)(const struct process *process, void *context), void *context);
+
+#endif /* RTLA_PROCESS_H */
