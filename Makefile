@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # README.md lists the targets.
 
+PREFIX     ?= /usr/local
+PLUGIN_DIR ?= $(PREFIX)/lib/traceevent/plugins
+KDIR       ?= /lib/modules/$(shell uname -r)/build
+VERSION    := $(shell sed -n 's/.*RTLA_VERSION "\(.*\)"/\1/p' tools/rtla/version.h)
+
 CFLAGS   ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
 	    -Wno-unused-parameter -Wno-missing-field-initializers
@@ -42,6 +47,40 @@ series:
 	$(if $(KERNEL_SRC),,$(error usage: make series KERNEL_SRC=DIR))
 	scripts/make-series '$(KERNEL_SRC)' build/series
 
+module:
+	ko=$$(scripts/build-module '$(KDIR)' build/module) && cp "$$ko" build/
+
+BIN_DIR        = $(DESTDIR)$(PREFIX)/bin
+MAN_DIR        = $(DESTDIR)$(PREFIX)/share/man/man1
+COMPLETION_DIR = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
+# DKMS looks only there, whatever the prefix.
+DKMS_DIR       = $(DESTDIR)/usr/src/osnoise-ipi-$(VERSION)
+
+install: all man
+	install -D -t '$(BIN_DIR)' build/rtla
+	install -Dm644 -t '$(MAN_DIR)' $(MAN)
+	install -Dm644 -t '$(DESTDIR)$(PLUGIN_DIR)' build/plugin_osnoise.so
+	install -Dm644 tools/rtla/completion.bash '$(COMPLETION_DIR)/rtla'
+	for link in $(notdir $(LINKS)); do \
+		ln -sf rtla '$(BIN_DIR)'/$$link && ln -sf rtla '$(COMPLETION_DIR)'/$$link || exit; \
+	done
+	ln -sf rtla-osnoise-top.1 '$(MAN_DIR)/osnoise.1'
+	ln -sf rtla-hwnoise.1 '$(MAN_DIR)/hwnoise.1'
+
+install-dkms:
+	find kernel/Kbuild kernel/trace include -name Kbuild -o -name '*.[ch]' | \
+		xargs -I{} install -Dm644 {} '$(DKMS_DIR)/{}'
+	sed s/@VERSION@/$(VERSION)/ kernel/dkms.conf >'$(DKMS_DIR)/dkms.conf'
+
+uninstall:
+	rm -f $(foreach name,rtla $(notdir $(LINKS)),'$(BIN_DIR)/$(name)' '$(COMPLETION_DIR)/$(name)')
+	rm -f $(foreach page,$(notdir $(MAN) $(LINKS:=.1)),'$(MAN_DIR)/$(page)')
+	rm -rf '$(DESTDIR)$(PLUGIN_DIR)/plugin_osnoise.so' '$(DKMS_DIR)'
+
+deb:
+	@scripts/install-packages build deb
+	scripts/make-deb build
+
 # The host tests get their own copy of rtla's code, built with the sanitizers.
 UNIT_CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
 	       -Itests/unit/kernel -Ikernel/trace/osnoise
@@ -66,30 +105,35 @@ test-programs: all build/unit-tests $(GUEST_SRC:tests/vm/programs/%.c=build/gues
 # prepare GROUPS TARGET: install the packages, then build with them.
 prepare = @scripts/install-packages build vm $(1) && $(MAKE) -s -j$$(nproc) $(2)
 
-run shell:
+run:
 	$(call prepare,,all)
-	@scripts/vm-$@ $(ARGS)
+	@scripts/vm-run $(ARGS)
+
+shell:
+	$(call prepare,kernel,all)
+	@scripts/vm-shell
 
 test:
-	$(call prepare,test,test-programs)
+	$(call prepare,kernel deb test,test-programs)
 	@tests/run $(TESTS)
 
 test-all:
-	$(call prepare,test,test-programs)
+	$(call prepare,kernel deb test,test-programs)
 	@tests/run --all
 
 bench:
-	$(call prepare,test,all)
+	$(call prepare,kernel test,all)
 	@tests/bench/run
 
 lint:
-	$(call prepare,test lint,man)
+	$(call prepare,kernel test lint,man)
 	@scripts/lint '$(RTLA_CFLAGS)' '$(UNIT_CFLAGS)'
 
 clean:
 	rm -rf build
 
-.PHONY: all man series test-programs run shell test test-all bench lint clean
+.PHONY: all man series module install install-dkms uninstall deb
+.PHONY: test-programs run shell test test-all bench lint clean
 .DELETE_ON_ERROR:
 
 -include $(RTLA_OBJ:.o=.d) $(UNIT_OBJ:.o=.d)

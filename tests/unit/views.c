@@ -216,3 +216,15 @@ TEST(malformed_status_is_refused)
 	assert_int_equal(status_parse_owner(whole, &status), 0);
 	assert_true(status.stop.reason == STOP_IPI && status.stop.cpu == 3 && status.pid == 4);
 }
+
+TEST(what_is_not_counted_is_a_dash)
+{
+	AUTO_RESULTS results = results_for("0");
+	AUTO_FREE char *totals = xformat("%s", TOTALS);
+	AUTO_FREE char *text = NULL;
+
+	*strstr(totals, "nmi_count") = 'x';
+	assert_int_equal(status_parse_totals(totals, &results), 0);
+	text = top(&results, TOOL_TOP, (struct canvas) { 0 });
+	assert_contains(text, "           3            -         9012 ");
+}

@@ -4,7 +4,8 @@
 # vm-cpus: 3
 
 U=$T/osnoise
-TOP=(osnoise top -q --source tracer)
+# Under emulation it takes over a microsecond to report a gap, which is then the next gap.
+TOP=(osnoise top -q --source tracer -T 100)
 CPU=/sys/devices/system/cpu
 
 theirs() { (cd "$U" && grep . cpus options ./*_us); cat "$T/tracing_thresh"; ls "$T/instances"; samplers; }
@@ -43,7 +44,7 @@ test_histograms_are_exact() {
 	check "$(row out max:)" '>=' 1234
 	check "$(row out min:)" '>=' 200
 	has osnoise_trace.txt "sample_threshold: .* duration $(row out max:)[0-9]{3} ns"
-	exits 0 rtla osnoise hist --source tracer -c 1 -p 3s -r 3s --ipi-only "$(during 'inject call 1 44')"
+	exits 0 rtla osnoise hist --source tracer -c 1 -p 3s -r 3s -T 100 --ipi-only "$(during 'inject call 1 44')"
 	check "$(row out count:)" == 44
 }
 
@@ -55,7 +56,8 @@ test_a_stop_keeps_its_window_and_signals_at_once() {
 	check "$(cell out 1 MaxSingle)" '>=' 999000
 	check "$(cell out 1 IPI)" == 1
 	has out '^  Sent signal 15 to PID [0-9]+, [0-9]+ us after the stop'
-	has osnoise_trace.txt 'stop tracing hit on cpu 1'
+	tail -n 5 osnoise_trace.txt >last
+	has last 'stop tracing hit on cpu 1'
 }
 
 test_stop_ipi_and_continue() {

@@ -3,9 +3,10 @@
 # Every source agrees on one provoked run. The patched kernel has ours as "tracer", and
 # Debian's RT kernel has upstream's, so between them they cover all four.
 
+# Upstream's tracer is blind between windows, so each run fits in one.
 test_each_counts_the_same_ipis() {
 	for source in tracer module user; do
-		exits 0 rtla osnoise top -q -c 1 --source $source \
+		exits 0 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source \
 			"$(during 'inject call 1 200; inject reschedule 1 30; inject self 1 5')"
 		check "$(cell out 1 IPI)" == 240
 		check "$(cell out 1 IRQ)" '>=' 240
@@ -15,7 +16,7 @@ test_each_counts_the_same_ipis() {
 
 test_each_sees_the_same_nmis_and_gap() {
 	for source in tracer module user; do
-		exits 0 rtla osnoise top -q -c 1 --source $source \
+		exits 0 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source \
 			"$(during 'inject nmi 1 6; inject call 1 1 300000')"
 		check "$(cell out 1 NMI)" == 6
 		check "$(cell out 1 MaxSingle)" '>=' 299000

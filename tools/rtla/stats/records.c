@@ -104,7 +104,8 @@ static void add_window(struct records *records, struct cpu_records *cpu, const s
 	struct window whole = entry->window;
 
 	if (begin_ns >= records->from_ns && entry->time_ns <= records->until_ns) {
-		whole.count[COUNT_IPI] = cpu->open.count[COUNT_IPI];
+		/* If an entry was lost, its IPIs are among these. */
+		whole.count[COUNT_IPI] = min_u64(cpu->open.count[COUNT_IPI], whole.count[COUNT_IRQ]);
 		tally_window(&cpu->totals, &whole);
 	} else {
 		add_partial(records, cpu, begin_ns, entry->time_ns);

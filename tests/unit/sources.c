@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The arithmetic behind upstream's tracer and the user-space sampler. */
+#include <unistd.h>
+
+#include "unit.h"
+
+#include "source/procstat.h"
+#include "stats/records.h"
+
+#define MS(n)	((n) * NS_PER_MS)
+
+struct fixture {
+	struct options options;
+	struct records records;
+	struct cpu_records *cpu;
+};
+
+/* One CPU, with windows of 100 ms in each @period_ms, counted from 1000 ms. */
+static void set_up(struct fixture *f, uint64_t period_ms)
+{
+	struct cpuset cpus = { 0 };
+
+	f->options.runtime_ns = MS(100);
+	f->options.period_ns = MS(period_ms);
+	f->options.hist = (struct hist_options) { .bucket_ns = NS_PER_MS, .entries = 10 };
+	cpuset_add(&cpus, 3);
+	records_init(&f->records, &cpus, &f->options);
+	cpuset_free(&cpus);
+	records_arm(&f->records);
+	records_begin(&f->records, MS(1000), MS(1000));
+	f->cpu = f->records.cpus;
+}
+
+static void ipi(struct fixture *f, uint64_t end_ms, uint64_t ms)
+{
+	struct record record = { RECORD_CONTEXT, MS(end_ms), MS(ms), .counter = COUNT_IRQ, .ipi = true };
+
+	records_add(&f->records, f->cpu, &record);
+	record.kind = RECORD_GAP;
+	records_add(&f->records, f->cpu, &record);
+}
+
+static void window(struct fixture *f, uint64_t end_ms, uint64_t noise_ms)
+{
+	struct record record = {
+		RECORD_WINDOW, MS(end_ms), MS(100), { MS(100), MS(noise_ms), .count[COUNT_IRQ] = 50 }
+	};
+
+	records_add(&f->records, f->cpu, &record);
+}
+
+TEST(windows_across_the_edges_are_rebuilt_from_events)
+{
+	struct fixture f = { 0 };
+
+	set_up(&f, 100);
+	ipi(&f, 990, 7);
+	ipi(&f, 1010, 1);
+	window(&f, 1040, 8);
+	ipi(&f, 1100, 2);
+	window(&f, 1140, 2);
+	records_end(&f.records, MS(1170));
+	ipi(&f, 1160, 4);
+	ipi(&f, 1200, 9);
+	assert_false(records_done(&f.records));
+	window(&f, 1240, 13);
+	window(&f, 1340, 99);
+
+	assert_true(records_done(&f.records));
+	assert_int_equal(f.cpu->totals.windows, 3);
+	assert_int_equal(f.cpu->totals.runtime_ns, MS(170));
+	assert_int_equal(f.cpu->totals.noise_ns, MS(1 + 2 + 4));
+	assert_int_equal(f.cpu->totals.count[COUNT_IRQ], 1 + 50 + 1);
+	assert_int_equal(f.cpu->totals.count[COUNT_IPI], 3);
+	assert_int_equal(f.cpu->hist.summary.count, 3);
+	records_free(&f.records);
+}
+
+TEST(a_gap_across_the_end_counts_whole)
+{
+	struct fixture f = { 0 };
+
+	set_up(&f, 100);
+	records_end(&f.records, MS(1020));
+	ipi(&f, 1090, 80);
+	window(&f, 1100, 80);
+	assert_int_equal(f.cpu->totals.noise_ns, MS(80));
+	assert_int_equal(f.cpu->totals.runtime_ns, MS(90));
+	records_free(&f.records);
+}
+
+TEST(an_end_between_windows_needs_no_wait)
+{
+	struct fixture f = { 0 };
+
+	set_up(&f, 1000);
+	window(&f, 1100, 0);
+	records_end(&f.records, MS(1500));
+	assert_true(records_done(&f.records));
+	assert_int_equal(f.cpu->totals.runtime_ns, MS(100));
+	records_free(&f.records);
+}
+
+TEST(a_stop_keeps_its_window_and_nothing_later)
+{
+	struct fixture f = { .options.stop_single_ns = MS(5) };
+
+	set_up(&f, 100);
+	ipi(&f, 1010, 5);
+	assert_int_equal(f.records.stop.reason, STOP_NONE);
+	ipi(&f, 1030, 6);
+	ipi(&f, 1050, 9);
+	records_cut(&f.records);
+	assert_true(f.records.stop.reason == STOP_SINGLE && f.records.stop.cpu == 3);
+	assert_int_equal(f.cpu->totals.runtime_ns, MS(30));
+	assert_int_equal(f.cpu->totals.max_single_ns, MS(6));
+	records_free(&f.records);
+}
+
+static void parse(struct procstat *stat, const struct results *results, unsigned int n)
+{
+	AUTO_FREE char *interrupts = xformat(
+		"        CPU0  CPU2  CPU10\n"
+		"  4:    9     %u    9   IO-APIC 4-edge  name: 77\n"
+		"NMI:    9     %u    9   Non-maskable interrupts\n"
+		"CAL:    9     %u    9   Function call interrupts\n"
+		"TLB:    9     %u    9   TLB shootdowns\n"
+		"IPI4:   9     %u    9   Timer broadcast interrupts\n"
+		"IPI0:   9     %u    9   Rescheduling interrupts\n"
+		"ERR:    %u\n", n, 2 * n, UINT32_MAX - 1 + 4 * n, 3 * n, 8 * n, 16 * n, n);
+	AUTO_FREE char *times = xformat("cpu  1 1 1 1 1 1 1 %u 0 0\ncpu2 1 2 3 4 5 6 7 %u 9 9\nintr 5\n",
+					99 * n, 7 * n);
+
+	procstat_parse(stat, results, interrupts, NULL, times);
+}
+
+TEST(proc_is_read_by_heading_and_across_a_wrap)
+{
+	struct cpu_results cpu = { .cpu = 2 };
+	struct results results = { .cpus = &cpu, .nr_cpus = 1 };
+	struct procstat before, after;
+
+	parse(&before, &results, 0);
+	parse(&after, &results, 1);
+	procstat_add(&results, &before, &after);
+
+	assert_int_equal(cpu.count[COUNT_NMI], 2);
+	assert_int_equal(cpu.count[COUNT_IPI], 4 + 16);
+	assert_int_equal(cpu.count[COUNT_IRQ], 1 + 4 + 8 + 16);
+	assert_int_equal(cpu.steal_ns, 7 * NS_PER_SEC / (uint64_t)sysconf(_SC_CLK_TCK));
+	assert_true(results.unknown & BIT(COUNT_SOFTIRQ));
+	assert_false(results.unknown & BIT(COUNT_IPI));
+	procstat_free(&before);
+	procstat_free(&after);
+}
