@@ -89,7 +89,7 @@ static inline void osnoise_hist_add(struct osnoise_hist *hist, __u64 ns)
 		return;
 	}
 
-	slot = osnoise_hist_find(hist, bucket);
+	slot = osnoise_hist_find(hist, (__u32)bucket);
 	if (!slot) {
 		summary->lost++;
 		return;

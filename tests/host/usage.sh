@@ -79,7 +79,7 @@ test_the_man_pages_have_every_option() {
 		# shellcheck disable=SC2086 # two words
 		exits 130 "$TOP/build/rtla" $tool --list-opts
 		for option in $(<out); do
-			has text "^\S.*\*\*$option\*\*"
+			has text "^(\*\*-.*)?\*\*$option\*\*"
 		done
 	done
 }

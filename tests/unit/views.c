@@ -12,7 +12,7 @@
 	"cpu=0 online=1 alive=1 pid=7 held=0 windows=9 runtime_ns=9000000000 noise_ns=4210999 " \
 	"max_noise_ns=612000 max_single_ns=48999 self_ns=5 hw_count=3 nmi_count=0 irq_count=9012 " \
 	"softirq_count=77 thread_count=5 ipi_count=11 ipi_sent=12 clock_steps=0 offlined=0 " \
-	"migrated=0 from_a_newer_kernel=x\n"
+	"migrated=0 starved=0 from_a_newer_kernel=x\n"
 
 static struct results results_for(const char *list)
 {

@@ -34,18 +34,6 @@
 
 #define OSNOISE_SPAN_FMT	"start %llu.%09u duration %llu ns"
 
-/* User space evaluates these too, so there is no div_u64() where it can be helped. */
-#undef OSNOISE_SPAN_ARGS
-#if BITS_PER_LONG == 64
-#define OSNOISE_SPAN_ARGS						\
-	__entry->start / 1000000000, (u32)(__entry->start % 1000000000),\
-	__entry->duration
-#else
-#define OSNOISE_SPAN_ARGS						\
-	__print_ns_to_secs(__entry->start),				\
-	__print_ns_without_secs(__entry->start), __entry->duration
-#endif
-
 TRACE_EVENT(thread_noise,
 
 	TP_PROTO(const struct task_struct *task, u64 start, u64 duration),
@@ -66,7 +54,9 @@ TRACE_EVENT(thread_noise,
 		__entry->pid = task->pid;
 	),
 
-	TP_printk("%8s:%d " OSNOISE_SPAN_FMT, __entry->comm, __entry->pid, OSNOISE_SPAN_ARGS)
+	TP_printk("%8s:%d " OSNOISE_SPAN_FMT, __entry->comm, __entry->pid,
+		  __print_ns_to_secs(__entry->start),
+		  __print_ns_without_secs(__entry->start), __entry->duration)
 );
 
 TRACE_EVENT(softirq_noise,
@@ -92,7 +82,9 @@ TRACE_EVENT(softirq_noise,
 				   { 0, "HI" }, { 1, "TIMER" }, { 2, "NET_TX" }, { 3, "NET_RX" },
 				   { 4, "BLOCK" }, { 5, "IRQ_POLL" }, { 6, "TASKLET" },
 				   { 7, "SCHED" }, { 8, "HRTIMER" }, { 9, "RCU" }),
-		  __entry->vector, OSNOISE_SPAN_ARGS)
+		  __entry->vector,
+		  __print_ns_to_secs(__entry->start),
+		  __print_ns_without_secs(__entry->start), __entry->duration)
 );
 
 TRACE_EVENT(irq_noise,
@@ -115,7 +107,9 @@ TRACE_EVENT(irq_noise,
 		__entry->vector = vector;
 	),
 
-	TP_printk("%s:%d " OSNOISE_SPAN_FMT, __get_str(desc), __entry->vector, OSNOISE_SPAN_ARGS)
+	TP_printk("%s:%d " OSNOISE_SPAN_FMT, __get_str(desc), __entry->vector,
+		  __print_ns_to_secs(__entry->start),
+		  __print_ns_without_secs(__entry->start), __entry->duration)
 );
 
 /* An IPI arrived. It follows the irq_noise of the same interrupt. */
@@ -155,7 +149,9 @@ TRACE_EVENT(ipi_noise,
 				   { OSNOISE_IPI_CALL, "call" },
 				   { OSNOISE_IPI_SELF, "self" },
 				   { OSNOISE_IPI_OTHER, "other" }),
-		  OSNOISE_SPAN_ARGS, __entry->sender_comm, __entry->sender_pid,
+		  __print_ns_to_secs(__entry->start),
+		  __print_ns_without_secs(__entry->start), __entry->duration,
+		  __entry->sender_comm, __entry->sender_pid,
 		  __entry->sender_cpu, (void *)__entry->callsite, (void *)__entry->func,
 		  __entry->calls)
 );
@@ -176,7 +172,9 @@ TRACE_EVENT(nmi_noise,
 		__entry->duration = duration;
 	),
 
-	TP_printk(OSNOISE_SPAN_FMT, OSNOISE_SPAN_ARGS)
+	TP_printk(OSNOISE_SPAN_FMT,
+		  __print_ns_to_secs(__entry->start),
+		  __print_ns_without_secs(__entry->start), __entry->duration)
 );
 
 /* A gap, and the number of contexts that began in it. */
@@ -198,7 +196,10 @@ TRACE_EVENT(sample_threshold,
 		__entry->interference = interference;
 	),
 
-	TP_printk(OSNOISE_SPAN_FMT " interference %llu", OSNOISE_SPAN_ARGS, __entry->interference)
+	TP_printk(OSNOISE_SPAN_FMT " interference %llu",
+		  __print_ns_to_secs(__entry->start),
+		  __print_ns_without_secs(__entry->start), __entry->duration,
+		  __entry->interference)
 );
 
 /* A window. Times are in microseconds, and a count of -1 is unknown. */

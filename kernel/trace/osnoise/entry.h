@@ -3,6 +3,9 @@
  * The tracer's ring buffer entry. trace_entries.h includes this several times.
  * The fields up to thread_count are those of the standard tracer, in its order.
  */
+#define OSNOISE_ENTRY_FORMAT \
+	"noise:%llu\tmax_sample:%llu\thw:%u\tnmi:%u\tirq:%u\tsoftirq:%u\tthread:%u\tipi:%u\tipi_sent:%u\n"
+
 FTRACE_ENTRY(osnoise, osnoise_entry,
 
 	TRACE_OSNOISE,
@@ -21,7 +24,7 @@ FTRACE_ENTRY(osnoise, osnoise_entry,
 		__field(unsigned int, cpu)
 	),
 
-	F_printk("noise:%llu\tmax_sample:%llu\thw:%u\tnmi:%u\tirq:%u\tsoftirq:%u\tthread:%u\tipi:%u\tipi_sent:%u\n",
+	F_printk(OSNOISE_ENTRY_FORMAT,
 		 __entry->noise, __entry->max_sample, __entry->hw_count, __entry->nmi_count,
 		 __entry->irq_count, __entry->softirq_count, __entry->thread_count,
 		 __entry->ipi_count, __entry->ipi_sent)

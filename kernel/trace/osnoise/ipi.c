@@ -34,7 +34,7 @@ static DEFINE_PER_CPU_ALIGNED(struct inbox, inboxes);
  * Every function-call send names the same generic handler. The real function is
  * in the queueing just before it, in the same context on the same CPU.
  */
-static DEFINE_PER_CPU(void *[OSNOISE_LEVELS], queued_func);
+static DEFINE_PER_CPU(void *, queued_func[OSNOISE_LEVELS]);
 
 void osnoise_ipi_queued(void *func)
 {

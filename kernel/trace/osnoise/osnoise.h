@@ -128,6 +128,7 @@ struct osnoise_arrival {
  * @arrival: the IPI being handled
  * @cpu: the CPU's number
  * @task: its sampler, with a reference; NULL if there is none
+ * @due: in jiffies, when the thread should open its next window; 0 if it need not
  * @held: the thread waits for the owner's word
  * @quit: the thread is asked to end
  * @evicted: we moved the thread off the CPU, as it was starving there
@@ -144,6 +145,7 @@ struct osnoise_cpu {
 
 	unsigned int cpu ____cacheline_aligned;
 	struct task_struct *task;
+	unsigned long due;
 	bool held;
 	bool quit;
 	bool evicted;
@@ -264,6 +266,7 @@ unsigned long osnoise_ipis_sent(unsigned int cpu);
 enum osnoise_mishap {
 	OSNOISE_OFFLINED,
 	OSNOISE_MIGRATED,
+	OSNOISE_STARVED,
 	OSNOISE_MISHAPS
 };
 

@@ -289,9 +289,8 @@ struct probe {
 	struct tracepoint *tracepoint;
 };
 
-#define VECTOR(name, desc, kind)					\
-	{ name "_entry", probe_vector_entry, (void *)(long)(kind) },	\
-	{ name "_exit", probe_vector_exit, desc }
+#define ENTRY_OF(name, kind)	{ name "_entry", probe_vector_entry, (void *)(long)(kind) }
+#define EXIT_OF(name)		{ name "_exit", probe_vector_exit, name }
 
 static struct probe probes[] = {
 	{ "sched_switch",	probe_switch },
@@ -304,17 +303,28 @@ static struct probe probes[] = {
 	{ "csd_queue_cpu",	probe_csd_queue },
 	{ "csd_function_entry",	probe_csd_function },
 	{ "ipi_entry",		probe_ipi_entry },
-	VECTOR("reschedule",		"reschedule",		OSNOISE_IPI_RESCHEDULE),
-	VECTOR("call_function",		"call_function",	OSNOISE_IPI_CALL),
-	VECTOR("call_function_single",	"call_function_single",	OSNOISE_IPI_CALL),
-	VECTOR("irq_work",		"irq_work",		OSNOISE_IPI_SELF),
-	VECTOR("local_timer",		"local_timer",		NOT_IPI),
-	VECTOR("x86_platform_ipi",	"x86_platform_ipi",	NOT_IPI),
-	VECTOR("thermal_apic",		"thermal_apic",		NOT_IPI),
-	VECTOR("threshold_apic",	"threshold_apic",	NOT_IPI),
-	VECTOR("deferred_error_apic",	"deferred_error",	NOT_IPI),
-	VECTOR("error_apic",		"error_apic",		NOT_IPI),
-	VECTOR("spurious_apic",		"spurious_apic",	NOT_IPI),
+	ENTRY_OF("reschedule", OSNOISE_IPI_RESCHEDULE),
+	EXIT_OF("reschedule"),
+	ENTRY_OF("call_function", OSNOISE_IPI_CALL),
+	EXIT_OF("call_function"),
+	ENTRY_OF("call_function_single", OSNOISE_IPI_CALL),
+	EXIT_OF("call_function_single"),
+	ENTRY_OF("irq_work", OSNOISE_IPI_SELF),
+	EXIT_OF("irq_work"),
+	ENTRY_OF("local_timer", NOT_IPI),
+	EXIT_OF("local_timer"),
+	ENTRY_OF("x86_platform_ipi", NOT_IPI),
+	EXIT_OF("x86_platform_ipi"),
+	ENTRY_OF("thermal_apic", NOT_IPI),
+	EXIT_OF("thermal_apic"),
+	ENTRY_OF("threshold_apic", NOT_IPI),
+	EXIT_OF("threshold_apic"),
+	ENTRY_OF("deferred_error_apic", NOT_IPI),
+	{ "deferred_error_apic_exit", probe_vector_exit, "deferred_error" },
+	ENTRY_OF("error_apic", NOT_IPI),
+	EXIT_OF("error_apic"),
+	ENTRY_OF("spurious_apic", NOT_IPI),
+	EXIT_OF("spurious_apic"),
 };
 
 static void find_tracepoint(struct tracepoint *tracepoint, void *unused)

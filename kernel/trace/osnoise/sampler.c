@@ -185,7 +185,8 @@ static void window_report(struct loop *l, u64 end)
 	/* Readers would take a record in another CPU's buffer for that CPU's. */
 	if (loop_strayed(l)) {
 		osnoise_say("last window of cpu %u: runtime %llu noise %llu max %llu us", cpu,
-			    osnoise_ns_to_us(window->runtime_ns), osnoise_ns_to_us(window->noise_ns),
+			    osnoise_ns_to_us(window->runtime_ns),
+			    osnoise_ns_to_us(window->noise_ns),
 			    osnoise_ns_to_us(window->max_single_ns));
 	} else {
 		trace_osnoise_sample(cpu, window);

@@ -50,6 +50,20 @@ static bool thread_wanted(const struct osnoise_cpu *c)
 	return thread_allowed(c) && osnoise_front_recording();
 }
 
+static void thread_expect(struct osnoise_cpu *c, u64 ns)
+{
+	WRITE_ONCE(c->due, (jiffies + nsecs_to_jiffies(ns)) ?: 1);
+}
+
+/* A thread that is starved between windows measures no gap, so nothing else would tell. */
+static void thread_check_due(struct osnoise_cpu *c)
+{
+	unsigned long due = xchg(&c->due, 0);
+
+	if (due && time_after(jiffies, due + STARVED_JIFFIES))
+		osnoise_totals_mishap(c->cpu, OSNOISE_STARVED);
+}
+
 /* The pause between two windows. */
 static void thread_rest(struct osnoise_cpu *c, unsigned int epoch, u64 ns)
 {
@@ -110,10 +124,13 @@ static int thread_main(void *data)
 		epoch = atomic_read_acquire(&osnoise_epoch);
 
 		wanted = thread_wanted(c);
+		thread_check_due(c);
 		if (wanted)
 			pause_ns = osnoise_session.sampler->run(c, epoch);
 		if (pause_ns < 0 && thread_strayed(c))
 			break;
+		if (pause_ns > 0 && !osnoise_interrupted(epoch))
+			thread_expect(c, pause_ns);
 
 		/* Pairs with thread_await(), whose caller goes on to read the totals. */
 		smp_store_release(&c->idle, true);
@@ -212,6 +229,7 @@ int osnoise_thread_create(struct osnoise_cpu *c)
 		return PTR_ERR(task);
 
 	c->task = get_task_struct(task);
+	c->due = 0;
 	c->held = osnoise_session.owned;
 	c->quit = false;
 	c->evicted = false;
@@ -276,6 +294,7 @@ static void threads_settle(void)
 		if (!c)
 			continue;
 		thread_await(c, &c->idle, starved);
+		thread_check_due(c);
 		if (c->evicted) {
 			thread_pin(c);
 			WRITE_ONCE(c->evicted, false);
@@ -320,6 +339,7 @@ void osnoise_threads_release(const struct cpumask *cpus)
 		/* Joining a cpuset has undone the pinning. */
 		thread_pin(c);
 		WRITE_ONCE(c->began, false);
+		thread_expect(c, 0);
 		/* The thread sets @began only after it sees this. */
 		smp_store_release(&c->held, false);
 	}

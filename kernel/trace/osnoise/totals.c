@@ -184,14 +184,16 @@ void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 	if (OSNOISE_SEES_NMIS)
 		seq_printf(m, " nmi_count=%llu", all->count[OSNOISE_NMI]);
 	seq_printf(m, " irq_count=%llu softirq_count=%llu thread_count=%llu",
-		   all->count[OSNOISE_IRQ], all->count[OSNOISE_SOFTIRQ], all->count[OSNOISE_THREAD]);
+		   all->count[OSNOISE_IRQ], all->count[OSNOISE_SOFTIRQ],
+		   all->count[OSNOISE_THREAD]);
 	if (OSNOISE_SEES_ARRIVALS || OSNOISE_SEES_SENDS)
 		seq_printf(m, " ipi_count=%llu", all->ipis);
 	if (OSNOISE_SEES_SENDS)
 		seq_printf(m, " ipi_sent=%llu", all->ipis_sent);
-	seq_printf(m, " clock_steps=%llu offlined=%d migrated=%d\n", all->clock_steps,
+	seq_printf(m, " clock_steps=%llu offlined=%d migrated=%d starved=%d\n", all->clock_steps,
 		   atomic_read(&totals->mishaps[OSNOISE_OFFLINED]),
-		   atomic_read(&totals->mishaps[OSNOISE_MIGRATED]));
+		   atomic_read(&totals->mishaps[OSNOISE_MIGRATED]),
+		   atomic_read(&totals->mishaps[OSNOISE_STARVED]));
 }
 
 /* Each line is exact. Together they agree only while no window is open. */

@@ -305,8 +305,8 @@ static void osnoise_tracer_header(struct seq_file *m)
 		   rt ? "||||| /" : "|||| /     delay");
 	seq_printf(m, "#%30s%s%15sRUNTIME      NOISE  %%%% OF CPU  NOISE    %s\n", "", flags, "",
 		   "+------------------------------------+");
-	seq_printf(m, "#%11sTASK-PID      CPU# %s   TIMESTAMP    IN US       IN US  %s\n", "", flags,
-		   "AVAILABLE  IN US     HW    NMI    IRQ   SIRQ THREAD    IPI");
+	seq_printf(m, "#%11sTASK-PID      CPU# %s   TIMESTAMP    IN US       IN US  %s\n", "",
+		   flags, "AVAILABLE  IN US     HW    NMI    IRQ   SIRQ THREAD    IPI");
 	seq_printf(m, "#%14s| |         |   %s      |           |             |    |%12s%s\n", "",
 		   flags, "", "|      |      |      |      |      |      |");
 }

@@ -46,6 +46,13 @@ test_a_failed_action_ends_the_list() {
 	[[ ! -e osnoise_trace.txt ]]
 }
 
+test_sigterm_reaches_an_action_that_hangs() {
+	rtla osnoise top -q "${HIT[@]}" --on-threshold 'shell,command=touch hung; sleep 600' >out 2>err &
+	wait_until test -e hung
+	kill $!
+	ends 2 $!
+}
+
 test_continue_goes_on_counting() {
 	launch osnoise top -q -c 1 -p 20000 --stop-ipi 5 -t \
 		--on-threshold 'shell,command=echo >>hits' --on-threshold continue
@@ -169,5 +176,5 @@ test_a_sampler_that_was_moved_is_no_pass() {
 	wait_until samplers_are ""
 	kill -INT "$RTLA"
 	ends 1 "$RTLA"
-	has err 'CPU 1 was not measured to the end'
+	has err 'CPU 1 was not measured throughout'
 }

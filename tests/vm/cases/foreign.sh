@@ -57,7 +57,7 @@ test_a_stop_keeps_its_window_and_signals_at_once() {
 	check "$(cell out 1 IPI)" == 1
 	has out '^  Sent signal 15 to PID [0-9]+, [0-9]+ us after the stop'
 	tail -n 5 osnoise_trace.txt >last
-	has last 'stop tracing hit on cpu 1'
+	has last 'sample_threshold: .* duration [0-9]{10} ns'
 }
 
 test_stop_ipi_and_continue() {
@@ -132,7 +132,13 @@ test_a_starved_sampler_is_no_pass() {
 	sleep 0.2
 	kill -INT "$RTLA"
 	ends 1 "$RTLA"
-	has err 'CPU 1 was not measured to the end'
+	has err 'CPU 1 was not measured throughout'
+}
+
+test_an_action_cannot_keep_the_instance() {
+	exits 0 rtla "${TOP[@]}" -c 1 -p 50ms -d 10ms --on-end 'shell,command=sleep 600 & echo $! >daemon'
+	kill "$(<daemon)"
+	same "$(ls "$T/instances")" ""
 }
 
 test_what_it_cannot_do_is_refused() {

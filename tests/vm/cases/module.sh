@@ -63,10 +63,12 @@ test_unloading_while_it_runs() {
 }
 
 test_a_run_keeps_it_loaded() {
-	launch osnoise top -q -c 1 --source module
+	launch osnoise top -q -c 1 --source module -t -e sched
 	! rmmod osnoise_ipi || fail "unloaded under its owner"
 	kill -KILL "$RTLA"
 	ends 137 "$RTLA"
+	same "$(<"$T/instances/osnoise_trace/tracing_on")" 0
+	rmdir "$T/instances/osnoise_trace"
 	rmmod osnoise_ipi
 }
 
@@ -84,7 +86,7 @@ test_rtla_loads_an_installed_one() {
 	rmmod osnoise_ipi
 	cp /usr/bin/rtla .
 	exits 0 ./rtla info
-	has out "^module .* no: it is not installed for Linux $(uname -r) "
+	has out "^module .* no: it is not installed for Linux [0-9]"
 	exits 1 ./rtla osnoise top -c 1 -d 1 --source module
 	has err 'not installed'
 

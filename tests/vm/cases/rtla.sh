@@ -79,6 +79,19 @@ test_a_cpu_with_no_samples_is_an_error() {
 	check "$(cell out 2 Period)" '>=' 1
 }
 
+# It makes no gap: the sampler is asleep, and then cannot wake.
+test_a_sampler_that_is_starved_between_windows_is_no_pass() {
+	launch osnoise top -q -c 1 -p 4s -r 1000 -P f:1
+	wait_until total_reaches 1 windows 1
+	chrt -f 50 taskset -c 1 bash -c 'while :; do :; done' &
+	sleep 6.5
+	kill -INT "$RTLA"
+	wait_until test -s out
+	kill $!
+	ends 1 "$RTLA"
+	has err 'CPU 1 was not measured throughout'
+}
+
 test_cpus_that_are_not_there() {
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	exits 1 rtla osnoise top -c 1,2 -d 1
@@ -161,8 +174,12 @@ test_start_actions() {
 	has err 'on-start command failed with status 3'
 
 	# A load that would go on for ever ends with the run.
-	exits 0 rtla osnoise top -q -c 1 "$(during 'sleep 600 & echo $! >load'); wait"
-	wait_until test ! -e "/proc/$(<load)/exe"
+	for signal in INT KILL; do
+		launch osnoise top -q -c 1 --on-start 'shell,command=sleep 600 & echo $! >load'
+		kill -$signal "$RTLA"
+		wait_until test ! -e "/proc/$(<load)/exe"
+		wait
+	done
 }
 
 test_top_redraws_in_place_on_a_terminal() {

@@ -113,6 +113,6 @@ test_a_sampler_that_is_killed_moved_or_starved_is_no_pass() {
 		fi
 		kill -INT "$RTLA"
 		ends 1 "$RTLA"
-		has err 'CPU 1 was not measured to the end'
+		has err 'CPU 1 was not measured throughout'
 	done
 }

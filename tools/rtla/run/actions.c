@@ -6,9 +6,9 @@
 #include "run/actions.h"
 #include "run/child.h"
 
-static pid_t start_shell(const struct action *action, bool background)
+static pid_t start_shell(const struct action *action, pid_t group)
 {
-	return child_start((const char *[]) { "/bin/sh", "-c", action->text, NULL }, background);
+	return child_start((const char *[]) { "/bin/sh", "-c", action->text, NULL }, group);
 }
 
 /* A snapshot taken on this signal reaches back only so far, so say how late it is. */
@@ -43,7 +43,7 @@ static enum outcome run_action(const struct action *action, const struct source 
 		return send_signal(action, stop) ? OUTCOME_FAILED : OUTCOME_DONE;
 	case ACTION_SHELL:
 		/* No message: a command that fails is how one declines to continue. */
-		pid = start_shell(action, false);
+		pid = start_shell(action, 0);
 		return pid < 0 || child_wait(pid) ? OUTCOME_FAILED : OUTCOME_DONE;
 	case ACTION_CONTINUE:
 		break;
@@ -81,9 +81,15 @@ int starter_advance(struct starter *starter)
 
 	while (!starter->child && starter->next < starter->actions->count) {
 		const struct action *action = &starter->actions->list[starter->next++];
-		pid_t pid = action->kind == ACTION_SHELL ? start_shell(action, true) :
-							   send_signal(action, NULL);
+		pid_t pid;
 
+		if (action->kind == ACTION_SHELL && !starter->group)
+			starter->group = group_create();
+		if (starter->group < 0)
+			return -1;
+
+		pid = action->kind == ACTION_SHELL ? start_shell(action, starter->group) :
+						     send_signal(action, NULL);
 		if (pid < 0)
 			return -1;
 		starter->child = pid;
@@ -95,8 +101,7 @@ int starter_end(struct starter *starter)
 {
 	int err = starter_reap(starter);
 
-	if (starter->child)
-		child_end(starter->child);
-	starter->child = 0;
+	if (starter->group > 0)
+		group_end(starter->group);
 	return err;
 }

@@ -20,6 +20,7 @@ enum outcome actions_run(const struct actions *actions, const struct source *sou
 struct starter {
 	const struct actions *actions;
 	size_t next;
+	pid_t group;		/* of all that they start */
 	pid_t child;		/* 0 if none is running */
 };
 

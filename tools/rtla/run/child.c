@@ -10,7 +10,7 @@
 
 #define TERM_GRACE_MS	1000
 
-pid_t child_start(const char * const *argv, bool background)
+pid_t child_start(const char * const *argv, pid_t group)
 {
 	sigset_t none;
 	pid_t pid;
@@ -21,13 +21,11 @@ pid_t child_start(const char * const *argv, bool background)
 		return fail_errno("cannot start %s", argv[0]);
 
 	/* On both sides, since either may run first. */
-	if (background)
-		setpgid(pid, pid);
+	if (group)
+		setpgid(pid, group);
 	if (pid)
 		return pid;
 
-	if (background)
-		prctl(PR_SET_PDEATHSIG, SIGTERM);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	execvp(argv[0], (char * const *)argv);
@@ -44,26 +42,67 @@ static int reap(pid_t pid, int flags)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int child_wait(pid_t pid)
-{
-	return reap(pid, 0);
-}
-
 int child_poll(pid_t pid)
 {
 	return reap(pid, WNOHANG);
 }
 
-void child_end(pid_t pid)
+int child_wait(pid_t pid)
 {
-	kill(-pid, SIGTERM);
-	for (int ms = 0; ms < TERM_GRACE_MS; ms++) {
-		if (child_poll(pid) >= 0)
-			return;
-		usleep(1000);
+	bool terminated = false;
+	sigset_t signals;
+	int status;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGTERM);
+	while ((status = child_poll(pid)) < 0) {
+		if (sigwaitinfo(&signals, NULL) == SIGTERM)
+			terminated = !kill(pid, SIGTERM);
 	}
-	kill(-pid, SIGKILL);
-	child_wait(pid);
+
+	/* Both are blocked. Put back what we took, for the main loop. */
+	raise(SIGCHLD);
+	if (terminated)
+		raise(SIGTERM);
+	return status;
+}
+
+/* The leader only waits. It must hold none of our files, since closing them ends the run. */
+pid_t group_create(void)
+{
+	pid_t parent = getpid(), pid = fork();
+	sigset_t term;
+
+	if (pid < 0)
+		return fail_errno("cannot make a process group");
+	setpgid(pid, pid);
+	if (pid)
+		return pid;
+
+	closefrom(0);
+	prctl(PR_SET_NAME, "rtla-group");
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	sigemptyset(&term);
+	sigaddset(&term, SIGTERM);
+	while (getppid() == parent)
+		sigwaitinfo(&term, NULL);
+	kill(0, SIGTERM);
+	_exit(0);
+}
+
+/* The leader lives until the end, so the number cannot be someone else's by now. */
+void group_end(pid_t group)
+{
+	kill(-group, SIGTERM);
+	kill(group, SIGKILL);
+	waitpid(group, NULL, 0);
+
+	for (int ms = 0; ms < TERM_GRACE_MS && !kill(-group, 0); ms++) {
+		if (waitpid(-group, NULL, WNOHANG) <= 0)
+			usleep(1000);
+	}
+	kill(-group, SIGKILL);
 }
 
 bool program_exists(const char *name)

@@ -7,22 +7,22 @@
 #include "util/util.h"
 
 /*
- * Start a program, found through PATH, with ordinary signal handling. Returns
- * its PID, or -1 after printing the reason.
- *
- * A @background child gets a process group of its own, so that all of it can be
- * ended, and SIGTERM if rtla dies.
+ * Start a program, found through PATH, with ordinary signal handling, in the process
+ * @group unless that is 0. Returns its PID, or -1 after printing the reason.
  */
-pid_t child_start(const char * const *argv, bool background);
+pid_t child_start(const char * const *argv, pid_t group);
 
-/* Wait for it. Returns its status as a shell would give it. */
+/* Wait for it, and pass a SIGTERM on to it. Returns its status as a shell would give it. */
 int child_wait(pid_t pid);
 
-/* The same, or -1 if it is still running. */
+/* Its status, or -1 if it is still running. */
 int child_poll(pid_t pid);
 
-/* End a background child and its process group. */
-void child_end(pid_t pid);
+/* A process group that gets SIGTERM if rtla dies. Returns -1 after printing the reason. */
+pid_t group_create(void);
+
+/* End all that is in it, by force if need be. */
+void group_end(pid_t group);
 
 bool program_exists(const char *name);
 

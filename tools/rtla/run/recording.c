@@ -15,6 +15,11 @@
 	for (const struct event *event = (options)->events; \
 	     event && event < (options)->events + (options)->nr_events; event++)
 
+static struct tracefs_instance *trace_of(const struct source *source)
+{
+	return source->traces[TRACE_SAVED].handle;
+}
+
 static bool is_dat(const char *file)
 {
 	const char *dot = strrchr(file, '.');
@@ -83,10 +88,10 @@ static int write_event_file(const struct source *source, const struct event *eve
 	AUTO_FREE char *file = xformat("events/%s/%s/%s", system_of(source, event), event->name, name);
 	AUTO_FREE char *reason = NULL;
 
-	if (!instance_write(source->trace, file, text))
+	if (!instance_write(trace_of(source), file, text))
 		return 0;
 
-	reason = tracefs_error_last(source->trace);
+	reason = tracefs_error_last(trace_of(source));
 	if (reason)
 		fputs(reason, stderr);
 	return -1;
@@ -94,7 +99,7 @@ static int write_event_file(const struct source *source, const struct event *eve
 
 static int add_event(const struct source *source, const struct event *event)
 {
-	if (tracefs_event_enable(source->trace, system_of(source, event), event->name))
+	if (tracefs_event_enable(trace_of(source), system_of(source, event), event->name))
 		return fail("this kernel has no event '%s%s%s'", event->system,
 			    event->name ? ":" : "", event->name ? event->name : "");
 
@@ -115,10 +120,9 @@ int recording_open(struct source *source)
 	if (!options_save_trace(options))
 		return 0;
 
-	source->trace = instance_create(INSTANCE_TRACE);
-	if (!source->trace || source->ops->prepare_trace(source))
+	if (!source_add_trace(source, TRACE_SAVED))
 		return -1;
-	if (options->trace_buffer_kb && instance_write(source->trace, "buffer_size_kb", size))
+	if (options->trace_buffer_kb && instance_write(trace_of(source), "buffer_size_kb", size))
 		return -1;
 
 	for_each_event(event, options) {
@@ -148,21 +152,21 @@ static int clear_triggers(const struct source *source, const struct event *event
 
 int recording_clear(const struct source *source)
 {
-	if (!source->trace)
+	if (!trace_of(source))
 		return 0;
 
 	for_each_event(event, source->options) {
 		if (clear_triggers(source, event))
 			return -1;
 	}
-	if (tracefs_instance_file_clear(source->trace, "trace"))
+	if (tracefs_instance_file_clear(trace_of(source), "trace"))
 		return fail_errno("cannot empty the trace");
 	return 0;
 }
 
 static int copy_out(const struct source *source, const char *from, const char *to)
 {
-	char *path = tracefs_instance_get_file(source->trace, from);
+	char *path = tracefs_instance_get_file(trace_of(source), from);
 	int err = path ? output_copy(path, to) : fail_errno("cannot find %s", from);
 
 	tracefs_put_tracing_file(path);
@@ -179,7 +183,7 @@ static int save_dat(const char *file)
 
 	if (output_check(file))
 		return -1;
-	pid = child_start(argv, false);
+	pid = child_start(argv, 0);
 	if (pid < 0 || child_wait(pid))
 		return fail("trace-cmd could not save %s", file);
 	return 0;
@@ -197,7 +201,7 @@ int recording_save_triggers(const struct source *source)
 {
 	int err = 0;
 
-	if (!source->trace)
+	if (!trace_of(source))
 		return 0;
 
 	for_each_event(event, source->options) {

@@ -30,6 +30,7 @@ struct run {
 	struct results results;
 
 	uint64_t started_ns;
+	bool on_terminal;	/* where EIO is a hang-up */
 	bool ending;
 	bool limit_hit;
 	bool failed;
@@ -50,7 +51,7 @@ static void flush_output(struct run *run)
 {
 	if (!fflush(stdout) && !ferror(stdout))
 		return;
-	if (errno != EPIPE && errno != EIO)
+	if (errno != EPIPE && !(errno == EIO && run->on_terminal))
 		ok(run, fail_errno("cannot write the output"));
 	run->ending = true;
 	clearerr(stdout);
@@ -202,7 +203,7 @@ static void run_with_source(struct run *run)
 
 int run(const struct options *options)
 {
-	struct run run = { .options = options };
+	struct run run = { .options = options, .on_terminal = isatty(STDOUT_FILENO) };
 	const struct source_kind *kind = NULL;
 
 	/* A table goes out in one piece. We flush before anyone else writes. */

@@ -13,7 +13,7 @@
 /* All that any rtla makes, ours or upstream's. */
 static const char * const rtla_instances[] = {
 	"osnoise_top", "osnoise_hist", INSTANCE_TRACE, "timerlat_top", "timerlat_hist",
-	"timerlat_aa", NULL
+	"timerlat_aa", INSTANCE_WHY, NULL
 };
 
 static const char * const rtla_programs[] = { "rtla", "osnoise", "hwnoise", "timerlat", NULL };
@@ -42,22 +42,27 @@ int instance_write(struct tracefs_instance *instance, const char *file, const ch
 	return err;
 }
 
-struct tracefs_instance *instance_create(const char *name)
+int instance_create(struct instance *instance, const char *name)
 {
-	struct tracefs_instance *instance = tracefs_instance_create(name);
-
-	if (!instance) {
-		fail_errno("cannot create the trace instance %s", name);
-		return NULL;
-	}
-	if (instance_write(instance, "tracing_on", "0")) {
-		instance_destroy(instance);
-		return NULL;
-	}
-	return instance;
+	instance->handle = tracefs_instance_create(name);
+	if (!instance->handle)
+		return fail_errno("cannot create the trace instance %s", name);
+	return instance_write(instance->handle, "tracing_on", "0");
 }
 
-int instance_destroy(struct tracefs_instance *instance)
+/* The kernel acts when this file is closed, for whatever reason. */
+int instance_guard(struct instance *instance)
+{
+	char *path = tracefs_instance_get_file(instance->handle, "free_buffer");
+
+	instance->guard = path ? fopen(path, "we") : NULL;
+	tracefs_put_tracing_file(path);
+	if (!instance->guard)
+		return fail_errno("cannot open free_buffer");
+	return instance_write(instance->handle, "options/disable_on_free", "1");
+}
+
+static int remove_instance(struct tracefs_instance *instance)
 {
 	int err = 0;
 
@@ -75,13 +80,20 @@ int instance_destroy(struct tracefs_instance *instance)
 	return err;
 }
 
+int instance_destroy(struct instance *instance)
+{
+	if (instance->guard)
+		fclose(instance->guard);
+	return remove_instance(instance->handle);
+}
+
 int instances_remove_leftovers(bool verbose)
 {
 	for (const char * const *name = rtla_instances; *name; name++) {
 		if (!tracefs_instance_exists(*name))
 			continue;
 		debug(verbose, "removing the instance %s, which a dead run left", *name);
-		if (instance_destroy(tracefs_instance_alloc(NULL, *name)))
+		if (remove_instance(tracefs_instance_alloc(NULL, *name)))
 			return -1;
 	}
 	return 0;
@@ -121,32 +133,28 @@ static bool is_live_rtla(const struct process *process, void *unused)
 
 int instances_clear_abandoned(struct journal *journal, const struct tracer_files *files, bool verbose)
 {
-	bool upstreams = false;
+	bool running = false, journalled = journal->count;
 	pid_t pid;
 
-	if (refuse_if_by_hand(NULL, NULL) || tracefs_instances_walk(refuse_if_by_hand, NULL) > 0)
+	for (const char * const *name = rtla_instances; *name; name++)
+		running |= tracefs_instance_exists(*name) && has_our_tracer(*name);
+	pid = running ? process_find(is_live_rtla, NULL) : 0;
+
+	if (refuse_if_by_hand(NULL, NULL) || tracefs_instances_walk(refuse_if_by_hand, NULL) > 0 ||
+	    (pid && fail("the tracer is in use by another rtla, PID %d", pid))) {
+		/* The settings are someone else's now. */
+		journal_forget(journal);
 		return -1;
-
-	for (const char * const *name = rtla_instances; *name && !journal->count; name++)
-		upstreams |= tracefs_instance_exists(*name) && has_our_tracer(*name);
-
-	pid = upstreams ? process_find(is_live_rtla, NULL) : 0;
-	if (pid)
-		return fail("the tracer is in use by another rtla, PID %d", pid);
+	}
 
 	if (instances_remove_leftovers(verbose) || journal_roll_back(journal))
 		return -1;
-	return upstreams ? tracer_settings_reset(files, verbose) : 0;
+	return running && !journalled ? tracer_settings_reset(files, verbose) : 0;
 }
 
 int instances_take_over(struct journal *journal, const struct tracer_files *files, bool verbose)
 {
 	if (journal_open(journal, TRACER_JOURNAL, verbose))
 		return -1;
-	if (!instances_clear_abandoned(journal, files, verbose))
-		return 0;
-
-	/* Someone is using the settings now, so a dead run's journal no longer applies. */
-	journal_forget(journal);
-	return -1;
+	return instances_clear_abandoned(journal, files, verbose);
 }

@@ -6,17 +6,28 @@
 
 #include "settings/tracer.h"
 
-/* The trace instances of a run. They have upstream's names. Failures print their reason. */
+/*
+ * The trace instances of a run. They have upstream's names, where it has them.
+ * Failures print their reason.
+ */
 
 #define INSTANCE_TRACE	"osnoise_trace"
+#define INSTANCE_WHY	"osnoise_why"
+
+/* All zeros is none. */
+struct instance {
+	struct tracefs_instance *handle;
+	FILE *guard;
+};
 
 const char *instance_name(const struct options *options);
 
-/* A new instance that is not recording, or NULL. */
-struct tracefs_instance *instance_create(const char *name);
+/* It starts out not recording. Either way, call instance_destroy(). */
+int instance_create(struct instance *instance, const char *name);
+int instance_destroy(struct instance *instance);
 
-/* Remove and free it. NULL is allowed. */
-int instance_destroy(struct tracefs_instance *instance);
+/* Have it stop recording if we are killed. */
+int instance_guard(struct instance *instance);
 
 int instance_write(struct tracefs_instance *instance, const char *file, const char *text);
 

@@ -5,9 +5,11 @@
  * Only six formats are parsed, and the buffers stay open. They are read without
  * blocking, since a blocked reader makes the measured CPU send itself an IPI.
  */
+#include <fcntl.h>
 #include <kbuffer.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "source/instances.h"
 #include "source/reader.h"
@@ -76,7 +78,7 @@ static int load_format(struct reader *reader, const struct format *format, struc
 	return instance_write(reader->instance, enable, "1");
 }
 
-/* Each buffer takes up to three files. */
+/* Each buffer takes a file. */
 static void allow_many_files(void)
 {
 	struct rlimit limit;
@@ -85,6 +87,15 @@ static void allow_many_files(void)
 		limit.rlim_cur = limit.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
+}
+
+/* tracefs_cpu_open() would let the actions inherit it, and they would keep the instance. */
+static struct tracefs_cpu *open_buffer(struct tracefs_instance *instance, int cpu)
+{
+	AUTO_FREE char *file = xformat("per_cpu/cpu%d/trace_pipe_raw", cpu);
+	int fd = tracefs_instance_file_open(instance, file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	return fd < 0 ? NULL : tracefs_cpu_alloc_fd(fd, getpagesize(), true);
 }
 
 static int set_up(struct reader *reader)
@@ -102,7 +113,7 @@ static int set_up(struct reader *reader)
 
 	allow_many_files();
 	cpuset_for_each(cpu, reader->cpus) {
-		struct tracefs_cpu *buffer = tracefs_cpu_open(reader->instance, cpu, true);
+		struct tracefs_cpu *buffer = open_buffer(reader->instance, cpu);
 
 		if (!buffer)
 			return fail_errno("cannot open the trace buffer of CPU %d", cpu);

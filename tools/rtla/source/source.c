@@ -19,9 +19,34 @@ struct source source_of(const struct source_ops *ops, const struct options *opti
 	};
 }
 
+struct tracefs_instance *source_add_trace(struct source *source, enum trace trace)
+{
+	struct instance *instance = &source->traces[trace];
+
+	if (instance_create(instance, trace == TRACE_SAVED ? INSTANCE_TRACE : INSTANCE_WHY) ||
+	    source->ops->prepare_trace(source, instance))
+		return NULL;
+	return instance->handle;
+}
+
 int source_record(const struct source *source, bool on)
 {
-	return source->trace ? instance_write(source->trace, "tracing_on", on ? "1" : "0") : 0;
+	for (size_t i = 0; i < TRACES; i++) {
+		struct tracefs_instance *handle = source->traces[i].handle;
+
+		if (handle && instance_write(handle, "tracing_on", on ? "1" : "0"))
+			return -1;
+	}
+	return 0;
+}
+
+int source_remove_traces(struct source *source)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < TRACES; i++)
+		err |= instance_destroy(&source->traces[i]);
+	return err;
 }
 
 struct obstacle root_obstacle(void)

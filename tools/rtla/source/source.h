@@ -4,10 +4,17 @@
 
 #include "options/options.h"
 #include "settings/placement.h"
+#include "source/instances.h"
 #include "stats/results.h"
 
 struct source;
-struct tracefs_instance;
+
+/* The instances that record while a source samples. */
+enum trace {
+	TRACE_SAVED,
+	TRACE_WHY,
+	TRACES
+};
 
 /*
  * A way to measure. It is opened paused, with its limits off. Each operation
@@ -29,10 +36,10 @@ struct source_ops {
 	/* Bring @results up to date. The histograms are complete only while paused. */
 	int (*read)(struct source *source, struct results *results);
 
-	/* Have @trace hold the windows and their events. From then on it records with us. */
-	int (*prepare_trace)(struct source *source);
+	/* Have @trace hold the windows and their events, and turn off at a stop. May be NULL. */
+	int (*prepare_trace)(struct source *source, struct instance *trace);
 
-	/* Put everything back, remove @trace, and free the source. */
+	/* Put everything back, remove the traces, and free the source. */
 	int (*close)(struct source *source);
 };
 
@@ -42,7 +49,8 @@ struct source {
 	const struct placement *placement;
 	int fd;				/* readable when service() has work; or -1 */
 	uint64_t poll_ns;		/* service() also wants a call this often; or 0 */
-	struct tracefs_instance *trace;	/* the one to save; or NULL */
+	struct instance traces[TRACES];
+	uint64_t from_ns;		/* what they hold from before this is set-up */
 	const char *event_system;	/* what the user calls "osnoise" */
 };
 
@@ -71,6 +79,9 @@ extern const struct source_kind source_builtin, source_module, source_upstream, 
 /* The most capable that @options allow, or NULL after printing the reason. */
 const struct source_kind *source_choose(const struct options *options);
 
+/* Make one of the traces. NULL after printing the reason. */
+struct tracefs_instance *source_add_trace(struct source *source, enum trace trace);
+
 /* rtla info */
 void sources_describe(FILE *out);
 
@@ -78,6 +89,7 @@ void sources_describe(FILE *out);
 struct source source_of(const struct source_ops *ops, const struct options *options,
 			const struct placement *placement);
 int source_record(const struct source *source, bool on);
+int source_remove_traces(struct source *source);
 struct obstacle root_obstacle(void);
 struct obstacle tracefs_obstacle(bool prepare);
 

@@ -165,7 +165,7 @@ static bool interrupted(const struct loop *loop)
  */
 static inline __attribute__((always_inline)) void sample(struct loop *loop, bool pauses, bool cycles)
 {
-	uint64_t opened = read_ticks(cycles), last = opened, now = opened;
+	uint64_t opened = read_ticks(cycles), now = opened, last;
 	const uint64_t threshold = loop->threshold;
 
 	for (;;) {
@@ -245,7 +245,11 @@ void spin(struct spin_control *control, struct spinner *spinner)
 
 		if (loop.stop.reason)
 			announce_stop(&loop);
-		if (pause_ns || loop.stop.reason)
+		if (pause_ns || loop.stop.reason) {
+			uint64_t due = monotonic_ns() + pause_ns;
+
 			wait_for_epoch(control, loop.epoch, pause_ns);
+			spinner->totals.abandoned |= monotonic_ns() > due + STARVED_NS;
+		}
 	}
 }

@@ -76,8 +76,8 @@ int status_parse_owner(char *text, struct owner_status *status)
 	return stop->reason ? 0 : -1;
 }
 
-static int for_each_cpu_line(char *text, struct results *results,
-			     int (*take)(const char *line, struct cpu_results *cpu, unsigned int *unknown))
+static int parse_lines(char *text, struct results *results,
+		       int (*take)(const char *line, struct cpu_results *cpu, unsigned int *unknown))
 {
 	while (text && *text) {
 		const char *line = strsep(&text, "\n");
@@ -98,9 +98,10 @@ static int take_totals(const char *line, struct cpu_results *cpu, unsigned int *
 	static const char * const counters[COUNTERS] = {
 		"hw_count", "nmi_count", "irq_count", "softirq_count", "thread_count", "ipi_count",
 	};
-	uint64_t online, alive, migrated;
+	uint64_t online, alive, migrated, starved;
 
-	if (TAKE(line, { "online", &online }, { "alive", &alive }, { "migrated", &migrated },
+	if (TAKE(line, { "online", &online }, { "alive", &alive },
+		 { "migrated", &migrated }, { "starved", &starved },
 		 { "offlined", &cpu->offlined }, { "clock_steps", &cpu->clock_steps },
 		 { "windows", &cpu->windows }, { "runtime_ns", &cpu->runtime_ns },
 		 { "noise_ns", &cpu->noise_ns }, { "max_noise_ns", &cpu->max_noise_ns },
@@ -115,13 +116,13 @@ static int take_totals(const char *line, struct cpu_results *cpu, unsigned int *
 			return -1;
 	}
 
-	cpu->abandoned = migrated || (online && !alive);
+	cpu->abandoned = migrated || starved || (online && !alive);
 	return 0;
 }
 
 int status_parse_totals(char *text, struct results *results)
 {
-	return for_each_cpu_line(text, results, take_totals);
+	return parse_lines(text, results, take_totals);
 }
 
 static int take_histogram(const char *line, struct cpu_results *cpu, unsigned int *unknown)
@@ -144,7 +145,7 @@ int status_parse_histogram(char *text, struct results *results)
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		histogram_clear(&results->cpus[i].hist);
-	err = for_each_cpu_line(text, results, take_histogram);
+	err = parse_lines(text, results, take_histogram);
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		histogram_sort(&results->cpus[i].hist);
 	return err;

@@ -23,7 +23,7 @@ struct tracer {
 	struct tracer_files files;
 	struct journal journal;
 	struct journal lock;			/* the module's hold on tracefs */
-	struct tracefs_instance *instance;	/* the built-in tracer's switch */
+	struct instance instance;		/* the built-in tracer's switch */
 	int totals_fd;
 	bool started;
 };
@@ -91,7 +91,7 @@ static int release_samplers(const struct tracer *tracer)
 static int switch_on(const struct tracer *tracer)
 {
 	if (!tracer->module)
-		return instance_write(tracer->instance, "tracing_on", "1");
+		return instance_write(tracer->instance.handle, "tracing_on", "1");
 	return file_write(MODULE_DIR "/tracing_on", "1") ? fail_errno("cannot start the module") : 0;
 }
 
@@ -157,7 +157,7 @@ static int tracer_read(struct source *source, struct results *results)
 	return 0;
 }
 
-static int tracer_prepare_trace(struct source *source)
+static int tracer_prepare_trace(struct source *source, struct instance *trace)
 {
 	AUTO_FREE char *enable = xformat("events/%s/enable", source->event_system);
 	AUTO_FREE char *trigger = xformat("events/%s/osnoise_stop/trigger", source->event_system);
@@ -165,18 +165,19 @@ static int tracer_prepare_trace(struct source *source)
 
 	/* A module cannot turn an instance off. With a condition, the event is recorded first. */
 	if (tracer_of(source)->module)
-		err = instance_write(source->trace, trigger, "traceoff if reason >= 0");
+		err = instance_guard(trace) ||
+		      instance_write(trace->handle, trigger, "traceoff if reason >= 0");
 	else
-		err = instance_write(source->trace, "current_tracer", "osnoise");
-	return err ? err : instance_write(source->trace, enable, "1");
+		err = instance_write(trace->handle, "current_tracer", "osnoise");
+	return err ? -1 : instance_write(trace->handle, enable, "1");
 }
 
 static int tracer_close(struct source *source)
 {
 	struct tracer *tracer = tracer_of(source);
-	int err = instance_destroy(source->trace);
+	int err = source_remove_traces(source);
 
-	err |= instance_destroy(tracer->instance);
+	err |= instance_destroy(&tracer->instance);
 	/* Or restoring the settings would restart it. */
 	if (tracer->module && source->fd >= 0)
 		file_write(MODULE_DIR "/tracing_on", "0");
@@ -242,10 +243,10 @@ static int join_builtin(struct tracer *tracer)
 {
 	const struct options *options = tracer->source.options;
 
-	if (instances_remove_leftovers(options->debug))
+	if (instances_remove_leftovers(options->debug) ||
+	    instance_create(&tracer->instance, instance_name(options)))
 		return -1;
-	tracer->instance = instance_create(instance_name(options));
-	return tracer->instance ? instance_write(tracer->instance, "current_tracer", "osnoise") : -1;
+	return instance_write(tracer->instance.handle, "current_tracer", "osnoise");
 }
 
 /* The module needs tracefs only for a trace, but a tracer there must not be running too. */

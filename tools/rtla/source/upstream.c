@@ -5,7 +5,6 @@
  * It has no owner file, no totals and no way to wake us. So we poll, keep the
  * settings in a journal on disk, and add up its records ourselves.
  */
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,15 +18,13 @@
 #define DRAIN_NS	(100 * NS_PER_MS)
 #define LIMIT_POLL_NS	(10 * NS_PER_MS)
 #define SIGNAL_POLL_NS	NS_PER_MS
-/* How long past its time a sampler may be before we take it to be starved. */
-#define STARVED_NS	(2 * NS_PER_SEC)
+#define MAX_RUNTIME_NS	(10 * NS_PER_SEC)
 
 struct upstream {
 	struct source source;
 	struct tracer_files files;
 	struct journal journal;
-	struct tracefs_instance *instance;
-	int guards[2];		/* see guard() */
+	struct instance instance;
 	struct reader *reader;
 	struct records records;
 	pid_t *samplers;	/* for each of records.cpus; 0 if there is none */
@@ -40,15 +37,6 @@ struct upstream {
 static struct upstream *upstream_of(struct source *source)
 {
 	return (struct upstream *)source;
-}
-
-/* When this file closes, by SIGKILL too, the instance stops recording and the samplers idle. */
-static int guard(struct tracefs_instance *instance, int *fd)
-{
-	if (instance_write(instance, "options/disable_on_free", "1"))
-		return -1;
-	*fd = tracefs_instance_file_open(instance, "free_buffer", O_WRONLY | O_CLOEXEC);
-	return *fd < 0 ? fail_errno("cannot open free_buffer") : 0;
 }
 
 static bool note_sampler(const struct process *process, void *context)
@@ -120,6 +108,10 @@ static int restart_samplers(struct upstream *upstream)
 	AUTO_FREE char *path = xformat("%s/cpus", upstream->files.dir);
 	AUTO_FREE char *cpus = cpuset_format(&source->placement->cpus);
 
+	/* The journal has nothing for it if the list was ours already. */
+	if (!upstream->drained_ns && journal_note(&upstream->journal, path, cpus))
+		return -1;
+
 	/* A limit that is raised from 0 in mid-window stops at any gap, so end the windows first. */
 	if (file_write(path, "\n"))
 		return fail_errno("cannot write %s", path);
@@ -128,7 +120,7 @@ static int restart_samplers(struct upstream *upstream)
 		return -1;
 
 	/* Old threads would notice only a period later that we record. New ones begin at once. */
-	if (source_record(source, true) || instance_write(upstream->instance, "tracing_on", "1"))
+	if (source_record(source, true) || instance_write(upstream->instance.handle, "tracing_on", "1"))
 		return -1;
 	memset(upstream->samplers, 0, upstream->records.nr_cpus * sizeof(pid_t));
 	return file_write(path, cpus) ? fail_errno("cannot write %s", path) : 0;
@@ -146,9 +138,10 @@ static int upstream_start(struct source *source)
 	/* What came before the priority is not counted, nor is a stop that we caused. */
 	if (placement_moves_samplers(source->placement)) {
 		from_ns = monotonic_ns();
-		if (source_record(source, true) || instance_write(upstream->instance, "tracing_on", "1"))
+		if (source_record(source, true) || instance_write(upstream->instance.handle, "tracing_on", "1"))
 			return -1;
 	}
+	source->from_ns = from_ns;
 	records_begin(&upstream->records, from_ns, monotonic_ns());
 	upstream->sampling = true;
 	return 0;
@@ -157,7 +150,7 @@ static int upstream_start(struct source *source)
 /* Returns true if the trace has stopped, in which case no more records will come. */
 static bool drain(struct upstream *upstream)
 {
-	bool stopped = tracefs_trace_is_on(upstream->instance) != 1;
+	bool stopped = tracefs_trace_is_on(upstream->instance.handle) != 1;
 
 	reader_drain(upstream->reader, &upstream->records);
 	upstream->drained_ns = monotonic_ns();
@@ -200,7 +193,7 @@ static int upstream_pause(struct source *source)
 
 	if (!upstream->sampling)
 		return 0;
-	if (source_record(source, false) || follow_hotplug(upstream))
+	if (follow_hotplug(upstream))
 		return -1;
 	upstream->sampling = false;
 	records_end(records, now);
@@ -218,7 +211,7 @@ static int upstream_pause(struct source *source)
 		records_cut(records);
 	for (size_t i = 0; i < records->nr_cpus; i++)
 		records->cpus[i].totals.abandoned |= !records->cpus[i].done;
-	return 0;
+	return source_record(source, false);
 }
 
 static int upstream_service(struct source *source, struct stop *stop)
@@ -229,7 +222,7 @@ static int upstream_service(struct source *source, struct stop *stop)
 	bool due = monotonic_ns() - upstream->drained_ns >= DRAIN_NS;
 
 	if (upstream->sampling) {
-		if (!due && !options->stop_ipis && tracefs_trace_is_on(upstream->instance) == 1)
+		if (!due && !options->stop_ipis && tracefs_trace_is_on(upstream->instance.handle) == 1)
 			return 0;
 		if (!drain(upstream))
 			return due ? follow_hotplug(upstream) : 0;
@@ -269,18 +262,17 @@ static int upstream_read(struct source *source, struct results *results)
 	return 0;
 }
 
-static int upstream_prepare_trace(struct source *source)
+static int upstream_prepare_trace(struct source *source, struct instance *trace)
 {
-	if (guard(source->trace, &upstream_of(source)->guards[1]) ||
-	    instance_write(source->trace, "current_tracer", "osnoise"))
+	if (instance_guard(trace) || instance_write(trace->handle, "current_tracer", "osnoise"))
 		return -1;
 
 	/* With no ipi_noise, these name the sender. Linux 6.1 has neither. */
 	if (source->options->stop_ipis) {
-		tracefs_event_enable(source->trace, "ipi", "ipi_send_.*");
-		tracefs_event_enable(source->trace, "csd", "csd_queue_cpu");
+		tracefs_event_enable(trace->handle, "ipi", "ipi_send_.*");
+		tracefs_event_enable(trace->handle, "csd", "csd_queue_cpu");
 	}
-	return instance_write(source->trace, "events/osnoise/enable", "1");
+	return instance_write(trace->handle, "events/osnoise/enable", "1");
 }
 
 static int upstream_close(struct source *source)
@@ -289,12 +281,8 @@ static int upstream_close(struct source *source)
 	int err;
 
 	reader_close(upstream->reader);
-	for (size_t i = 0; i < ARRAY_SIZE(upstream->guards); i++) {
-		if (upstream->guards[i] >= 0)
-			close(upstream->guards[i]);
-	}
-	err = instance_destroy(source->trace);
-	err |= instance_destroy(upstream->instance);
+	err = source_remove_traces(source);
+	err |= instance_destroy(&upstream->instance);
 	err |= journal_close(&upstream->journal);
 
 	records_free(&upstream->records);
@@ -323,13 +311,14 @@ static int set_up(struct upstream *upstream)
 	    tracer_settings_apply(&upstream->journal, &upstream->files, options, cpus))
 		return -1;
 
-	upstream->instance = instance_create(instance_name(options));
-	if (!upstream->instance || guard(upstream->instance, &upstream->guards[0]) ||
-	    instance_write(upstream->instance, "trace_clock", "mono") ||
-	    instance_write(upstream->instance, "current_tracer", "osnoise"))
+	/* Its samplers idle while nothing records. */
+	if (instance_create(&upstream->instance, instance_name(options)) ||
+	    instance_guard(&upstream->instance) ||
+	    instance_write(upstream->instance.handle, "trace_clock", "mono") ||
+	    instance_write(upstream->instance.handle, "current_tracer", "osnoise"))
 		return -1;
 
-	upstream->reader = reader_open(upstream->instance, cpus);
+	upstream->reader = reader_open(upstream->instance.handle, cpus);
 	return upstream->reader ? 0 : -1;
 }
 
@@ -351,7 +340,6 @@ static struct source *upstream_open(const struct options *options, const struct 
 	*upstream = (struct upstream) {
 		.source = source_of(&upstream_ops, options, placement),
 		.files = tracer_files_in_tracefs(),
-		.guards = { -1, -1 },
 		.samplers = xalloc(cpuset_count(&placement->cpus), sizeof(pid_t)),
 	};
 	upstream->source.poll_ns = poll_interval(options);
@@ -382,6 +370,8 @@ static const char *upstream_refusal(const struct options *options)
 {
 	if (options->threshold_ns % NS_PER_US)
 		return "its threshold is in whole microseconds";
+	if (options->runtime_ns > MAX_RUNTIME_NS)
+		return "nothing can end its window early, so the runtime is limited to 10 s";
 	if (options->tool == TOOL_HWNOISE && !tracefs_file_exists(NULL, "osnoise/options"))
 		return "this version cannot turn interrupts off, as hwnoise needs";
 	return NULL;

@@ -20,7 +20,6 @@
 
 /* Often enough that no counter in /proc wraps unseen. */
 #define COUNT_NS	(10 * NS_PER_SEC)
-#define STARVED_NS	(2 * NS_PER_SEC)
 
 struct child {
 	struct spinner *spinner;
@@ -175,7 +174,7 @@ static int user_read(struct source *source, struct results *results)
 		*cpu = spin_totals(child->spinner);
 		memcpy(cpu->count, user->counted.cpus[i].count, sizeof(cpu->count));
 		cpu->steal_ns = user->counted.cpus[i].steal_ns;
-		cpu->abandoned = !child_lives(child);
+		cpu->abandoned |= !child_lives(child);
 		if (!user->last.cpus)
 			tally_hist_export(&child->spinner->hist, &cpu->hist);
 	}

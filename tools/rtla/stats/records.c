@@ -58,6 +58,12 @@ static void hit(struct records *records, const struct cpu_records *cpu, enum sto
 	records->until_ns = time_ns;
 }
 
+/* The kernel stops on these also while we wait for the last window, so they move the end. */
+static bool is_hit(const struct records *records, uint64_t ns, uint64_t limit_ns)
+{
+	return records->armed && !records->stop.reason && exceeds(ns, limit_ns);
+}
+
 /* A gap across the start counts from there. One across the end counts whole. */
 static void add_gap(struct records *records, struct cpu_records *cpu, const struct record *gap)
 {
@@ -102,6 +108,12 @@ static void add_window(struct records *records, struct cpu_records *cpu, const s
 	const struct options *options = records->options;
 	uint64_t begin_ns = entry->time_ns - entry->duration_ns;
 	struct window whole = entry->window;
+	bool over = is_hit(records, whole.noise_ns, options->stop_total_ns);
+
+	if (begin_ns > cpu->opened_ns + options->period_ns + STARVED_NS)
+		cpu->totals.abandoned = true;
+	if (over)
+		records->until_ns = max_u64(records->until_ns, entry->time_ns);
 
 	if (begin_ns >= records->from_ns && entry->time_ns <= records->until_ns) {
 		/* If an entry was lost, its IPIs are among these. */
@@ -111,9 +123,7 @@ static void add_window(struct records *records, struct cpu_records *cpu, const s
 		add_partial(records, cpu, begin_ns, entry->time_ns);
 	}
 
-	/* The kernel stops on the whole window's noise, also if we count only part of it. */
-	if (exceeds(whole.noise_ns, options->stop_total_ns) &&
-	    (entry->time_ns <= records->until_ns || exceeds(cpu->open.noise_ns, options->stop_total_ns)))
+	if (over)
 		hit(records, cpu, STOP_TOTAL, whole.noise_ns, entry->time_ns);
 
 	cpu->open = (struct window) { 0 };
@@ -125,6 +135,10 @@ void records_add(struct records *records, struct cpu_records *cpu, const struct 
 {
 	if (cpu->done || record->time_ns <= records->from_ns)
 		return;
+
+	if (record->kind == RECORD_GAP &&
+	    is_hit(records, record->duration_ns, records->options->stop_single_ns))
+		records->until_ns = max_u64(records->until_ns, record->time_ns);
 
 	if (record->kind == RECORD_WINDOW)
 		add_window(records, cpu, record);
@@ -155,8 +169,17 @@ bool records_done(const struct records *records)
 void records_cut(struct records *records)
 {
 	for_each_cpu(cpu, records) {
-		if (!cpu->done)
-			add_partial(records, cpu, cpu->opened_ns, UINT64_MAX);
+		uint64_t due_ns = max_u64(cpu->opened_ns + records->options->runtime_ns, cpu->last_gap_ns);
+
+		if (cpu->done)
+			continue;
 		cpu->done = true;
+		/* It should have written an entry by now, so we cannot say that it was sampling. */
+		if (records->until_ns > due_ns + STARVED_NS)
+			cpu->totals.abandoned = true;
+		else
+			add_partial(records, cpu, cpu->opened_ns, UINT64_MAX);
+		if (exceeds(cpu->open.noise_ns, records->options->stop_total_ns))
+			hit(records, cpu, STOP_TOTAL, cpu->open.noise_ns, records->until_ns);
 	}
 }

@@ -43,7 +43,7 @@ struct cpu_results {
 	uint64_t steal_ns;	/* taken by the hypervisor, if the source tells */
 	uint64_t clock_steps;
 	uint64_t offlined;	/* times that the CPU went offline */
-	bool abandoned;		/* its sampler ended for another reason */
+	bool abandoned;		/* its sampler was starved, or ended for another reason */
 	struct histogram hist;
 };
 

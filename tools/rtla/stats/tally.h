@@ -9,6 +9,9 @@
 
 /* Adding up windows and gaps, for the sources whose kernel does not. */
 
+/* How long past its time a sampler may be before we take it to be starved. */
+#define STARVED_NS	(2 * NS_PER_SEC)
+
 struct window {
 	uint64_t runtime_ns;
 	uint64_t noise_ns;

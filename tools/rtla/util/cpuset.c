@@ -51,7 +51,7 @@ void cpuset_subtract(struct cpuset *set, const struct cpuset *other)
 
 int cpuset_next(const struct cpuset *set, int cpu)
 {
-	while ((size_t)++cpu < set->size * CHAR_BIT) {
+	for (cpu++; (size_t)cpu < set->size * CHAR_BIT; cpu++) {
 		if (cpuset_has(set, cpu))
 			return cpu;
 	}

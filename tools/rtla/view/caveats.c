@@ -84,7 +84,7 @@ bool view_caveats(FILE *out, FILE *errors, const struct results *results, bool l
 			       "has no samples: is a real-time task keeping the sampler from it?"))
 		whole = false;
 	if (tell(errors, results, abandoned,
-		 "was not measured to the end: its sampler was starved, moved or ended"))
+		 "was not measured throughout: its sampler was starved, moved or ended"))
 		whole = false;
 	tell(errors, results, offlined, "was offline for part of the run");
 	tell(errors, results, clock_stepped, "saw its clock go backwards; those gaps were discarded");

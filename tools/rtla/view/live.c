@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The terminal. Nothing here writes an escape code to anything else. */
+#include <poll.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -97,6 +98,12 @@ static void show_progress(const struct live *live, const struct results *results
 
 void live_show(struct live *live, const struct results *results)
 {
+	struct pollfd out = { .fd = live->progress ? STDERR_FILENO : STDOUT_FILENO, .events = POLLOUT };
+
+	/* Behind a pager or Ctrl-S a write would block, and with it the limits and -d. */
+	if (!poll(&out, 1, 0))
+		return;
+
 	if (live->progress)
 		show_progress(live, results);
 	else if (live->redraw)
