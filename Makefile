@@ -11,9 +11,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prot
 	    -Wno-unused-parameter -Wno-missing-field-initializers
 
 # Not expanded until a recipe needs them: "make run" installs the libraries first.
-LIB_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libtracefs libkmod))
+LIB_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libtracefs libtracecmd libkmod))
 RTLA_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Itools/rtla -Iinclude $(LIB_CFLAGS) $(WARNINGS)
-RTLA_LIBS   = $(shell pkg-config --libs libtracefs libkmod) -lcpupower
+RTLA_LIBS   = $(shell pkg-config --libs libtracefs libtracecmd libkmod) -lcpupower
 
 PLUGIN_SRC := tools/rtla/plugin/plugin_osnoise.c
 RTLA_SRC   := $(filter-out $(PLUGIN_SRC),$(wildcard tools/rtla/*.c tools/rtla/*/*.c))

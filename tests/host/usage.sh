@@ -51,6 +51,7 @@ test_bad_words() {
 
 test_conflicts() {
 	refuses 1 "runtime (2000 us) is longer than the period (1000 us)" osnoise top -p 1ms -r 2ms
+	refuses 129 "has no meaning with --input" osnoise why -i x -d 1
 	refuses 1 "--no-index needs --with-zeros" osnoise hist --no-index
 }
 
@@ -69,11 +70,11 @@ test_lists_for_completion() {
 	exits 130 "$TOP/build/rtla" osnoise hist --list-opts
 	has out '--cpus .*--entries '
 	exits 130 "$TOP/build/rtla" osnoise --list-cmds
-	has out '^top hist $'
+	has out '^top hist why $'
 }
 
 test_the_man_pages_have_every_option() {
-	for tool in "osnoise top" "osnoise hist" hwnoise; do
+	for tool in "osnoise top" "osnoise hist" "osnoise why" hwnoise isolation; do
 		page=$TOP/Documentation/man/rtla-${tool/ /-}.rst
 		sed -n 's/^\.\. include:: //p' "$page" | (cd "${page%/*}" && xargs cat "$page") >text
 		# shellcheck disable=SC2086 # two words

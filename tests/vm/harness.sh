@@ -117,6 +117,16 @@ cell() {
 # row FILE LABEL: the first CPU's cell in hist.
 row() { awk -v label="$2" '$1 == label { print $2 }' "$1"; }
 
+# count CAUSE: how often why says that it happened. cause CAUSE: its lines.
+cause() { awk -v cause="^$1" '/^ *[0-9]+ +[0-9.]+ +[0-9.]+  / { on = substr($0, 39) ~ cause } on' out; }
+count() { cause "$1" | awk '/^ *[0-9]+ +[0-9.]+ +[0-9.]+  / { n += $1 } END { print n + 0 }'; }
+
+# The causes' times make up the noise, to the nanosecond.
+adds_up() {
+	check "$(awk '/^ *[0-9]+ +[0-9.]+ +[0-9.]+  / { sub(/\./, "", $2); n += $2 } END { printf "%d", n }' out)" == \
+		"$(awk '/^CPU/ { sub(/\./, "", $4); n += $4 } END { printf "%d", n }' out)"
+}
+
 # during COMMANDS: an option that runs them inside the window, and then ends the run.
 during() { echo "--on-start=shell,command=$1; kill -INT \$PPID"; }
 

@@ -2,6 +2,7 @@
 /* rtla: pick the command, parse its options and run it. */
 #include <string.h>
 
+#include "isolation/audit.h"
 #include "options/table.h"
 #include "run/run.h"
 #include "source/source.h"
@@ -19,12 +20,14 @@ struct command {
 static const struct command osnoise_modes[] = {
 	{ "top", "a table of each CPU's noise and its causes (the default)", .tool = TOOL_TOP },
 	{ "hist", "a histogram of each CPU's noise", .tool = TOOL_HIST },
+	{ "why", "who caused each CPU's noise, and what to change", .tool = TOOL_WHY },
 	{ 0 }
 };
 
 static const struct command commands[] = {
 	{ "osnoise", "measure the time that CPUs lose, and to what", .children = osnoise_modes },
 	{ "hwnoise", "measure the time lost with interrupts off", .tool = TOOL_HWNOISE },
+	{ "isolation", "audit how CPUs are isolated", .tool = TOOL_ISOLATION },
 	{ "info", "tell which ways to measure this machine offers", .print = sources_describe },
 	{ 0 }
 };
@@ -49,7 +52,7 @@ static void usage(FILE *out, const struct command *command)
 		fprintf(out, " Usage: rtla %s [MODE] [<options>]\n\n", command->name);
 
 	for (const struct command *child = command->children; child->name; child++)
-		fprintf(out, "    %-10s%s\n", child->name, child->purpose);
+		fprintf(out, "    %-11s%s\n", child->name, child->purpose);
 	fputs("\n Add --help to one of these for its options.\n", out);
 }
 
@@ -58,8 +61,10 @@ static int run_tool(enum tool tool, int argc, char **argv)
 	struct options options;
 	int code = options_parse(&options, tool, argc, argv);
 
-	if (code == OPTIONS_RUN)
-		code = run(&options);
+	if (code == OPTIONS_RUN && tool == TOOL_ISOLATION)
+		code = isolation(&options);
+	else if (code == OPTIONS_RUN)
+		code = options.input ? replay(&options) : run(&options);
 	options_free(&options);
 	return code;
 }

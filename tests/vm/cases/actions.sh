@@ -20,8 +20,34 @@ test_stop_ipi_saves_that_ipi_and_its_sender() {
 	same "$(stat -c %a osnoise_trace.txt)" 644
 }
 
+test_a_stop_shows_the_anatomy_of_its_gap() {
+	exits 2 rtla osnoise hist -c 1 -s 1100ms --stacks --on-start 'shell,command=inject nested 1 1 300000'
+	sed '1,/^osnoise hit stop tracing$/d' out >anatomy
+	lacks anatomy '^([^ ]|$)'
+	has anatomy '^  The gap of 1[0-9]{6}\.[0-9]{3} us on CPU 1:$'
+
+	# Each is indented by what it interrupted.
+	grep -E 'injected|TASKLET|NMI' anatomy | grep -v '<-' | cut -c31- | sed 's/, \(queued\|sent\).*//' >nesting
+	if ! is_rt; then
+		diff - nesting <<-EOF
+			work injected_work [injector]
+			  softirq TASKLET
+			    IPI to itself, for injected_irq_work [injector]
+			      NMI injected_nmi [injector]
+		EOF
+	fi
+	has anatomy 'injected_work .injector., queued by inject, PID [0-9]+, on CPU 0$'
+	has anatomy '<- inject_write \[injector\]$'
+}
+
+test_the_anatomy_of_an_ipi_below_the_threshold() {
+	exits 2 rtla osnoise top -q "${HIT[@]}" -T 100s
+	has out '^  The IPI on CPU 1, which was below the threshold:$'
+	has out 'IPI, call of injected_call .injector., sent by inject, PID [0-9]+, on CPU 0$'
+}
+
 test_the_order_at_the_end() {
-	exits 2 rtla osnoise hist "${HIT[@]}" -t last.txt --on-end 'shell,command=echo end' \
+	exits 2 rtla osnoise hist "${HIT[@]}" --no-anatomy -t last.txt --on-end 'shell,command=echo end' \
 		--on-threshold "shell,command=cat $O/stop_tracing_ipi; ps -o comm | grep ^osnoise/" \
 		--on-threshold trace,file=first.txt -e osnoise:ipi_noise --trigger hist:key=kind
 	grep -v '^[0-9]* *[0-9]* $\|^[a-z]*: \|^# [TD]\|^Index' out | diff - <(cat <<-EOF

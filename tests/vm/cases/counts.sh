@@ -291,3 +291,18 @@ test_the_loop_reports_quiescent_states() {
 	finish
 	lacks "$T/trace" 'ipi_noise: .* sender rcu'
 }
+
+test_why_shares_out_mask_and_merged_ipis() {
+	mkfifo go
+	taskset -c 2 bash -c 'read -r <go; echo call 1 300 >/proc/inject; echo >go' &
+	exits 0 rtla osnoise why -c 1 -T 1ms "$(during 'echo >go; inject call 1 300; read -r <go; inject mask 1,2 50')" \
+		--on-end "shell,command=cp $O/totals totals"
+	check "$(count 'IPI, call of injected_call')" == 650
+	has out '^ +350 sent by inject, PID [0-9]+ and others, on CPU 0$'
+	has out "^ +300 sent by bash, PID $!, on CPU 2$"
+	ipis=$(key totals 1 ipi_count)
+	has out "; $ipis IPIs arrived$"
+	((ipis == 650)) || has out "^ +$((2 * (650 - ipis))) of these calls shared an IPI"
+	check "$(awk '/^CPU/ { sub(/\./, "", $4); printf "%d", $4 }' out)" == "$(key totals 1 noise_ns)"
+	adds_up
+}

@@ -53,7 +53,7 @@ test_the_whole_duration_is_measured() {
 test_any_hit_gives_2() {
 	exits 2 rtla osnoise top -q -c 1 -s 2000 --on-start 'shell,command=inject call 1 1 5000'
 	check "$(cell out 1 MaxSingle)" '>' 2000
-	same "$(tail -n 1 out)" "osnoise hit stop tracing"
+	has out '^osnoise hit stop tracing$'
 	exits 2 rtla osnoise hist -c 1 -S 3000 --on-start 'shell,command=inject call 1 4 1000'
 	same "$(tail -n 1 out)" "osnoise hit stop tracing"
 }

@@ -113,6 +113,29 @@ test_builtin_a_dat_file_then_continue_then_text() {
 	has osnoise_ipi_noise_hist.txt 'Hits: 2$'
 }
 
+test_builtin_every_form_of_a_recording_reads_the_same() {
+	exits 0 rtla osnoise why -c 1 -T 200 -p 100ms -e csd -e ipi -e workqueue -e sched:sched_waking \
+		-e timer -e nmi --on-end trace --on-end trace,file=x.dat \
+		"$(during 'inject call 1 12 300; inject nested 1 2 300; inject reschedule 1 4')"
+	check "$(count 'IPI, call of injected_call')" == 12
+	causes() { grep -E '^ *[0-9]+ +[0-9.]+ +[0-9.]+  ' out | sed 's/ \[injector\]//' | awk '{ $2 = $3 = "" } 1' | sort; }
+	causes >live
+
+	trace-cmd report -i x.dat >reported.txt
+	for file in osnoise_trace.txt x.dat reported.txt; do
+		exits 0 rtla osnoise why -i $file
+		same "$(<err)" ""
+		causes | diff live -
+		adds_up
+		for view in top hist; do rtla osnoise $view -i $file | grep -iv duration; done >"$file.views"
+		diff osnoise_trace.txt.views "$file.views"
+	done
+
+	head -c 3000 x.dat >cut.dat
+	exits 1 rtla osnoise why -i cut.dat
+	has err 'cut.dat is a trace.dat that cannot be read'
+}
+
 test_filters_and_hist_triggers_on_every_field() {
 	each_field() {
 		for event in "$EVENTS"/*/; do

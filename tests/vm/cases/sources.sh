@@ -35,6 +35,31 @@ test_each_stops_at_a_limit() {
 	done
 }
 
+test_why_finds_the_same_on_each_tracer() {
+	for source in tracer module; do
+		exits 0 rtla osnoise why -c 1 -T 100 -p 4s -r 4s --source $source -P o:1 \
+			"$(during 'inject call 1 20 200; inject reschedule 1 3; inject thread 1 2 1000')"
+		check "$(count 'IPI, call of injected_call')" == 20
+		check "$(count 'IPI, reschedule from [a-z_]* .injector.')" == 3
+		check "$(count 'work injected_work')" == 2
+		has out '^ +20 sent by inject, PID [0-9]+, on CPU 0$'
+		lacks out 'by rtla'
+		adds_up
+	done
+	exits 1 rtla osnoise why -c 1 --source user
+	has err 'cannot see what ran'
+}
+
+test_each_tracer_shows_the_gap_that_stopped_it() {
+	for source in tracer module; do
+		for limit in -s900ms --stop-ipi=1; do
+			exits 2 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source $limit \
+				--on-start 'shell,command=inject call 1 1 1000000'
+			has out ' 1[0-9]{6}\.[0-9]{3}  IPI, call of injected_call .injector., sent by inject'
+		done
+	done
+}
+
 test_info_and_auto_take_the_most_capable() {
 	exits 0 rtla info
 	check "$(lines out ' yes')" == 3

@@ -235,12 +235,12 @@ static int idle_enter(struct cpuidle_device *device, struct cpuidle_driver *driv
 	return index;
 }
 
-#define IDLE_STATE(_name)	{ .name = _name, .enter = idle_enter }
+#define IDLE_STATE(_name, us)	{ .name = _name, .exit_latency = us, .enter = idle_enter }
 
 static struct cpuidle_driver idle_driver = {
 	.name = "injector",
 	.owner = THIS_MODULE,
-	.states = { IDLE_STATE("C0"), IDLE_STATE("C1"), IDLE_STATE("C2") },
+	.states = { IDLE_STATE("C0", 0), IDLE_STATE("C1", 1), IDLE_STATE("C2", 100) },
 	.state_count = 3,
 };
 

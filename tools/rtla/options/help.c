@@ -15,6 +15,10 @@ static const struct {
 			"Print a histogram of the gaps in each CPU's time." },
 	[TOOL_HWNOISE] = { "hwnoise", "hwnoise",
 			   "Show the time that each CPU loses with its interrupts off." },
+	[TOOL_WHY] = { "osnoise why", "osnoise why",
+		       "Name what disturbed each CPU, who caused it, and what to change." },
+	[TOOL_ISOLATION] = { "isolation", "isolation",
+			     "Audit how CPUs are isolated. It measures and changes nothing.\n" },
 };
 
 const char *tool_name(enum tool tool)
@@ -52,6 +56,8 @@ void options_help(FILE *out, enum tool tool)
 		else
 			fprintf(out, "\n %s\n", option->help);
 	}
+	if (tool == TOOL_ISOLATION)
+		return;
 	fputs("\n A time may carry a unit, such as 500ns or 2ms. --no-NAME undoes an option.\n"
 	      " Exit codes: 0 passed, 1 error, 2 limit hit, 129 bad usage.\n", out);
 }

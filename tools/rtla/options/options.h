@@ -8,6 +8,8 @@ enum tool {
 	TOOL_TOP,
 	TOOL_HIST,
 	TOOL_HWNOISE,
+	TOOL_WHY,
+	TOOL_ISOLATION,
 };
 
 enum source_choice {
@@ -54,6 +56,8 @@ struct options {
 	enum tool tool;
 	enum source_choice source;
 
+	const char *input;
+	const char *live_option;	/* one that was given, and means nothing with an input */
 	const char *cpus;
 	const char *housekeeping;
 	uint64_t duration_ns;
@@ -82,6 +86,8 @@ struct options {
 
 	struct hist_options hist;
 	bool ipi;
+	bool stacks;
+	bool no_anatomy;
 	bool quiet;
 	bool debug;
 };

@@ -116,6 +116,8 @@ static int take(struct parser *parser, const struct option *option, const char *
 		else if (!optional)
 			return usage_error("--%s needs a value", option->name);
 	}
+	if (!(option->flags & OPTION_REPLAYS))
+		parser->options->live_option = option->name;
 	if (optional && text && !*text)
 		text = NULL;
 	return option->take(option, parser->options, field_of(parser->options, option), text);

@@ -10,7 +10,12 @@
 #define TOP		BIT(TOOL_TOP)
 #define HIST		BIT(TOOL_HIST)
 #define HWNOISE		BIT(TOOL_HWNOISE)
-#define ALL		(TOP | HIST | HWNOISE)
+#define WHY		BIT(TOOL_WHY)
+#define ISOLATION	BIT(TOOL_ISOLATION)
+#define OSNOISE		(TOP | HIST | WHY)
+#define ALL		(OSNOISE | HWNOISE)	/* that measure */
+
+#define REPLAYS		OPTION_REPLAYS
 
 #define DEFAULT_PERIOD_NS	NS_PER_SEC
 #define MAX_US			(INT64_MAX / 1000)
@@ -236,8 +241,12 @@ TAKER(take_version)
 
 const struct option option_table[] = {
 	HEADING(ALL, "What to measure"),
-	{ "cpus", 'c', "LIST", ALL, 0, "the CPUs to measure, such as 2-5,7 (default: all)",
+	{ "cpus", 'c', "LIST", ALL, REPLAYS, "the CPUs to measure, such as 2-5,7 (default: all)",
 	  INTO(take_cpus, cpus) },
+	{ "cpus", 'c', "LIST", ISOLATION, 0, "the CPUs to audit (default: those isolated in any way)",
+	  INTO(take_cpus, cpus) },
+	{ "input", 'i', "FILE", OSNOISE, OPTION_OURS | REPLAYS, "read a recorded trace, and measure nothing",
+	  INTO(take_text, input) },
 	{ "house-keeping", 'H', "LIST", ALL, 0, "the CPUs for rtla itself (default: the others)",
 	  INTO(take_cpus, housekeeping) },
 	{ "duration", 'd', "TIME", ALL, 0, "end after TIME, such as 30s, 1.5m or 12h",
@@ -258,11 +267,13 @@ const struct option option_table[] = {
 	  INTO(take_whole_us, stop_single_ns), US(0, MAX_US) },
 	{ "stop-total", 'S', "US", ALL, OPTION_FINAL, "when one window has more noise than this",
 	  INTO(take_whole_us, stop_total_ns), US(0, MAX_US) },
-	{ "stop-ipi", 0, "N", TOP | HIST, OPTION_FINAL | OPTION_OURS,
+	{ "stop-ipi", 0, "N", OSNOISE, OPTION_FINAL | OPTION_OURS,
 	  "at the Nth IPI on any one CPU",
 	  INTO(take_integer, stop_ipis), RANGE(0, INT64_MAX) },
 	{ "auto", 'a', "US", ALL, OPTION_FINAL, "short for -s US -T 1 -t",
 	  INTO(take_auto, stop_single_ns), US(0, MAX_US) },
+	{ "no-anatomy", 0, NULL, ALL, OPTION_OURS, "do not trace what runs in the gap that stops it",
+	  INTO(take_flag, no_anatomy) },
 
 	HEADING(ALL, "The samplers and their CPUs"),
 	{ "priority", 'P', "SPEC", ALL, 0, "o:NICE, r:PRIO, f:PRIO or d:RUNTIME:PERIOD",
@@ -295,30 +306,34 @@ const struct option option_table[] = {
 	  INTO(take_action, on_end) },
 
 	HEADING(HIST, "The histogram"),
-	{ "bucket-size", 'b', "N", HIST, 0, "the width of a bucket (default: 1)",
+	{ "bucket-size", 'b', "N", HIST, REPLAYS, "the width of a bucket (default: 1)",
 	  INTO(take_text, hist.bucket_text) },
-	{ "entries", 'E', "N", HIST, 0, "the number of buckets (default: 256)",
+	{ "entries", 'E', "N", HIST, REPLAYS, "the number of buckets (default: 256)",
 	  INTO(take_integer, hist.entries), RANGE(10, 9999999) },
-	{ "nano", 'n', NULL, HIST, OPTION_OURS, "nanoseconds in place of microseconds",
+	{ "nano", 'n', NULL, HIST, OPTION_OURS | REPLAYS, "nanoseconds in place of microseconds",
 	  INTO(take_flag, hist.nano) },
-	{ "ipi-only", 0, NULL, HIST, OPTION_OURS, "count each IPI's duration, not each gap",
+	{ "ipi-only", 0, NULL, HIST, OPTION_OURS | REPLAYS, "count each IPI's duration, not each gap",
 	  INTO(take_flag, hist.ipi_only) },
-	{ "no-header", 0, NULL, HIST, 0, "leave out the header", INTO(take_flag, hist.no_header) },
-	{ "no-summary", 0, NULL, HIST, 0, "leave out count, min, avg and max",
+	{ "no-header", 0, NULL, HIST, REPLAYS, "leave out the header",
+	  INTO(take_flag, hist.no_header) },
+	{ "no-summary", 0, NULL, HIST, REPLAYS, "leave out count, min, avg and max",
 	  INTO(take_flag, hist.no_summary) },
-	{ "no-index", 0, NULL, HIST, 0, "leave out the first column; needs --with-zeros",
+	{ "no-index", 0, NULL, HIST, REPLAYS, "leave out the first column; needs --with-zeros",
 	  INTO(take_flag, hist.no_index) },
-	{ "with-zeros", 0, NULL, HIST, 0, "print empty buckets too",
+	{ "with-zeros", 0, NULL, HIST, REPLAYS, "print empty buckets too",
 	  INTO(take_flag, hist.with_zeros) },
 
 	HEADING(ALL, "Output"),
-	{ "quiet", 'q', NULL, TOP | HWNOISE, 0, "print only the final table",
+	{ "quiet", 'q', NULL, TOP | HWNOISE | WHY, REPLAYS, "print only the final table",
 	  INTO(take_flag, quiet) },
-	{ "ipi", 0, NULL, TOP, OPTION_OURS, "show the IPI column (the default; or --no-ipi)",
+	{ "ipi", 0, NULL, TOP | WHY, OPTION_OURS | REPLAYS, "show the IPI column (the default; or --no-ipi)",
 	  INTO(take_flag, ipi) },
-	{ "debug", 'D', NULL, ALL, 0, "tell on stderr what is being done", INTO(take_flag, debug) },
-	{ "help", 'h', NULL, ALL, OPTION_FINAL, "print this text", .take = take_help },
-	{ "version", 0, NULL, ALL, OPTION_FINAL | OPTION_OURS, "print the version",
+	{ "stacks", 0, NULL, OSNOISE, OPTION_OURS | REPLAYS, "show the senders' kernel stacks",
+	  INTO(take_flag, stacks) },
+	{ "debug", 'D', NULL, ALL, REPLAYS, "tell on stderr what is being done",
+	  INTO(take_flag, debug) },
+	{ "help", 'h', NULL, ALL | ISOLATION, OPTION_FINAL, "print this text", .take = take_help },
+	{ "version", 0, NULL, ALL | ISOLATION, OPTION_FINAL | OPTION_OURS, "print the version",
 	  .take = take_version },
 };
 
@@ -394,6 +409,8 @@ int options_finish(struct options *options)
 	struct actions *actions = &options->on_threshold;
 	int code = finish_hist(options);
 
+	if (options->input && options->live_option)
+		return usage_error("--%s has no meaning with --input", options->live_option);
 	if (options->trace.set) {
 		*APPEND(actions->list, actions->count) =
 			(struct action) { .kind = ACTION_TRACE, .text = options->trace.text };

@@ -8,6 +8,7 @@ enum option_flag {
 	OPTION_OPTIONAL	= BIT(0),	/* the value may be left out */
 	OPTION_FINAL	= BIT(1),	/* has no --no- form */
 	OPTION_OURS	= BIT(2),	/* not in upstream's rtla, so it yields a shared prefix */
+	OPTION_REPLAYS	= BIT(3),	/* has a meaning with --input too */
 };
 
 /* One row drives parsing, negation and help. */

@@ -9,15 +9,18 @@
 #include <unistd.h>
 
 #include "run/actions.h"
+#include "run/inquiry.h"
 #include "run/run.h"
 #include "run/waiter.h"
 #include "settings/power.h"
 #include "util/file.h"
 #include "view/live.h"
+#include "view/why.h"
 
 #define REFRESH_NS	NS_PER_SEC
 /* Refresh a little late, so that the window which ends on the second is in it. */
 #define REFRESH_LAG_NS	(20 * NS_PER_MS)
+#define FOLLOW_NS	(20 * NS_PER_MS)
 
 struct run {
 	const struct options *options;
@@ -25,6 +28,7 @@ struct run {
 	struct waiter waiter;
 	struct source *source;
 	struct power power;
+	struct inquiry inquiry;
 	struct starter starter;
 	struct live live;
 	struct results results;
@@ -32,7 +36,7 @@ struct run {
 	uint64_t started_ns;
 	bool on_terminal;	/* where EIO is a hang-up */
 	bool ending;
-	bool limit_hit;
+	struct stop stop;	/* the one that ended the run */
 	bool failed;
 };
 
@@ -78,7 +82,7 @@ static void service(struct run *run)
 	      stop.value, stop.reason == STOP_IPI ? "IPIs" : "ns");
 
 	if (outcome != OUTCOME_CONTINUE) {
-		run->limit_hit = true;
+		run->stop = stop;
 		run->ending = true;
 	} else if (!run->ending) {
 		start_sampling(run);
@@ -96,11 +100,14 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 {
 	const struct source *source = run->source;
 	uint64_t end = length_ns ? run->started_ns + length_ns : INT64_MAX;
+	bool follow = run->starter.actions && run->options->tool == TOOL_WHY;
+	uint64_t poll_ns = follow && !(source->poll_ns && source->poll_ns < FOLLOW_NS) ? FOLLOW_NS :
+											   source->poll_ns;
 	uint64_t refresh = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
 
 	while (!run->ending && monotonic_ns() < end) {
 		uint64_t now = monotonic_ns();
-		uint64_t poll = source->poll_ns ? now + source->poll_ns : INT64_MAX;
+		uint64_t poll = poll_ns ? now + poll_ns : INT64_MAX;
 		unsigned int wake = waiter_wait(&run->waiter, source->fd,
 						min_u64(min_u64(end, refresh), poll));
 
@@ -110,6 +117,8 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 			ok(run, starter_advance(&run->starter));
 		if (wake & WAKE_END)
 			run->ending = true;
+		if (follow && !run->ending)
+			inquiry_follow(&run->inquiry);
 
 		now = monotonic_ns();
 		if (run->ending || now < refresh || now >= end)
@@ -140,7 +149,7 @@ static bool measure(struct run *run)
 	uint64_t ended_ns;
 
 	if (!ok(run, source->ops->arm(source)) || !ok(run, recording_clear(run->source)) ||
-	    !start_sampling(run))
+	    !ok(run, inquiry_clear(&run->inquiry)) || !start_sampling(run))
 		return false;
 
 	run->started_ns = monotonic_ns();
@@ -154,11 +163,14 @@ static bool measure(struct run *run)
 	live_erase(&run->live);
 
 	/* The very last gap may be the one that breaks a limit. */
-	if (!run->limit_hit && !run->failed)
+	if (!run->stop.reason && !run->failed)
 		service(run);
 
 	ok(run, starter_end(&run->starter));
-	return read_results(run, ended_ns);
+	if (!read_results(run, ended_ns))
+		return false;
+	inquiry_finish(&run->inquiry, &run->stop, &run->results);
+	return true;
 }
 
 static void report(struct run *run)
@@ -168,6 +180,8 @@ static void report(struct run *run)
 
 	if (options->tool == TOOL_HIST)
 		view_hist(stdout, results, &options->hist);
+	else if (options->tool == TOOL_WHY)
+		view_why(stdout, &run->inquiry.analysis, results);
 	else
 		view_top(stdout, results, options, live_final_canvas(&run->live));
 	flush_output(run);
@@ -175,11 +189,14 @@ static void report(struct run *run)
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		debug(options->debug, "the sampler on CPU %d spent %" PRIu64 " us on its own records",
 		      results->cpus[i].cpu, results->cpus[i].self_ns / NS_PER_US);
-	ok(run, !view_caveats(stdout, stderr, results, run->limit_hit));
+	ok(run, !view_caveats(stdout, stderr, results, run->stop.reason));
 
 	ok(run, actions_run(&options->on_end, run->source, NULL) == OUTCOME_UNSAVED);
-	if (run->limit_hit)
+	if (run->stop.reason)
 		puts("osnoise hit stop tracing");
+	if (run->inquiry.source && !options->no_anatomy &&
+	    (run->stop.reason == STOP_SINGLE || run->stop.reason == STOP_IPI))
+		view_anatomy(stdout, &run->inquiry.analysis, &run->stop);
 	ok(run, recording_save_triggers(run->source));
 	flush_output(run);
 }
@@ -193,10 +210,11 @@ static void run_with_source(struct run *run)
 
 	if (ok(run, power_apply(&run->power, options, &run->placement.cpus)) &&
 	    ok(run, recording_open(run->source))) {
-		if (options->warm_up_ns)
+		if (ok(run, inquiry_open(&run->inquiry, run->source)) && options->warm_up_ns)
 			warm_up(run);
 		if (!run->ending && measure(run))
 			report(run);
+		inquiry_close(&run->inquiry);
 	}
 	ok(run, power_restore(&run->power));
 }
@@ -227,7 +245,7 @@ int run(const struct options *options)
 
 	placement_free(&run.placement);
 	waiter_close(&run.waiter);
-	if (run.limit_hit)
+	if (run.stop.reason)
 		return EXIT_LIMIT;
 	return run.failed ? EXIT_ERROR : EXIT_PASSED;
 }

@@ -7,4 +7,7 @@
 /* Measure, report and put everything back. Returns the exit code. */
 int run(const struct options *options);
 
+/* The same report, from the recording that the options name. */
+int replay(const struct options *options);
+
 #endif /* RTLA_RUN_H */

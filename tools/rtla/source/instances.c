@@ -87,6 +87,25 @@ int instance_destroy(struct instance *instance)
 	return remove_instance(instance->handle);
 }
 
+/* A page has room for the number lost before it only sometimes. The statistics always do. */
+uint64_t instance_lost(struct tracefs_instance *instance)
+{
+	struct cpuset cpus = { 0 };
+	uint64_t lost = 0;
+
+	cpuset_read(&cpus, "/sys/devices/system/cpu/present");
+	cpuset_for_each(cpu, &cpus) {
+		AUTO_FREE char *file = xformat("per_cpu/cpu%d/stats", cpu);
+		AUTO_FREE char *stats = tracefs_instance_file_read(instance, file, NULL);
+		const char *overrun = stats ? strstr(stats, "\noverrun:") : NULL;
+
+		if (overrun)
+			lost += strtoull(overrun + strlen("\noverrun:"), NULL, 10);
+	}
+	cpuset_free(&cpus);
+	return lost;
+}
+
 int instances_remove_leftovers(bool verbose)
 {
 	for (const char * const *name = rtla_instances; *name; name++) {

@@ -31,6 +31,9 @@ int instance_guard(struct instance *instance);
 
 int instance_write(struct tracefs_instance *instance, const char *file, const char *text);
 
+/* How many of its records were overwritten before they were read. */
+uint64_t instance_lost(struct tracefs_instance *instance);
+
 /* Remove the instances that dead runs left. The caller must know that none is alive. */
 int instances_remove_leftovers(bool debug);
 

@@ -13,6 +13,7 @@
 
 #include "source/instances.h"
 #include "source/reader.h"
+#include "trace/traced.h"
 
 /* More than a buffer holds, but a flood must not keep us from our signals. */
 #define PAGES_PER_DRAIN	1024
@@ -159,22 +160,6 @@ static uint64_t number(const struct layout *layout, size_t field, const void *da
 	return value;
 }
 
-/* The names of x86's vectors, of arm64's handler, and of Xen's before their CPU number. */
-static bool is_ipi(const char *name)
-{
-	static const char * const names[] = {
-		"reschedule", "call_function", "call_function_single", "irq_work", "IPI",
-		"resched", "callfunc", "callfuncsingle", "irqwork",
-	};
-	size_t length = strcspn(name, "0123456789");
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strncmp(name, names[i], length) && !names[i][length])
-			return true;
-	}
-	return false;
-}
-
 static struct record decode(const struct format *format, const struct layout *layout, const char *data)
 {
 	struct record record = {
@@ -194,7 +179,7 @@ static struct record decode(const struct format *format, const struct layout *la
 			record.window.count[counter] = number(layout, 3 + counter, data);
 	} else if (format->counter == COUNT_IRQ) {
 		/* A __data_loc field has the string's offset in its low half. */
-		record.ipi = is_ipi(data + (number(layout, 1, data) & 0xffff));
+		record.ipi = ipi_kind_of(data + (number(layout, 1, data) & 0xffff)) != IPI_NONE;
 	}
 	return record;
 }
@@ -240,20 +225,4 @@ void reader_drain(struct reader *reader, struct records *records)
 uint64_t reader_count(const struct reader *reader)
 {
 	return reader->count;
-}
-
-/* A page has room for the number lost before it only sometimes. The statistics always do. */
-uint64_t reader_lost(const struct reader *reader)
-{
-	uint64_t lost = 0;
-
-	cpuset_for_each(cpu, reader->cpus) {
-		AUTO_FREE char *file = xformat("per_cpu/cpu%d/stats", cpu);
-		AUTO_FREE char *stats = tracefs_instance_file_read(reader->instance, file, NULL);
-		const char *overrun = stats ? strstr(stats, "\noverrun:") : NULL;
-
-		if (overrun)
-			lost += strtoull(overrun + strlen("\noverrun:"), NULL, 10);
-	}
-	return lost;
 }

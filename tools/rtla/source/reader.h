@@ -16,8 +16,7 @@ void reader_close(struct reader *reader);
 /* Pass on what the buffers hold. @records must be for the same CPUs. */
 void reader_drain(struct reader *reader, struct records *records);
 
-/* How many records were read, and how many overwritten first, since the open. */
+/* How many records were read since the open. */
 uint64_t reader_count(const struct reader *reader);
-uint64_t reader_lost(const struct reader *reader);
 
 #endif /* RTLA_READER_H */

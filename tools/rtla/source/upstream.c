@@ -98,7 +98,7 @@ static int upstream_arm(struct source *source)
 	reader_drain(upstream->reader, &upstream->records);
 	records_arm(&upstream->records);
 	upstream->count_base = reader_count(upstream->reader);
-	upstream->lost_base = reader_lost(upstream->reader);
+	upstream->lost_base = instance_lost(upstream->instance.handle);
 	return 0;
 }
 
@@ -256,7 +256,7 @@ static int upstream_read(struct source *source, struct results *results)
 			tally_hist_export(&upstream->records.cpus[i].hist, &results->cpus[i].hist);
 	}
 	if (!upstream->sampling) {
-		results->lost_records = reader_lost(upstream->reader) - upstream->lost_base;
+		results->lost_records = instance_lost(upstream->instance.handle) - upstream->lost_base;
 		results->read_records = reader_count(upstream->reader) - upstream->count_base;
 	}
 	return 0;

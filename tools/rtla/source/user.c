@@ -303,6 +303,8 @@ static const char *user_refusal(const struct options *options)
 {
 	if (options->tool == TOOL_HWNOISE)
 		return "it cannot turn interrupts off, as hwnoise needs";
+	if (options->tool == TOOL_WHY)
+		return "it cannot see what ran, as why needs";
 	if (options_save_trace(options))
 		return "it has no trace to save for -t, -a or a trace action";
 	if (options->stop_ipis || options->hist.ipi_only)

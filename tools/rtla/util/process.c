@@ -6,8 +6,9 @@
 #include "util/file.h"
 #include "util/process.h"
 
-#define PF_KTHREAD	0x00200000
-#define FLAGS_FIELD	6	/* counted from the state */
+#define PF_KTHREAD		0x00200000
+#define PF_NO_SETAFFINITY	0x04000000
+#define FLAGS_FIELD		6	/* counted from the state */
 
 bool process_read(pid_t pid, struct process *process)
 {
@@ -27,6 +28,7 @@ bool process_read(pid_t pid, struct process *process)
 	for (int i = 0; i < FLAGS_FIELD; i++)
 		strsep(&rest, " ");
 	process->kernel = rest && (strtoul(rest, NULL, 10) & PF_KTHREAD);
+	process->bound = rest && (strtoul(rest, NULL, 10) & PF_NO_SETAFFINITY);
 	return true;
 }
 

@@ -12,6 +12,7 @@ struct process {
 	char name[16];
 	char state;
 	bool kernel;		/* a kernel thread */
+	bool bound;		/* whose affinity cannot be changed */
 };
 
 /* Returns false if there is none. */

@@ -21,18 +21,19 @@ static bool is_terminal(int fd)
 
 void live_init(struct live *live, const struct options *options)
 {
-	bool hist = options->tool == TOOL_HIST;
+	bool table = options->tool == TOOL_TOP || options->tool == TOOL_HWNOISE;
 
 	*live = (struct live) {
 		.options = options,
-		.redraw = !hist && !options->quiet && !options->debug && is_terminal(STDOUT_FILENO),
-		.progress = hist && !options->debug && is_terminal(STDERR_FILENO),
+		.table = table,
+		.redraw = table && !options->quiet && !options->debug && is_terminal(STDOUT_FILENO),
+		.progress = !table && !options->quiet && !options->debug && is_terminal(STDERR_FILENO),
 	};
 }
 
 bool live_wanted(const struct live *live)
 {
-	return live->options->tool == TOOL_HIST ? live->progress : !live->options->quiet;
+	return live->table ? !live->options->quiet : live->progress;
 }
 
 /* Asked anew each time, so a resized window needs no signal. A serial line says 0. */

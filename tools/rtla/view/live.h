@@ -4,9 +4,10 @@
 
 #include "view/view.h"
 
-/* What is shown while a run goes on: top's table on stdout, or hist's progress on stderr. */
+/* What is shown while a run goes on: top's table on stdout, or else progress on stderr. */
 struct live {
 	const struct options *options;
+	bool table;
 	bool redraw;		/* stdout is a terminal, and ours to draw on */
 	bool progress;
 	bool drawn;		/* there is something to take away */

@@ -1,0 +1,207 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# rtla osnoise why names real causes, and its remedies work. On Debian's cloud kernel.
+# vm-modules: cpuid msr
+
+SYS=/proc/sys
+
+# why COMMANDS [OPTION...]: the analysis of a run in which they ran.
+why() {
+	exits 0 rtla osnoise why -c 1 "$(during "$1")" "${@:2}"
+	same "$(<err)" ""
+	lacks out 'missed|0x[0-9a-f]|ffff[0-9a-f]{4}'
+	adds_up
+}
+
+# blames CAUSE COUNT TASK: all of them, and to that task.
+blames() {
+	check "$(count "$1")" == "$2"
+	cause "$1" >lines
+	has lines "^ +$2 [a-z]+ by $3, PID [0-9]+( and others)?, on CPU 0$"
+}
+
+# names CAUSE TASK: for those whose number varies.
+names() {
+	check "$(count "$1")" '>=' 1
+	cause "$1" >lines
+	has lines " by $2"
+}
+
+gone() { check "$(count "$1")" == 0; }
+repeat() { echo "for i in \$(seq $1); do $2; done"; }
+
+test_a_quiet_cpu_shows_nothing_of_ours() {
+	why 'sleep 0.3' --stacks -P f:1
+	has out '; 0 IPIs arrived$'
+	lacks out 'rtla,|thread|work |tick'
+}
+
+test_static_key() {
+	why "$(repeat 10 "echo \$((i % 2)) >$SYS/kernel/sched_schedstats")" --stacks
+	check "$(count 'IPI, call of do_sync_core')" == 30
+	has out '<- sysctl_schedstats$'
+	has out '^ +10 sent by sh, PID [0-9]+, on CPU 0$'
+	has out 'Fix: make such changes before the run'
+
+	why "$(repeat 10 "echo 0 >$SYS/kernel/sched_schedstats")"
+	gone IPI
+}
+
+test_tracepoint() {
+	why "$(repeat 10 "echo \$((i % 2)) >$T/events/signal/signal_generate/enable")"
+	blames 'IPI, call of do_sync_core' 120 sh
+}
+
+test_private_membarrier() {
+	why 'provoke membarrier-private 10' -P f:1
+	blames 'IPI, call of ipi_mb' 10 provoke
+}
+
+test_global_membarrier() {
+	why 'provoke membarrier-global 10' -P f:1
+	blames 'IPI, call of ipi_mb' 10 provoke
+	why 'provoke membarrier-unregistered 10' -P f:1
+	gone 'IPI, call of ipi_mb'
+}
+
+test_tlb_shootdown() {
+	why 'provoke munmap 10' -P f:1
+	blames 'IPI, call of flush_tlb_func' 10 provoke
+	why 'provoke munmap-apart 10' -P f:1
+	gone 'IPI, call of flush_tlb_func'
+}
+
+test_expedited_rcu() {
+	mkdir dir
+	why "$(repeat 10 'mount -t tmpfs tmpfs dir; umount dir')"
+	names 'IPI, call of rcu_exp_handler' rcu_exp_
+	has out 'Fix: echo 1 > /sys/kernel/rcu_normal$'
+
+	echo 1 >/sys/kernel/rcu_normal
+	why "$(repeat 10 'mount -t tmpfs tmpfs dir; umount dir')"
+	echo 0 >/sys/kernel/rcu_normal
+	gone 'IPI, call of rcu_exp_handler'
+}
+
+# The reader answers each time, so that no two wake-ups merge.
+test_wake_up() {
+	mkfifo ping pong
+	exec 5<>ping 6<>pong
+	cp /usr/bin/bash reader
+	taskset -c 1 ./reader -c 'while read -r <&5; do echo >&6; done' &
+	asleep() { [[ $(cut -d' ' -f2,3 "/proc/$!/stat") == "(reader) S" ]]; }
+	wait_until asleep
+	wake="$(repeat 10 "echo >&5; read -r <&6; until grep -q 'State:.S' /proc/$!/status; do :; done")"
+
+	why "$wake"
+	cause thread >lines
+	has lines "  thread reader:$!$"
+	has lines '^ +10 woken by sh, PID [0-9]+, on CPU 0$'
+	has lines "Fix: taskset -pc OTHER_CPUS $!$"
+	gone 'IPI, call of nohz_full_kick_func'
+	gone 'IPI, reschedule from wakeup'
+
+	taskset -pc 0 $!
+	why "$wake"
+	gone thread
+}
+
+test_vmstat_refresh_is_reported_as_that() {
+	why "$(repeat 10 "echo 1 >$SYS/vm/stat_refresh; sleep 0.05")"
+	blames 'work refresh_vm_stats' 10 sh
+	has lines 'Something used /proc/sys/vm/stat_refresh'
+	has lines 'The time includes the [1-9][0-9]* IPIs'
+	gone 'IPI'
+	gone 'tick, reason SCHED'
+}
+
+test_clock_step() {
+	echo 0 >$SYS/kernel/timer_migration
+	why 'provoke clock-step 3'
+	blames 'IPI, call of retrigger_next_event' 3 provoke
+	why 'provoke clock-slew 3'
+	gone 'IPI, call of retrigger_next_event'
+
+	echo 1 >$SYS/kernel/timer_migration
+	why 'provoke clock-step 3'
+	gone 'IPI, call of retrigger_next_event'
+}
+
+test_module() {
+	why "$(repeat 4 'insmod /tests/msr.ko; rmmod msr')"
+	names 'IPI, call of do_(flush_tlb_all|kernel_range_flush)' insmod
+}
+
+test_nmi_backtrace() {
+	level=$(cut -f1 $SYS/kernel/printk)
+	echo 1 >$SYS/kernel/printk
+	why "$(repeat 3 'echo l >/proc/sysrq-trigger')"
+	dmesg -c >/dev/null
+	echo "$level" >$SYS/kernel/printk
+	check "$(count 'NMI nmi_cpu_backtrace_handler')" == 3
+}
+
+test_perf() {
+	why 'provoke perf-read 10'
+	blames 'IPI, call of __perf_event_read' 10 provoke
+	why 'provoke perf-open 10'
+	blames 'IPI, call of remote_function' 20 provoke
+	why 'provoke perf-open-elsewhere 10'
+	gone 'IPI, call of (remote_function|__perf)'
+}
+
+test_remote_cpuid_and_msr() {
+	insmod /tests/cpuid.ko
+	insmod /tests/msr.ko
+	inject settle
+	why 'dd if=/dev/cpu/1/cpuid of=/dev/null bs=16 count=10 2>log; dd if=/dev/cpu/1/msr of=/dev/null bs=8 skip=2 count=7 2>log'
+	blames 'IPI, call of cpuid_smp_cpuid .cpuid.$' 10 dd
+	blames 'IPI, call of __rdmsr_safe_on_cpu' 7 dd
+}
+
+test_device_interrupt() {
+	irq=$(awk -F: '/ttyS1/ { print $1 + 0 }' /proc/interrupts)
+	talk='echo @freeze 0 >/dev/ttyS1; read -r </dev/ttyS1'
+	route() { echo "$1" >"/proc/irq/$irq/smp_affinity_list"; freeze 0; }
+	route 1
+	why "$talk"
+	route 0
+	check "$(count "IRQ ttyS1:$irq")" '>=' 1
+	has out "Fix: echo OTHER_CPUS > /proc/irq/$irq/smp_affinity_list$"
+	why "$talk"
+	gone 'IRQ ttyS1'
+}
+
+test_timers_softirqs_and_self_ipis() {
+	why 'inject timers 1 1 6; inject softirq 1 4; inject self 1 5'
+	check "$(count 'timer injected_timer .injector.')" == 6
+	check "$(count 'softirq TASKLET')" == 4
+	check "$(count 'IPI to itself, for injected_irq_work')" == 5
+	# There is no advice for it, but there is its sender.
+	blames 'IPI, call of raise_tasklet' 4 inject
+}
+
+# This task was there before the run, so no wake-up explains it.
+test_the_tick_and_why_it_runs() {
+	taskset -c 1 bash -c 'touch spinning; while :; do :; done' &
+	wait_until test -e spinning
+	why "until grep -q windows=[1-9] $O/totals; do sleep 0.1; done"
+	check "$(count 'tick, reason SCHED')" '>=' 1
+	check "$(count "thread bash:$!")" '>=' 1
+}
+
+test_a_task_name_stays_text() {
+	why "printf '\\033[2J\"x-1 [0] y' >/proc/self/comm; echo call 1 3 >/proc/inject"
+	lacks out $'\033'
+	has out '^ +3 sent by \?\[2J"x-1 \[0\] y, PID'
+}
+
+test_lost_records_are_counted() {
+	launch osnoise why -c 1 --trace-buffer-size 8
+	kill -STOP "$RTLA"
+	inject call 1 2000
+	kill -INT "$RTLA"
+	kill -CONT "$RTLA"
+	ends 0 "$RTLA"
+	has out '^[0-9]+ \([0-9.]+%\) events missed'
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: provoke CAUSE COUNT
+ * From CPU 0, do something that disturbs CPU 1, as ordinary programs do.
+ */
+#include <fcntl.h>
+#include <linux/membarrier.h>
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
+#include <sys/timex.h>
+#include <time.h>
+#include <unistd.h>
+
+static long must(long result, const char *what)
+{
+	if (result < 0) {
+		perror(what);
+		exit(1);
+	}
+	return result;
+}
+
+#define MUST(call)	must((long)(call), #call)
+
+static void pin(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	MUST(sched_setaffinity(0, sizeof(set), &set));
+}
+
+static void membarrier(int command)
+{
+	MUST(syscall(SYS_membarrier, command, 0, 0));
+}
+
+/* The victim has CPU 1 to itself, as its priority is above the sampler's. */
+enum { STARTING, SPINNING };
+
+static void *victim(void *shared)
+{
+	atomic_int *state = shared;
+
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 2 }));
+	pin(1);
+	atomic_store(state, SPINNING);
+	while (atomic_load(state) == SPINNING)
+		;
+	return NULL;
+}
+
+enum company { ALONE, SIBLING, STRANGER, REGISTERED_STRANGER };
+
+/* It never ends by itself: a thread that exits would flush the TLB too. */
+static void start_victim(enum company company)
+{
+	atomic_int *state = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pthread_t thread;
+
+	if (company == SIBLING) {
+		MUST(-pthread_create(&thread, NULL, victim, state));
+	} else if (!MUST(fork())) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		if (company == REGISTERED_STRANGER)
+			membarrier(MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED);
+		victim(state);
+	}
+	while (atomic_load(state) != SPINNING)
+		usleep(1000);
+}
+
+static void barrier_private(void)
+{
+	membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+}
+
+static void barrier_global(void)
+{
+	membarrier(MEMBARRIER_CMD_GLOBAL_EXPEDITED);
+}
+
+static void unmap(void)
+{
+	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	*page = 1;
+	MUST(munmap(page, 4096));
+}
+
+static int open_counter(int cpu)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
+	};
+
+	return (int)MUST(syscall(SYS_perf_event_open, &attr, -1, cpu, -1, 0));
+}
+
+static void perf_open(void)
+{
+	close(open_counter(1));
+}
+
+static void perf_open_elsewhere(void)
+{
+	close(open_counter(0));
+}
+
+static void perf_read(void)
+{
+	static int fd;
+	long long value;
+
+	fd = fd ? fd : open_counter(1);
+	MUST(read(fd, &value, sizeof(value)));
+}
+
+/* The timer is queued on CPU 1, unless the kernel may migrate it. */
+static void with_timer(void (*change_clock)(void))
+{
+	int fd = (int)MUST(timerfd_create(CLOCK_REALTIME, 0));
+
+	pin(1);
+	MUST(timerfd_settime(fd, TFD_TIMER_ABSTIME, &(struct itimerspec) { .it_value.tv_sec = time(NULL) + 30 },
+			     NULL));
+	pin(0);
+	change_clock();
+	close(fd);
+}
+
+static void step(void)
+{
+	MUST(clock_settime(CLOCK_REALTIME, &(struct timespec) { .tv_sec = time(NULL) + 40 }));
+}
+
+static void slew(void)
+{
+	MUST(adjtimex(&(struct timex) { .modes = ADJ_OFFSET_SINGLESHOT, .offset = 1000 }));
+}
+
+static void step_clock(void)
+{
+	with_timer(step);
+}
+
+static void slew_clock(void)
+{
+	with_timer(slew);
+}
+
+static const struct {
+	const char *name;
+	void (*once)(void);
+	enum company company;
+} causes[] = {
+	{ "membarrier-private", barrier_private, SIBLING },
+	{ "membarrier-global", barrier_global, REGISTERED_STRANGER },
+	{ "membarrier-unregistered", barrier_global, STRANGER },
+	{ "munmap", unmap, SIBLING },
+	{ "munmap-apart", unmap, STRANGER },
+	{ "perf-open", perf_open },
+	{ "perf-open-elsewhere", perf_open_elsewhere },
+	{ "perf-read", perf_read },
+	{ "clock-step", step_clock },
+	{ "clock-slew", slew_clock },
+};
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc == 3 && i < sizeof(causes) / sizeof(*causes); i++) {
+		long count = strtol(argv[2], NULL, 10);
+
+		if (strcmp(argv[1], causes[i].name) != 0)
+			continue;
+
+		/* Whatever would fault or send an IPI only the first time, do before the victim is there. */
+		pin(0);
+		if (causes[i].once == barrier_private)
+			membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+		if (causes[i].company) {
+			causes[i].once();
+			usleep(1);
+			start_victim(causes[i].company);
+		}
+		while (count--)
+			causes[i].once();
+		return 0;
+	}
+	return 2;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_AUDIT_H
+#define RTLA_AUDIT_H
+
+#include "options/options.h"
+#include "util/cpuset.h"
+
+/* How well some CPUs are isolated, from /proc and /sys. Nothing is written there. */
+
+enum verdict {
+	VERDICT_OK,
+	VERDICT_FIX,
+	VERDICT_UNKNOWN,
+};
+
+struct finding {
+	const char *topic;
+	enum verdict verdict;
+	char *text;
+	char *fix;		/* NULL unless there is something to fix */
+};
+
+struct audit {
+	struct cpuset cpus;
+	struct cpuset others;	/* the rest of those online */
+	char *list;		/* both as text */
+	char *other_list;
+	char *other_mask;	/* in hexadecimal, as the kernel's masks are written */
+	char *cmdline;
+	const char *topic;
+	struct finding *findings;
+	size_t nr_findings;
+};
+
+/* Make the findings. */
+void audit_check(struct audit *audit);
+
+/* rtla isolation. Returns the exit code. */
+int isolation(const struct options *options);
+
+#endif /* RTLA_AUDIT_H */

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * We read the trace as text. The kernel then merges the CPUs in time order and
+ * names every function, those of modules too, and recordings need the parser anyway.
+ */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "run/inquiry.h"
+#include "util/process.h"
+
+#define READ_SIZE	4096
+/* Under a flood we must still get back to our signals. */
+#define FOLLOW_NS	(50 * NS_PER_MS)
+/* Enough for one gap, and quick to read on many CPUs. */
+#define ANATOMY_KB	"128"
+
+/* @cpu_field keeps what concerns the other CPUs out of the buffers. A kernel may lack any of these. */
+static const struct wanted {
+	const char *system;
+	const char *name;
+	const char *cpu_field;
+	bool has_sender;
+} events[] = {
+	{ "csd", "csd_queue_cpu", "cpu", true },
+	{ "csd", "csd_function_entry", "CPU" },
+	{ "ipi", "ipi_send_cpu", "cpu", true },
+	{ "workqueue", "workqueue_queue_work", "cpu", true },
+	{ "workqueue", "workqueue_execute_start", "CPU" },
+	{ "sched", "sched_waking", "target_cpu", true },
+	{ "timer", "hrtimer_expire_entry", "CPU" },
+	{ "timer", "timer_expire_entry", "CPU" },
+	{ "timer", "tick_stop", "CPU" },
+	{ "nmi", "nmi_handler", "CPU" },
+};
+
+/* From the first CPU to the last. An exact list could outgrow what a filter may be. */
+static char *filter_for(const char *field, const struct cpuset *cpus)
+{
+	int last = 0;
+
+	cpuset_for_each(cpu, cpus)
+		last = cpu;
+	return xformat("%s >= %d && %s <= %d", field, cpuset_next(cpus, -1), field, last);
+}
+
+static int write_event(struct tracefs_instance *instance, const struct wanted *event, const char *name,
+		       const char *text)
+{
+	AUTO_FREE char *file = xformat("events/%s/%s/%s", event->system, event->name, name);
+
+	return instance_write(instance, file, text);
+}
+
+static int enable(struct tracefs_instance *instance, const struct wanted *event, const struct source *source)
+{
+	AUTO_FREE char *filter = filter_for(event->cpu_field, &source->placement->cpus);
+	AUTO_FREE char *trigger = xformat("stacktrace if %s", filter);
+
+	if (!tracefs_event_file_exists(NULL, event->system, event->name, "enable"))
+		return 0;
+	if (write_event(instance, event, "filter", filter) ||
+	    (event->has_sender && source->options->stacks && write_event(instance, event, "trigger", trigger)))
+		return -1;
+	return write_event(instance, event, "enable", "1");
+}
+
+/* The kernel notes a task's name only when it is switched out. */
+static void take(void *context, const struct traced *traced)
+{
+	struct traced named;
+	struct process process;
+
+	if (!strcmp(traced->task.comm, "<...>") && process_read(traced->task.pid, &process)) {
+		named = *traced;
+		memcpy(named.task.comm, printable(process.name), COMM_SIZE);
+		traced = &named;
+	}
+	analysis_take(context, traced);
+}
+
+/* A new instance has the top level's options. */
+static int set_format(struct tracefs_instance *instance)
+{
+	static const char * const options[] = {
+		"context-info", "sym-offset", "nosym-addr", "nolatency-format", "noraw", "nohex", "nobin",
+		"nostacktrace", "nouserstacktrace", "overwrite", "record-cmd",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (instance_write(instance, "trace_options", options[i]))
+			return -1;
+	}
+	return instance_write(instance, "trace_clock", "mono");
+}
+
+int inquiry_open(struct inquiry *inquiry, struct source *source)
+{
+	const struct options *options = source->options;
+	bool anatomy = (options->stop_single_ns || options->stop_ipis) && !options->no_anatomy;
+	struct tracefs_instance *instance;
+
+	*inquiry = (struct inquiry) { .fd = -1 };
+	analysis_init(&inquiry->analysis);
+	if (options->tool != TOOL_WHY && !(anatomy && source->ops->prepare_trace && tracefs_tracing_dir()))
+		return 0;
+
+	inquiry->source = source;
+	inquiry->analysis.ticks_traced = true;
+	inquiry->parser = xalloc(1, sizeof(*inquiry->parser));
+	inquiry->parser->sink = (struct sink) { take, &inquiry->analysis };
+
+	instance = source_add_trace(source, TRACE_WHY);
+	if (!instance || set_format(instance))
+		return -1;
+	if (options->tool != TOOL_WHY || options->trace_buffer_kb) {
+		AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
+
+		if (instance_write(instance, "buffer_size_kb", options->trace_buffer_kb ? size : ANATOMY_KB))
+			return -1;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		if (enable(instance, &events[i], source))
+			return -1;
+	}
+
+	inquiry->fd = tracefs_instance_file_open(instance, "trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return inquiry->fd < 0 ? fail_errno("cannot open trace_pipe") : 0;
+}
+
+void inquiry_close(struct inquiry *inquiry)
+{
+	if (inquiry->fd >= 0)
+		close(inquiry->fd);
+	free(inquiry->parser);
+	analysis_free(&inquiry->analysis);
+}
+
+int inquiry_clear(const struct inquiry *inquiry)
+{
+	if (inquiry->source && tracefs_instance_file_clear(inquiry->source->traces[TRACE_WHY].handle, "trace"))
+		return fail_errno("cannot empty the trace");
+	return 0;
+}
+
+static void drain(struct inquiry *inquiry, uint64_t until_ns)
+{
+	char text[READ_SIZE];
+	ssize_t got;
+
+	inquiry->analysis.from_ns = inquiry->analysis.from_ns ? inquiry->analysis.from_ns :
+								inquiry->source->from_ns;
+	while (monotonic_ns() < until_ns && (got = read(inquiry->fd, text, sizeof(text))) > 0)
+		text_feed(inquiry->parser, text, (size_t)got);
+}
+
+void inquiry_follow(struct inquiry *inquiry)
+{
+	if (inquiry->source && inquiry->source->options->tool == TOOL_WHY)
+		drain(inquiry, monotonic_ns() + FOLLOW_NS);
+}
+
+void inquiry_finish(struct inquiry *inquiry, const struct stop *stop, struct results *results)
+{
+	bool why = inquiry->source && inquiry->source->options->tool == TOOL_WHY;
+
+	if (!why && !(inquiry->source && stop->reason))
+		return;
+
+	if (stop->reason)
+		inquiry->analysis.until_ns = stop->time_ns;
+	drain(inquiry, UINT64_MAX);
+	text_finish(inquiry->parser);
+	analysis_finish(&inquiry->analysis);
+
+	if (why) {
+		results->read_records += inquiry->analysis.records;
+		results->lost_records += instance_lost(inquiry->source->traces[TRACE_WHY].handle);
+	}
+}

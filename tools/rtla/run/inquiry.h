@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_INQUIRY_H
+#define RTLA_INQUIRY_H
+
+#include "source/source.h"
+#include "trace/text.h"
+#include "why/analysis.h"
+
+/*
+ * The analysis of a live run. For why, its trace is read as the run goes. For the
+ * anatomy of a stop it only circles in the kernel, and is read if there is one.
+ * Failures print their reason.
+ */
+struct inquiry {
+	struct source *source;		/* NULL if none is needed */
+	int fd;
+	struct text_parser *parser;
+	struct analysis analysis;
+};
+
+/* Either way, call inquiry_close() before the source is closed. */
+int inquiry_open(struct inquiry *inquiry, struct source *source);
+void inquiry_close(struct inquiry *inquiry);
+
+/* Forget what was recorded so far. */
+int inquiry_clear(const struct inquiry *inquiry);
+
+/* Analyse what has come, without blocking. */
+void inquiry_follow(struct inquiry *inquiry);
+
+/* Analyse the rest, once the source is paused. For why, tell @results what was lost. */
+void inquiry_finish(struct inquiry *inquiry, const struct stop *stop, struct results *results);
+
+#endif /* RTLA_INQUIRY_H */

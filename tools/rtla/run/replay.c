@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* -i FILE: the views of a run, from a recorded trace. */
+#include <string.h>
+
+#include "run/run.h"
+#include "trace/input.h"
+#include "view/view.h"
+#include "view/why.h"
+
+struct cpu_replay {
+	struct cpu_results totals;
+	struct osnoise_hist hist;
+	uint64_t ipis;		/* since the last window */
+};
+
+struct replay {
+	const struct options *options;
+	struct cpuset wanted;
+	struct cpuset seen;	/* the CPUs that were measured */
+	struct cpu_replay **cpus;
+	size_t nr_cpus;
+	struct analysis analysis;
+	uint64_t first_ns, last_ns;
+	unsigned int unknown;
+	bool has_windows, has_gaps, has_irqs, from_event;
+};
+
+static struct cpu_replay *cpu_of(struct replay *replay, int number)
+{
+	const struct hist_options *hist = &replay->options->hist;
+	struct cpu_replay *cpu;
+
+	while (replay->nr_cpus <= (size_t)number)
+		*APPEND(replay->cpus, replay->nr_cpus) = NULL;
+	if (replay->cpus[number])
+		return replay->cpus[number];
+
+	cpu = xalloc(1, sizeof(*cpu));
+	cpu->totals.cpu = number;
+	tally_hist_init(&cpu->hist, xalloc(tally_hist_size(hist), 1), hist);
+	cpuset_add(&replay->seen, number);
+	replay->cpus[number] = cpu;
+	return cpu;
+}
+
+/* Upstream's entry has no IPIs, but its irq_noise events tell. */
+static void add_window(struct replay *replay, struct cpu_replay *cpu, const struct traced *traced)
+{
+	struct window window = traced->window;
+
+	/* Our tracer may write each window twice, as an event and as an entry. */
+	if (replay->has_windows && traced->from_event != replay->from_event)
+		return;
+	replay->from_event = traced->from_event;
+	if (traced->unknown & BIT(COUNT_IPI))
+		window.count[COUNT_IPI] = min_u64(cpu->ipis, window.count[COUNT_IRQ]);
+	cpu->ipis = 0;
+	tally_window(&cpu->totals, &window);
+	replay->unknown |= traced->unknown;
+	replay->has_windows = true;
+}
+
+static void take(void *context, const struct traced *traced)
+{
+	struct replay *replay = context;
+	bool ipi_only = replay->options->hist.ipi_only;
+	uint64_t began_ns = traced->time_ns - min_u64(traced->time_ns, traced->window.runtime_ns);
+	struct cpu_replay *cpu;
+
+	if (traced->kind != TRACED_STACK || replay->options->stacks)
+		analysis_take(&replay->analysis, traced);
+	if (traced->kind > TRACED_NMI || (replay->options->cpus && !cpuset_has(&replay->wanted, traced->task.cpu)))
+		return;
+
+	cpu = cpu_of(replay, traced->task.cpu);
+	replay->first_ns = min_u64(replay->first_ns, began_ns);
+	replay->last_ns = max_u64(replay->last_ns, traced->time_ns);
+	replay->has_irqs |= traced->kind == TRACED_IRQ;
+	replay->has_gaps |= traced->kind == TRACED_GAP;
+
+	if (traced->kind == TRACED_WINDOW) {
+		add_window(replay, cpu, traced);
+	} else if (traced->kind == TRACED_IRQ && ipi_kind_of(traced->name) != IPI_NONE) {
+		cpu->ipis++;
+		if (ipi_only)
+			osnoise_hist_add(&cpu->hist, traced->duration_ns);
+	} else if (traced->kind == TRACED_GAP && !ipi_only) {
+		osnoise_hist_add(&cpu->hist, traced->duration_ns);
+	}
+}
+
+/* A trace that lacks the events would look like a quiet CPU. */
+static int check_contents(const struct replay *replay, bool no_runtime)
+{
+	const struct options *options = replay->options;
+	const char *path = options->input;
+
+	if (options->tool == TOOL_TOP && !replay->has_windows && no_runtime)
+		return fail("the entries in %s lack their runtime; give the trace.dat, or report it with our plugin", path);
+	if (options->cpus && strcasecmp(options->cpus, "all") != 0) {
+		cpuset_for_each(cpu, &replay->wanted) {
+			if (!cpuset_has(&replay->seen, cpu))
+				return fail("%s has nothing of the osnoise tracer's for CPU %d", path, cpu);
+		}
+	}
+	if (options->tool == TOOL_TOP && !replay->has_windows)
+		return fail("%s has no entry of the osnoise tracer", path);
+	if (options->tool != TOOL_TOP && !(options->hist.ipi_only ? replay->has_irqs : replay->has_gaps))
+		return fail("%s has no %s event; record with the osnoise events on", path,
+			    options->hist.ipi_only ? "irq_noise" : "sample_threshold");
+	return 0;
+}
+
+static void report(struct replay *replay)
+{
+	const struct options *options = replay->options;
+	struct results results;
+
+	results_init(&results, &replay->seen);
+	results.elapsed_ns = replay->last_ns - replay->first_ns;
+	results.unknown = replay->unknown & ~(replay->has_irqs ? BIT(COUNT_IPI) : 0);
+	results.read_records = replay->analysis.records;
+	results.lost_records = replay->analysis.lost;
+
+	for (size_t i = 0; i < results.nr_cpus; i++) {
+		const struct cpu_replay *cpu = replay->cpus[results.cpus[i].cpu];
+
+		results.cpus[i] = cpu->totals;
+		tally_hist_export(&cpu->hist, &results.cpus[i].hist);
+		/* A trace may end before its first window does. */
+		results.cpus[i].windows += options->tool == TOOL_HIST && !cpu->totals.windows;
+	}
+
+	analysis_finish(&replay->analysis);
+	if (options->tool == TOOL_WHY)
+		view_why(stdout, &replay->analysis, &results);
+	else if (options->tool == TOOL_HIST)
+		view_hist(stdout, &results, &options->hist);
+	else
+		view_top(stdout, &results, options, (struct canvas) { 0 });
+
+	view_caveats(stdout, stderr, &results, true);
+	if (replay->analysis.lost_some)
+		puts("unknown number of events missed, results might not be accurate");
+	results_free(&results);
+}
+
+int replay(const struct options *options)
+{
+	struct replay replay = { .options = options, .first_ns = UINT64_MAX };
+	struct cpuset all = { 0 };
+	bool no_runtime = false;
+	int err;
+
+	cpuset_parse(&all, "0-65535", NULL);
+	if (options->cpus)
+		cpuset_parse(&replay.wanted, options->cpus, &all);
+	analysis_init(&replay.analysis);
+
+	err = input_read(options->input, (struct sink) { take, &replay }, &no_runtime) ||
+	      check_contents(&replay, no_runtime);
+	if (!err)
+		report(&replay);
+	if (fflush(stdout) || ferror(stdout))
+		err = fail_errno("cannot write the output");
+
+	for (size_t i = 0; i < replay.nr_cpus; i++) {
+		if (replay.cpus[i])
+			free(replay.cpus[i]->hist.slots);
+		free(replay.cpus[i]);
+	}
+	free(replay.cpus);
+	analysis_free(&replay.analysis);
+	cpuset_free(&replay.wanted);
+	cpuset_free(&replay.seen);
+	cpuset_free(&all);
+	return err ? EXIT_ERROR : EXIT_PASSED;
+}

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The text of each event that we use, as the kernel or libtraceevent prints it. */
+#include <ctype.h>
+#include <string.h>
+
+#include "trace/payload.h"
+#include "util/cpuset.h"
+
+#define IDENTIFIER	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+/* The keys after which the fields stand, for the events that need no code of their own. */
+struct format {
+	const char *event;
+	enum traced_kind kind;
+	const char *name, *site, *target, *number;
+	bool (*parse)(const char *text, struct traced *traced);
+};
+
+enum ipi_kind ipi_kind_of(const char *name)
+{
+	/* x86's vectors, arm64's one handler, and Xen's, which end in a CPU number. */
+	static const struct {
+		const char *name;
+		enum ipi_kind kind;
+	} ipis[] = {
+		{ "reschedule", IPI_RESCHEDULE }, { "call_function", IPI_CALL },
+		{ "call_function_single", IPI_CALL }, { "irq_work", IPI_SELF }, { "IPI", IPI_ANY },
+		{ "resched", IPI_RESCHEDULE }, { "callfunc", IPI_CALL }, { "callfuncsingle", IPI_CALL },
+		{ "irqwork", IPI_SELF },
+	};
+	size_t length = strcspn(name, "0123456789");
+
+	for (size_t i = 0; i < ARRAY_SIZE(ipis); i++) {
+		if (!strncmp(name, ipis[i].name, length) && !ipis[i].name[length])
+			return ipis[i].kind;
+	}
+	return IPI_NONE;
+}
+
+void symbol_copy(char name[NAME_SIZE], const char *text)
+{
+	size_t length = strspn(text, IDENTIFIER ".");
+	const char *rest = text + length + strcspn(text + length, " \t");
+	size_t module = strncmp(rest, " [", 2) ? 0 : strspn(rest + 2, IDENTIFIER);
+
+	if (isdigit((unsigned char)*text) || strspn(text, "0123456789abcdef") >= 8)
+		length = 0;
+	/* The compiler's suffixes, such as ".isra.0", would hide a function from the advice. */
+	length = min_u64(length, strcspn(text, "."));
+	snprintf(name, NAME_SIZE, "%.*s%.*s%s", (int)min_u64(length, 63), text,
+		 length && module ? (int)min_u64(module + 2, 30) : 0, rest, length && module ? "]" : "");
+}
+
+const char *seconds_parse(const char *text, uint64_t *ns)
+{
+	uint64_t scale = NS_PER_SEC;
+	char *end;
+
+	if (!isdigit((unsigned char)*text))
+		return NULL;
+	*ns = strtoull(text, &end, 10);
+	/* Some trace clocks have no unit. */
+	if (*end != '.')
+		return end;
+
+	*ns *= NS_PER_SEC;
+	for (end++; isdigit((unsigned char)*end); end++) {
+		scale /= 10;
+		*ns += (uint64_t)(*end - '0') * scale;
+	}
+	return end;
+}
+
+/* What follows the last @key that begins a word. A task's name may come before it, and fake it. */
+static const char *after(const char *text, const char *key)
+{
+	const char *found = NULL;
+
+	for (const char *at = strstr(text, key); at; at = strstr(at + 1, key)) {
+		if (at == text || isspace((unsigned char)at[-1]))
+			found = at + strlen(key);
+	}
+	return found;
+}
+
+static bool number_after(const char *text, const char *key, int64_t *value)
+{
+	const char *at = after(text, key);
+	char *end;
+
+	if (!at)
+		return false;
+	*value = strtoll(at, &end, 10);
+	return end != at;
+}
+
+static bool symbol_after(const char *text, const char *key, char *name)
+{
+	const char *at = *key ? after(text, key) : text;
+
+	if (at)
+		symbol_copy(name, at);
+	return at;
+}
+
+/* "NAME:NUMBER", from @text up to @end. */
+static bool parse_named(const char *text, const char *end, char *name, size_t size, int64_t *number)
+{
+	const char *colon = end > text ? memrchr(text, ':', (size_t)(end - text)) : NULL;
+
+	if (!colon)
+		return false;
+	snprintf(name, size, "%.*s", (int)(colon - text), text);
+	printable(name);
+	*number = strtoll(colon + 1, NULL, 10);
+	return true;
+}
+
+/* @at follows "start ". */
+static bool parse_span(const char *at, struct traced *traced)
+{
+	char *end;
+
+	at = at ? seconds_parse(at, &traced->start_ns) : NULL;
+	if (!at || strncmp(at, " duration ", 10) != 0 || !isdigit((unsigned char)at[10]))
+		return false;
+	traced->duration_ns = strtoull(at + 10, &end, 10);
+	return !strncmp(end, " ns", 3) && traced->duration_ns <= INT64_MAX;
+}
+
+static bool parse_bare_span(const char *text, struct traced *traced)
+{
+	return parse_span(after(text, "start "), traced);
+}
+
+static bool parse_context(const char *text, struct traced *traced)
+{
+	const char *span = after(text, "start ");
+
+	return parse_span(span, traced) && parse_named(text, span, traced->name, NAME_SIZE, &traced->number);
+}
+
+static bool parse_ipi(const char *text, struct traced *traced)
+{
+	const char *sender = strstr(text, " ns sender ");
+	const char *cpu = after(text, "cpu ");
+	int64_t pid;
+
+	if (!sender || !cpu || !parse_named(sender + 11, cpu, traced->sender.comm, COMM_SIZE, &pid))
+		return false;
+	traced->sender.pid = (pid_t)pid;
+	traced->sender.cpu = (int)strtol(cpu, NULL, 10);
+	traced->number = !strncmp(text, "resched", 7) ? IPI_RESCHEDULE : !strncmp(text, "call", 4) ? IPI_CALL :
+			 !strncmp(text, "self", 4) ? IPI_SELF : IPI_ANY;
+	return true;
+}
+
+static bool parse_waking(const char *text, struct traced *traced)
+{
+	const char *pid = after(text, "pid=");
+
+	if (strncmp(text, "comm=", 5) != 0 || !pid || pid - text < 10)
+		return false;
+	snprintf(traced->name, COMM_SIZE, "%.*s", (int)(pid - text) - 10, text + 5);
+	printable(traced->name);
+	return true;
+}
+
+static void set_window(struct traced *traced, const int64_t times[3], const int64_t counts[COUNTERS])
+{
+	traced->window.runtime_ns = (uint64_t)times[0] * NS_PER_US;
+	traced->window.noise_ns = (uint64_t)times[1] * NS_PER_US;
+	traced->window.max_single_ns = (uint64_t)times[2] * NS_PER_US;
+	for (int i = 0; i < COUNTERS; i++) {
+		traced->window.count[i] = counts[i] < 0 ? 0 : (uint64_t)counts[i];
+		traced->unknown |= counts[i] < 0 ? BIT(i) : 0;
+	}
+}
+
+static bool parse_keyed_window(const char *text, struct traced *traced)
+{
+	static const char * const keys[] = {
+		"runtime=", "noise=", "max_sample=", "hw_count=", "nmi_count=", "irq_count=",
+		"softirq_count=", "thread_count=", "ipi_count=",
+	};
+	int64_t values[ARRAY_SIZE(keys)] = { [3 + COUNT_IPI] = -1 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (!number_after(text, keys[i], &values[i]) && i != 3 + COUNT_IPI)
+			return false;
+	}
+	set_window(traced, values, values + 3);
+	return values[0] >= 0 && values[1] >= 0 && values[2] >= 0;
+}
+
+/* The entry as the kernel prints it: runtime, noise, the share available, max and the counts. */
+static bool parse_entry(const char *text, struct traced *traced)
+{
+	int64_t values[3 + COUNTERS] = { [3 + COUNT_IPI] = -1 };
+	size_t count = 0;
+
+	for (char *end; isdigit((unsigned char)*text) && count < ARRAY_SIZE(values);
+	     text = end + strspn(end, " \t")) {
+		int64_t value = strtoll(text, &end, 10);
+
+		if (*end == '.')
+			end += 1 + strspn(end + 1, "0123456789");
+		else
+			values[count++] = value;
+	}
+	set_window(traced, values, values + 3);
+	return count >= 3 + COUNT_IPI;
+}
+
+static const struct format formats[] = {
+	{ "sample_threshold", TRACED_GAP, .number = "interference ", .parse = parse_bare_span },
+	{ "irq_noise", TRACED_IRQ, .parse = parse_context },
+	{ "thread_noise", TRACED_THREAD, .parse = parse_context },
+	{ "softirq_noise", TRACED_SOFTIRQ, .parse = parse_context },
+	{ "nmi_noise", TRACED_NMI, .parse = parse_bare_span },
+	{ "ipi_noise", TRACED_IPI, "func ", "callsite ", .parse = parse_ipi },
+	{ "osnoise", TRACED_WINDOW, .parse = parse_keyed_window },
+	{ "osnoise_sample", TRACED_WINDOW, .parse = parse_keyed_window },
+	{ "csd_queue_cpu", TRACED_CALL_QUEUED, "func=", "callsite=", "cpu=" },
+	{ "csd_function_entry", TRACED_CALL, "func=" },
+	{ "ipi_send_cpu", TRACED_IPI_SENT, "callback=", "callsite=", "cpu=" },
+	{ "workqueue_queue_work", TRACED_WORK_QUEUED, "function=", .target = "cpu=" },
+	{ "workqueue_execute_start", TRACED_WORK, "function " },
+	{ "sched_waking", TRACED_WAKING, .target = "target_cpu=", .number = "pid=", .parse = parse_waking },
+	{ "hrtimer_expire_entry", TRACED_HRTIMER, "function=" },
+	{ "timer_expire_entry", TRACED_TIMER, "function=" },
+	{ "tick_stop", TRACED_TICK_STOP, "dependency=", .number = "success=" },
+	{ "nmi_handler", TRACED_NMI_HANDLER, "", .number = "handled: " },
+};
+
+static bool parse_as(const struct format *format, const char *text, struct traced *traced)
+{
+	int64_t target = traced->task.cpu;
+
+	traced->kind = format->kind;
+	if ((format->name && !symbol_after(text, format->name, traced->name)) ||
+	    (format->site && !symbol_after(text, format->site, traced->site)) ||
+	    (format->number && !number_after(text, format->number, &traced->number)) ||
+	    (format->target && !number_after(text, format->target, &target)))
+		return false;
+
+	/* Unbound work has a number beyond the last CPU. */
+	traced->target = target < 0 || target > CPUSET_MAX_CPU ? -1 : (int)target;
+	return !format->parse || format->parse(text, traced);
+}
+
+enum payload payload_parse(const char *text, struct traced *traced)
+{
+	size_t length = strspn(text, IDENTIFIER);
+	const char *rest = text + length + (text[length] == ':');
+
+	if (isdigit((unsigned char)*text)) {
+		traced->kind = TRACED_WINDOW;
+		traced->target = traced->task.cpu;
+		return parse_entry(text, traced) ? PAYLOAD_OK : PAYLOAD_MALFORMED;
+	}
+
+	rest += strspn(rest, " \t");
+	for (size_t i = 0; i < ARRAY_SIZE(formats) && text[length] == ':'; i++) {
+		if (strncmp(text, formats[i].event, length) != 0 || formats[i].event[length])
+			continue;
+		if (formats[i].kind == TRACED_WINDOW && !strncmp(rest, "noise:", 6))
+			return PAYLOAD_NO_RUNTIME;
+		traced->from_event = length > strlen("osnoise");
+		return parse_as(&formats[i], rest, traced) ? PAYLOAD_OK : PAYLOAD_MALFORMED;
+	}
+	return PAYLOAD_FOREIGN;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_PAYLOAD_H
+#define RTLA_PAYLOAD_H
+
+#include "trace/traced.h"
+
+enum payload {
+	PAYLOAD_OK,
+	PAYLOAD_FOREIGN,	/* an event that is of no use to us */
+	PAYLOAD_MALFORMED,
+	PAYLOAD_NO_RUNTIME,	/* an entry, as trace-cmd prints it without our plugin */
+};
+
+/* Fill in @traced from the text that follows a record's timestamp. */
+enum payload payload_parse(const char *text, struct traced *traced);
+
+/* Copy the function that @text starts with, and its module, but no offset. "" for an address. */
+void symbol_copy(char name[NAME_SIZE], const char *text);
+
+/* "12.345678" as nanoseconds. Returns what follows, or NULL. */
+const char *seconds_parse(const char *text, uint64_t *ns);
+
+#endif /* RTLA_PAYLOAD_H */

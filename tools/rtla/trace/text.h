@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_TEXT_H
+#define RTLA_TEXT_H
+
+#include "trace/traced.h"
+
+#define TEXT_MAX_LINE	4096
+#define STACK_SIZE	1024
+
+/* Turns ftrace's or trace-cmd's text into records. It takes the text in pieces of any size. */
+struct text_parser {
+	struct sink sink;
+	uint64_t lines;
+	uint64_t records;	/* of any event */
+	uint64_t bad_lines;	/* not counting those above the first record */
+	uint64_t first_bad_line;
+	uint64_t cut_line;	/* the last, if it is a record with no end of line */
+	bool no_runtime;	/* there were entries that lack it */
+
+	char line[TEXT_MAX_LINE];
+	size_t length;
+	bool in_stack;
+	struct traced stack_owner;
+	char stack[STACK_SIZE];
+};
+
+void text_feed(struct text_parser *parser, const char *text, size_t size);
+void text_finish(struct text_parser *parser);
+
+#endif /* RTLA_TEXT_H */

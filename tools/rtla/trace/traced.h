@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_TRACED_H
+#define RTLA_TRACED_H
+
+#include <sys/types.h>
+
+#include "stats/tally.h"
+
+#define COMM_SIZE	16
+#define NAME_SIZE	96
+
+enum traced_kind {
+	TRACED_WINDOW,		/* window, unknown; target is its CPU */
+	TRACED_GAP,		/* number: the contexts that began in it */
+
+	/* A context has ended. */
+	TRACED_THREAD,		/* name; number: its PID */
+	TRACED_SOFTIRQ,		/* name */
+	TRACED_IRQ,		/* name; number: the IRQ or vector */
+	TRACED_NMI,
+	TRACED_IPI,		/* more about the last IRQ: name, site, sender; number: its kind */
+
+	/* Something was asked of the CPU in target. */
+	TRACED_CALL_QUEUED,	/* name, site */
+	TRACED_IPI_SENT,	/* name: the callback, empty for a reschedule; site */
+	TRACED_WORK_QUEUED,	/* name */
+	TRACED_WAKING,		/* name; number: the PID */
+	TRACED_STACK,		/* of the last of these on the same CPU */
+
+	/* The function in name runs, within a context that ends later. */
+	TRACED_CALL,
+	TRACED_WORK,
+	TRACED_HRTIMER,
+	TRACED_TIMER,
+	TRACED_NMI_HANDLER,	/* number: whether it handled the NMI */
+
+	TRACED_TICK_STOP,	/* number: whether it stopped; name: why not */
+	TRACED_LOST,		/* number: how many records, or -1 */
+};
+
+enum ipi_kind {
+	IPI_RESCHEDULE,
+	IPI_CALL,
+	IPI_SELF,
+	IPI_ANY,		/* an IPI, of a kind that its name does not tell */
+	IPI_NONE,
+};
+
+struct task {
+	char comm[COMM_SIZE];
+	pid_t pid;		/* -1: unknown */
+	int cpu;
+};
+
+/* One record of a trace. Its text is printable, and a function is never an address. */
+struct traced {
+	enum traced_kind kind;
+	struct task task;	/* the one that was running, and where */
+	uint64_t time_ns;
+	uint64_t start_ns;	/* by another clock than time_ns, possibly */
+	uint64_t duration_ns;
+	int target;
+	int64_t number;
+	char name[NAME_SIZE];
+	char site[NAME_SIZE];
+	struct task sender;
+	struct window window;
+	unsigned int unknown;	/* BIT(COUNT_*) */
+	bool from_event;	/* a window from osnoise_sample, and not from the entry */
+	const char *stack;	/* a line for each frame, the innermost first */
+};
+
+/* Where records go. */
+struct sink {
+	void (*take)(void *context, const struct traced *traced);
+	void *context;
+};
+
+/* By an interrupt's name in irq_noise. */
+enum ipi_kind ipi_kind_of(const char *name);
+
+#endif /* RTLA_TRACED_H */

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The causes of noise, and the anatomy of one gap. */
+#include <string.h>
+
+#include "view/why.h"
+#include "why/advice.h"
+
+#define INDENT		10
+#define WIDTH		79
+#define MAX_SHOWN	40
+
+static void print_us(FILE *out, int width, uint64_t ns)
+{
+	fprintf(out, "%*" PRIu64 ".%03" PRIu64, width > 4 ? width - 4 : 1, ns / NS_PER_US, ns % NS_PER_US);
+}
+
+static void print_cause(FILE *out, const struct cause *cause)
+{
+	static const struct {
+		const char *named, *unnamed;
+	} words[] = {
+		[CAUSE_CALL]		= { "IPI, call of ", "IPI, call of an unknown function" },
+		[CAUSE_RESCHEDULE]	= { "IPI, reschedule from ", "IPI, reschedule" },
+		[CAUSE_SELF_IPI]	= { "IPI to itself, for ", "IPI to itself" },
+		[CAUSE_IPI]		= { "IPI with no known sender, ", "IPI with no known sender" },
+		[CAUSE_IRQ]		= { "IRQ ", "IRQ" },
+		[CAUSE_TIMER]		= { "timer ", "timer" },
+		[CAUSE_TICK]		= { "tick, reason ", "tick" },
+		[CAUSE_SOFTIRQ]		= { "softirq ", "softirq" },
+		[CAUSE_NMI]		= { "NMI ", "NMI" },
+		[CAUSE_THREAD]		= { "thread ", "thread" },
+		[CAUSE_WORK]		= { "work ", "work" },
+		[CAUSE_HARDWARE]	= { .unnamed = "hardware" },
+		[CAUSE_UNEXPLAINED]	= { .unnamed = "unexplained" },
+		[CAUSE_OTHERS]		= { .unnamed = "other causes, too many to list" },
+	};
+
+	fprintf(out, "%s%s", *cause->name ? words[cause->kind].named : words[cause->kind].unnamed, cause->name);
+	if (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD)
+		fprintf(out, ":%" PRId64, cause->number);
+}
+
+/* The sampler asks for nothing: if it was running, an interrupt did. */
+static void print_origin(FILE *out, enum cause_kind kind, const struct task *task, bool several)
+{
+	fputs(kind == CAUSE_WORK ? "queued by " : kind == CAUSE_THREAD ? "woken by " : "sent by ", out);
+	if (!task->pid || !strncmp(task->comm, "osnoise/", strlen("osnoise/")))
+		fprintf(out, "an interrupt or the scheduler on CPU %d", task->cpu);
+	else
+		fprintf(out, "%s, PID %d%s, on CPU %d", task->comm, task->pid, several ? " and others" : "",
+			task->cpu);
+}
+
+static void print_stack(FILE *out, int indent, const char *stack)
+{
+	for (const char *end; stack && (end = strchr(stack, '\n')); stack = end + 1)
+		fprintf(out, "%*s<- %.*s\n", indent, "", (int)(end - stack), stack);
+}
+
+static void print_wrapped(FILE *out, int indent, const char *text)
+{
+	while (*text) {
+		size_t length = strlen(text);
+		const char *space = length > (size_t)(WIDTH - indent) ?
+				    memrchr(text, ' ', (size_t)(WIDTH - indent) + 1) : NULL;
+
+		length = space ? (size_t)(space - text) : length;
+		fprintf(out, "%*s%.*s\n", indent, "", (int)length, text);
+		text += length + !!space;
+	}
+}
+
+/* A remedy stays on one line, to be copied. No text of another user's goes into it. */
+static void print_advice(FILE *out, int indent, const struct cause *cause, int cpu)
+{
+	const struct advice *advice = advice_for(cause);
+
+	if (!advice)
+		return;
+	print_wrapped(out, indent, advice->why);
+	if (!advice->remedy)
+		return;
+
+	fprintf(out, "%*s%s: ", indent, "", advice->tested ? "Fix" : "Try");
+	for (const char *c = advice->remedy; *c; c++) {
+		if (*c != '{') {
+			fputc(*c, out);
+			continue;
+		}
+		fprintf(out, "%" PRId64, c[1] == 'c' ? cpu : cause->number);
+		c += strcspn(c, "}");
+	}
+	fputc('\n', out);
+}
+
+static void print_details(FILE *out, const struct cause *cause)
+{
+	for (size_t i = 0; i < cause->nr_culprits; i++) {
+		const struct culprit *culprit = &cause->culprits[i];
+
+		fprintf(out, "%*s%" PRIu64 " ", INDENT, "", culprit->count);
+		print_origin(out, cause->kind, &culprit->origin.task, culprit->several);
+		fputc('\n', out);
+		print_stack(out, INDENT + 2, culprit->origin.stack);
+	}
+	if (cause->other_culprits)
+		fprintf(out, "%*s%" PRIu64 " by others\n", INDENT, "", cause->other_culprits);
+	if (cause->shared)
+		fprintf(out, "%*s%" PRIu64 " of these calls shared an IPI with another\n", INDENT, "",
+			cause->shared);
+	if (cause->ipis || cause->ticks)
+		fprintf(out, "%*sThe time includes the %" PRIu64 " IPIs and %" PRIu64 " ticks that it led to.\n",
+			INDENT, "", cause->ipis, cause->ticks);
+}
+
+static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_results *cpu)
+{
+	fprintf(out, "CPU %d lost ", cpu->cpu);
+	print_us(out, 0, ledger->noise_ns);
+	fputs(" us", out);
+	if (cpu->runtime_ns)
+		fprintf(out, " of %" PRIu64 " us", cpu->runtime_ns / NS_PER_US);
+	fprintf(out, ", in %" PRIu64 " gaps; %" PRIu64 " IPIs arrived\n", ledger->gaps, ledger->ipis);
+
+	for (size_t i = 0, shown = 0; i < ledger->causes.count; i++) {
+		const struct cause *cause = ledger->causes.list[i];
+
+		/* It was asked for, but did not happen within a window. */
+		if (!cause->count && !cause->total_ns && !cause->ipis && !cause->ticks)
+			continue;
+		if (!shown++)
+			fprintf(out, "%8s %14s %12s  %s\n", "Count", "Total us", "Worst us", "Cause");
+
+		fprintf(out, "%8" PRIu64 " ", cause->count);
+		print_us(out, 14, cause->total_ns);
+		fputc(' ', out);
+		print_us(out, 12, cause->worst_ns);
+		fputs("  ", out);
+		print_cause(out, cause);
+		fputc('\n', out);
+		print_details(out, cause);
+		print_advice(out, INDENT, cause, cpu->cpu);
+	}
+}
+
+void view_why(FILE *out, const struct analysis *analysis, const struct results *results)
+{
+	static const struct ledger quiet;
+	size_t shown = 0;
+
+	for (size_t i = 0; i < results->nr_cpus; i++) {
+		const struct ledger *ledger = analysis_of(analysis, results->cpus[i].cpu);
+
+		if (!results->cpus[i].windows && !(ledger && (ledger->gaps || ledger->ipis)))
+			continue;
+		if (shown++)
+			fputc('\n', out);
+		print_cpu(out, ledger ? ledger : &quiet, &results->cpus[i]);
+	}
+}
+
+/* An item is within each of a lower level that began before it and ended after. */
+static int depth_of(const struct anatomy *anatomy, const struct item *item)
+{
+	unsigned int levels = 0;
+
+	for (const struct item *outer = item + 1; outer < anatomy->items + anatomy->nr_items; outer++) {
+		if (outer->level < item->level && outer->start_ns <= item->start_ns)
+			levels |= BIT(outer->level);
+	}
+	return __builtin_popcount(levels);
+}
+
+static void print_item(FILE *out, const struct anatomy *anatomy, const struct item *item)
+{
+	int indent = 2 + 2 * depth_of(anatomy, item);
+
+	print_us(out, 14, item->start_ns - min_u64(item->start_ns, anatomy->start_ns));
+	fputc(' ', out);
+	print_us(out, 13, item->duration_ns);
+	fprintf(out, "%*s", indent, "");
+	print_cause(out, item->cause);
+	if (item->count > 1)
+		fprintf(out, " (%" PRIu64 " times)", item->count);
+	if (item->origin.task.pid >= 0) {
+		fputs(", ", out);
+		print_origin(out, item->cause->kind, &item->origin.task, false);
+	}
+	fputc('\n', out);
+	print_stack(out, 30 + indent, item->origin.stack);
+}
+
+static int earliest_first(const void *a, const void *b)
+{
+	const struct item *x = *(const struct item * const *)a, *y = *(const struct item * const *)b;
+
+	if (x->start_ns != y->start_ns)
+		return x->start_ns < y->start_ns ? -1 : 1;
+	return (int)x->level - (int)y->level;
+}
+
+static void print_items(FILE *out, const struct anatomy *anatomy, int cpu, bool ipi)
+{
+	AUTO_FREE const struct item **order = xalloc(anatomy->nr_items, sizeof(*order));
+	const struct item *chief = NULL;
+	uint64_t left = anatomy->duration_ns;
+
+	for (size_t i = 0; i < anatomy->nr_items; i++) {
+		order[i] = &anatomy->items[i];
+		left -= min_u64(order[i]->duration_ns, left);
+		if (ipi ? order[i]->ipi : !chief || order[i]->duration_ns > chief->duration_ns)
+			chief = order[i];
+	}
+	qsort(order, anatomy->nr_items, sizeof(*order), earliest_first);
+
+	fprintf(out, "%14s %13s  %s\n", "At us", "Net us", "What ran");
+	/* A long gap is full of ticks. Keep the start, and whatever matters most. */
+	for (size_t i = 0; i < anatomy->nr_items; i++) {
+		if (i < MAX_SHOWN || order[i] == chief)
+			print_item(out, anatomy, order[i]);
+	}
+	if (anatomy->nr_items > MAX_SHOWN)
+		fprintf(out, "%30s(of %zu in all)\n", "", anatomy->nr_items);
+	if (left) {
+		fprintf(out, "%15s", "");
+		print_us(out, 13, left);
+		fputs(chief ? "  unexplained\n" : "  hardware: nothing that the kernel can see\n", out);
+	}
+	if (chief)
+		print_advice(out, 2, chief->root ? chief->root : chief->cause, cpu);
+}
+
+void view_anatomy(FILE *out, const struct analysis *analysis, const struct stop *stop)
+{
+	const struct ledger *ledger = analysis_of(analysis, stop->cpu);
+	const struct anatomy *anatomy = NULL;
+
+	if (ledger)
+		anatomy = stop->reason == STOP_IPI ? &ledger->last_ipi : &ledger->last_gap;
+	if (!anatomy || !anatomy->known) {
+		fputs("  The trace does not have the gap that stopped it.\n", out);
+		return;
+	}
+
+	if (anatomy->duration_ns) {
+		fprintf(out, "  The gap of ");
+		print_us(out, 0, anatomy->duration_ns);
+		fprintf(out, " us on CPU %d:\n", stop->cpu);
+	} else {
+		fprintf(out, "  The IPI on CPU %d, which was below the threshold:\n", stop->cpu);
+	}
+	print_items(out, anatomy, stop->cpu, stop->reason == STOP_IPI);
+}

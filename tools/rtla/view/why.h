@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_WHY_H
+#define RTLA_WHY_H
+
+#include "why/analysis.h"
+
+/* The ranked causes for each CPU of @results. */
+void view_why(FILE *out, const struct analysis *analysis, const struct results *results);
+
+/* What ran in the gap that stopped the run. Every line is indented, for hist's parsers. */
+void view_anatomy(FILE *out, const struct analysis *analysis, const struct stop *stop);
+
+#endif /* RTLA_WHY_H */

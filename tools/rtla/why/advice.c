@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What we know of each cause. To add one, add a row; the first that matches is taken. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "why/advice.h"
+
+#define IPI	(BIT(CAUSE_CALL) | BIT(CAUSE_SELF_IPI))
+#define RESCHED	BIT(CAUSE_RESCHEDULE)
+#define WORK	BIT(CAUSE_WORK)
+#define TIMER	BIT(CAUSE_TIMER)
+#define TICK	BIT(CAUSE_TICK)
+#define THREAD	BIT(CAUSE_THREAD)
+#define TESTED	true
+
+static const struct advice table[] = {
+	{ IPI, "do_sync_core",
+	  "The kernel patched its own code, as it does when a trace event or a switch such as kernel.sched_schedstats changes.",
+	  "make such changes before the run; writing the value that is already there is harmless", TESTED },
+	{ IPI, "ipi_mb ipi_sync_core ipi_rseq",
+	  "membarrier() interrupted a thread of the caller, or of a process that has registered for the global kind.",
+	  "do not call membarrier(MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED) in the isolated process", TESTED },
+	{ IPI, "flush_tlb_func",
+	  "The address space that runs here was changed from another CPU, by munmap(), mprotect() or compaction.",
+	  "run the isolated work as a process of its own, with no thread on another CPU", TESTED },
+	{ IPI, "do_flush_tlb_all do_kernel_range_flush __cpa_flush_*",
+	  "Kernel mappings changed, as when a module or a BPF program or map comes or goes.",
+	  "load modules and BPF programs before the run" },
+	{ IPI, "rcu_exp_handler",
+	  "Something such as an unmount asked RCU for a fast grace period, which spares a CPU that is in user space.",
+	  "echo 1 > /sys/kernel/rcu_normal", TESTED },
+	{ IPI, "rcu_barrier_handler",
+	  "RCU was flushed, as when a network namespace or a module goes.",
+	  "do not start or stop containers during the run" },
+	{ IPI, "retrigger_next_event",
+	  "The wall clock was stepped while a CLOCK_REALTIME timer was queued here.",
+	  "sysctl kernel.timer_migration=1, or slew the clock and do not step it", TESTED },
+	{ IPI, "remote_function __perf_event_read __perf_install_in_context event_function",
+	  "A perf counter on this CPU was opened, read or closed.",
+	  "count on the other CPUs only: perf stat -C OTHER_CPUS", TESTED },
+	{ IPI, "cpuid_smp_cpuid",
+	  "Something read /dev/cpu/N/cpuid, which the kernel answers on that CPU.",
+	  "chmod 0 /dev/cpu/{cpu}/cpuid, and keep root's monitors off it" },
+	{ IPI, "__rdmsr_* __wrmsr_*",
+	  "A register of this CPU was used from another, as turbostat and power monitors do.",
+	  "leave this CPU out of the monitor: turbostat --cpu OTHER_CPUS" },
+	{ IPI, "sched_ttwu_pending",
+	  "A task was woken while this CPU was idle.", "boot with idle=poll", TESTED },
+	{ IPI, "nohz_full_kick_func",
+	  "The tick had to restart, usually because a second task became runnable here.",
+	  "rtla isolation -c {cpu}" },
+	{ IPI, "tlb_remove_table_smp_sync",
+	  "Page tables were freed, often by khugepaged.",
+	  "echo never > /sys/kernel/mm/transparent_hugepage/enabled" },
+	{ IPI, "invalidate_bh_lru",
+	  "A file system was unmounted, or a block device closed.", "use a newer kernel" },
+	{ IPI, "__blk_mq_complete_request_remote",
+	  "I/O that was submitted here has completed.", "echo 0 > /sys/block/DISK/queue/rq_affinity" },
+	{ IPI, "rps_trigger_softirq trigger_rx_softirq",
+	  "Packet steering sent network work here.",
+	  "take CPU {cpu} out of /sys/class/net/*/queues/rx-*/rps_cpus" },
+	{ IPI, "rto_push_irq_work_func",
+	  "The scheduler is balancing real-time tasks.", "boot with isolcpus=domain,{cpu}" },
+	{ IPI | TIMER, "watchdog_check_skew_remote clocksource_watchdog",
+	  "The kernel is checking its clock source.", "boot with tsc=nowatchdog" },
+	{ IPI, "mon_event_count rdt_ctrl_update",
+	  "resctrl was read or changed.", "leave a housekeeping CPU in each cache domain" },
+	{ IPI, "ack_kick",
+	  "KVM asked a virtual CPU to leave its guest.", "do not change guest memory during the run" },
+	{ IPI, "do_nothing",
+	  "Every CPU was made to synchronise, as after new code is loaded.",
+	  "load modules and BPF programs before the run" },
+	{ IPI, "rb_wake_up_waiters",
+	  "Something is blocked reading this CPU's trace buffer.",
+	  "read trace and not trace_pipe; use trace-cmd start and not record" },
+	{ IPI, "wake_up_klogd_work_func", "The kernel logged a message on this CPU.", "dmesg" },
+
+	{ RESCHED, "resched_cpu",
+	  "RCU had waited too long for this CPU, which was busy in the kernel or held up by a hypervisor." },
+	{ RESCHED, "*", "A task here was woken, or had its priority or affinity changed.",
+	  "rtla isolation -c {cpu}" },
+
+	{ WORK, "refresh_vm_stats",
+	  "Something used /proc/sys/vm/stat_refresh, which runs on every CPU.",
+	  "do not read or write vm.stat_refresh" },
+	{ WORK, "vmstat_update",
+	  "The kernel gathered this CPU's memory statistics.", "sysctl vm.stat_interval=3600" },
+	{ WORK, "lru_add_drain_per_cpu drain_local_memcg_stock drain_local_stock",
+	  "Memory that this CPU had cached was called in, as for page migration or a cgroup's limit.",
+	  "allocate and lock the isolated work's memory before the run" },
+	{ WORK, "flush_backlog",
+	  "A network device went away.", "do not start or stop containers during the run" },
+	{ WORK, "*", "A work item was queued on this CPU.",
+	  "echo OTHER_CPUS_MASK > /sys/devices/virtual/workqueue/cpumask, which moves unbound work" },
+
+	{ TICK, "PERIODIC", "This CPU does not stop its tick.", "boot with nohz_full={cpu}" },
+	{ TICK, "SCHED", "More than one task wanted this CPU.", "rtla isolation -c {cpu}" },
+	{ TICK, "PERF_EVENTS", "A perf event needs the tick.", "perf record -C OTHER_CPUS" },
+	{ TICK, "POSIX_TIMER", "A CPU-time timer or limit needs the tick.", "ulimit -t unlimited" },
+	{ TICK, "CLOCK_UNSTABLE", "The kernel does not trust the TSC.", "dmesg | grep -i tsc" },
+	{ TICK, "RCU RCU_EXP", "RCU was waiting for this CPU.", "boot with rcu_nocbs={cpu}" },
+	{ TICK, "LAST", "Nothing held the tick: it ran for a timer, or once more before it stopped." },
+
+	{ TIMER, "dl_task_timer",
+	  "This is the scheduler's timer for a deadline task, or for the share that it keeps for ordinary ones.",
+	  "echo 0 > /sys/kernel/debug/sched/fair_server/cpu{cpu}/runtime" },
+	{ TIMER, "watchdog_timer_fn", "The lockup detector runs here.",
+	  "sysctl kernel.watchdog_cpumask=OTHER_CPUS" },
+	{ TIMER, "mce_timer_fn", "The kernel polled for machine checks.",
+	  "echo 0 > /sys/devices/system/machinecheck/machinecheck{cpu}/check_interval" },
+	{ TIMER, "perf_swevent_hrtimer perf_mux_hrtimer_handler", "perf is sampling this CPU.",
+	  "perf record -C OTHER_CPUS" },
+	{ TIMER, "hrtimer_wakeup", "A task that sleeps on this CPU was due.", "rtla isolation -c {cpu}" },
+
+	{ BIT(CAUSE_NMI), "nmi_cpu_backtrace_handler",
+	  "A backtrace of all CPUs was asked for, by sysrq-l or a stall detector.", "dmesg" },
+	{ BIT(CAUSE_NMI), "perf_event_nmi_handler",
+	  "perf or the NMI watchdog is sampling this CPU.", "sysctl kernel.nmi_watchdog=0" },
+
+	{ BIT(CAUSE_IRQ), "local_timer arch_timer", "This is the tick or another timer." },
+	{ BIT(CAUSE_IRQ), "thermal_apic", "The CPU is too hot, or at its power limit.", "dmesg" },
+	{ BIT(CAUSE_IRQ), "*_apic deferred_error x86_platform_ipi", "The processor reported an event.", "dmesg" },
+	{ BIT(CAUSE_IRQ), "*", "A device's interrupt is routed to this CPU.",
+	  "echo OTHER_CPUS > /proc/irq/{number}/smp_affinity_list", TESTED },
+
+	{ THREAD, "rtla rtla-*", "rtla itself had to run here.", "rtla ... -H OTHER_CPUS" },
+	{ THREAD, "migration/*", "The scheduler moved a task, or the kernel stopped every CPU for a moment." },
+	{ THREAD, "ksoftirqd/* ktimers/* rcuc/* irq_work/* kworker/* cpuhp/*",
+	  "This kernel thread finishes what an interrupt or another task began." },
+	{ THREAD, "irq/*", "This thread handles a device's interrupt, and follows it.", "rtla isolation -c {cpu}" },
+	{ THREAD, "*", "Another task may run on this CPU.", "taskset -pc OTHER_CPUS {number}", TESTED },
+
+	{ BIT(CAUSE_HARDWARE), "*", "Nothing that the kernel can see ran, so it was firmware or a hypervisor.",
+	  "rtla hwnoise -c {cpu}" },
+	{ BIT(CAUSE_UNEXPLAINED), "*", "This is the way into and out of the above, and whatever shared their gaps." },
+};
+
+static bool matches(const char *patterns, const char *name)
+{
+	AUTO_FREE char *copy = xformat("%s", patterns);
+
+	for (char *rest = copy; rest;) {
+		if (!fnmatch(strsep(&rest, " "), name, 0))
+			return true;
+	}
+	return false;
+}
+
+const struct advice *advice_for(const struct cause *cause)
+{
+	char name[NAME_SIZE];
+
+	/* Without the module. */
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(cause->name, " "), cause->name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
+		if ((table[i].kinds & BIT(cause->kind)) && matches(table[i].names, name))
+			return &table[i];
+	}
+	return NULL;
+}

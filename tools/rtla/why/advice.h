@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_ADVICE_H
+#define RTLA_ADVICE_H
+
+#include "why/causes.h"
+
+/* In a remedy, {cpu} and {number} stand for the CPU and the cause's number. */
+struct advice {
+	unsigned int kinds;	/* BIT(CAUSE_*) */
+	const char *names;	/* patterns for fnmatch(), with spaces between */
+	const char *why;
+	const char *remedy;	/* or NULL */
+	bool tested;		/* a test applies the remedy and sees the cause go */
+};
+
+/* NULL if nothing is known of it. */
+const struct advice *advice_for(const struct cause *cause);
+
+#endif /* RTLA_ADVICE_H */

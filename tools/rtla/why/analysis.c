@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The asking side of the analysis: each record that asks something of a CPU leaves
+ * a clue there. contexts.c matches the clues with what then ran.
+ *
+ * A wake-up has consequences: a kick that restarts the tick, a reschedule IPI, and
+ * the ticks themselves. They come from the waker right after the wake-up, so they
+ * get it as their root, or the work item if a kworker was woken for one.
+ */
+#include <string.h>
+
+#include "why/analysis.h"
+
+/* Generous, since a virtual CPU may be held up between any two events. */
+#define WAKE_TO_IPI_NS	(200 * NS_PER_MS)
+
+void analysis_init(struct analysis *analysis)
+{
+	*analysis = (struct analysis) { .until_ns = UINT64_MAX };
+}
+
+void analysis_free(struct analysis *analysis)
+{
+	for (size_t i = 0; i < analysis->nr_cpus; i++) {
+		if (!analysis->cpus[i])
+			continue;
+		ledger_free(&analysis->cpus[i]->ledger);
+		free(analysis->cpus[i]->clues.list);
+		free(analysis->cpus[i]);
+	}
+	free(analysis->cpus);
+	stacks_free(&analysis->stacks);
+}
+
+static struct cpu_analysis *cpu_of(struct analysis *analysis, int cpu)
+{
+	while (analysis->nr_cpus <= (size_t)cpu)
+		*APPEND(analysis->cpus, analysis->nr_cpus) = NULL;
+	if (!analysis->cpus[cpu])
+		analysis->cpus[cpu] = xalloc(1, sizeof(**analysis->cpus));
+	return analysis->cpus[cpu];
+}
+
+const struct ledger *analysis_of(const struct analysis *analysis, int cpu)
+{
+	return cpu >= 0 && (size_t)cpu < analysis->nr_cpus && analysis->cpus[cpu] ?
+	       &analysis->cpus[cpu]->ledger : NULL;
+}
+
+static void leave_clue(struct analysis *analysis, const struct traced *traced, enum clue_kind kind,
+		       const char *name, struct cause *root)
+{
+	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
+	struct clue clue = {
+		.kind = kind,
+		.id = ++analysis->clue_ids,
+		.origin.task = traced->task,
+		.root = root,
+		.pid = kind == CLUE_WOKEN ? (pid_t)traced->number : traced->task.pid,
+		.time_ns = traced->time_ns,
+	};
+
+	snprintf(clue.name, sizeof(clue.name), "%s", name);
+	clues_add(&cpu_of(analysis, traced->target)->clues, &clue);
+	from->last_target = traced->target;
+	from->last_clue = clue.id;
+}
+
+static bool follows_wake(const struct cpu_analysis *from, const struct traced *traced)
+{
+	return from->wake.root && from->wake.target == traced->target && from->wake.pid == traced->task.pid &&
+	       traced->time_ns - from->wake.time_ns < WAKE_TO_IPI_NS;
+}
+
+/* The root of an IPI of the scheduler's. A wake-up explains one of each kind. */
+static struct cause *root_of(struct analysis *analysis, const struct traced *traced, enum clue_kind kind)
+{
+	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
+
+	if (!follows_wake(from, traced) || (from->wake.used & BIT(kind)) || !(from->wake.used & BIT(CLUE_WOKEN)))
+		return NULL;
+	from->wake.used |= BIT(kind);
+	return from->wake.root;
+}
+
+static void note_wake(struct analysis *analysis, const struct traced *traced, struct cause *root,
+		      unsigned int used)
+{
+	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
+
+	from->wake.root = root;
+	from->wake.target = traced->target;
+	from->wake.pid = traced->task.pid;
+	from->wake.time_ns = traced->time_ns;
+	from->wake.used = used;
+}
+
+static void on_work_queued(struct analysis *analysis, const struct traced *traced)
+{
+	struct causes *causes = &cpu_of(analysis, traced->target)->ledger.causes;
+
+	note_wake(analysis, traced, causes_get(causes, CAUSE_WORK, traced->name, 0), 0);
+	leave_clue(analysis, traced, CLUE_WORK_QUEUED, traced->name, NULL);
+}
+
+static void on_waking(struct analysis *analysis, const struct traced *traced)
+{
+	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
+	struct cpu_analysis *target = cpu_of(analysis, traced->target);
+	struct cause *root = from->wake.root;
+
+	/* A sampler wakes between its windows. */
+	if (!strncmp(traced->name, "osnoise/", strlen("osnoise/"))) {
+		from->wake.root = NULL;
+		return;
+	}
+
+	if (!follows_wake(from, traced) || from->wake.used || strncmp(traced->name, "kworker/", 8) != 0)
+		root = causes_get(&target->ledger.causes, CAUSE_THREAD, traced->name, traced->number);
+	note_wake(analysis, traced, root, BIT(CLUE_WOKEN));
+	target->last_root = root;
+	leave_clue(analysis, traced, CLUE_WOKEN, traced->name, root);
+}
+
+static bool is_kick(const char *name)
+{
+	return !strcmp(name, "nohz_full_kick_func");
+}
+
+static void on_call_queued(struct analysis *analysis, const struct traced *traced)
+{
+	enum clue_kind kind = strstr(traced->site, "irq_work_queue") || is_kick(traced->name) ?
+			      CLUE_IRQ_WORK_QUEUED : CLUE_CALL_QUEUED;
+	bool wakes = is_kick(traced->name) || !strcmp(traced->name, "sched_ttwu_pending");
+
+	analysis->queues_traced = true;
+	leave_clue(analysis, traced, kind, traced->name, wakes ? root_of(analysis, traced, kind) : NULL);
+}
+
+/* A call's send adds nothing to its queueing, which names the real function. */
+static void on_ipi_sent(struct analysis *analysis, const struct traced *traced)
+{
+	struct cpu_analysis *target = cpu_of(analysis, traced->target);
+
+	if (!*traced->name)
+		leave_clue(analysis, traced, CLUE_RESCHEDULE_SENT, traced->site,
+			   root_of(analysis, traced, CLUE_RESCHEDULE_SENT));
+	else if (traced->target == traced->task.cpu)
+		leave_clue(analysis, traced, CLUE_SELF_SENT, traced->name,
+			   is_kick(traced->name) ? target->last_root : NULL);
+}
+
+static void on_stack(struct analysis *analysis, struct cpu_analysis *from, const struct traced *traced)
+{
+	struct clues *clues = &cpu_of(analysis, from->last_target)->clues;
+
+	for (size_t i = 0; i < clues->count; i++) {
+		if (clues->list[i].id == from->last_clue && !clues->list[i].origin.stack)
+			clues->list[i].origin.stack = stacks_keep(&analysis->stacks, traced->stack);
+	}
+}
+
+static void on_tick_stop(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *traced)
+{
+	analysis->ticks_traced = true;
+	/* Any CPU's tick stops in idle. */
+	cpu->nohz_full |= traced->task.pid != 0;
+	if (!traced->number)
+		snprintf(cpu->tick_reason, sizeof(cpu->tick_reason), "%s", traced->name);
+	if (traced->number || strcmp(traced->name, "SCHED") != 0) {
+		cpu->tick_root = NULL;
+		cpu->last_root = NULL;
+	}
+}
+
+/* The kernel says why the tick must go on just after each one, so before the gap's record. */
+static void settle(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *gap, uint64_t ns)
+{
+	const char *reason = *cpu->tick_reason ? cpu->tick_reason : cpu->nohz_full ? "LAST" :
+			     analysis->ticks_traced ? "PERIODIC" : "";
+	struct cause *tick = NULL;
+
+	for (size_t i = 0; i < cpu->ledger.nr_pending && !tick; i++) {
+		if (!cpu->ledger.pending[i].cause)
+			tick = causes_get(&cpu->ledger.causes, CAUSE_TICK, reason, 0);
+	}
+	ledger_settle(&cpu->ledger, gap, tick, ns - (gap ? min_u64(gap->duration_ns, ns) : 0) <= analysis->until_ns);
+	*cpu->tick_reason = '\0';
+	cpu->after_root_tick = false;
+
+	/* The sampler is running, so every context that these were in has ended. */
+	for (enum clue_kind kind = CLUE_CALL_RAN; kind <= CLUE_NMI_HANDLED; kind++)
+		clues_drop(&cpu->clues, kind, UINT64_MAX);
+}
+
+static void on_ran(struct analysis *analysis, const struct traced *traced)
+{
+	static const enum clue_kind kinds[] = {
+		[TRACED_CALL] = CLUE_CALL_RAN, [TRACED_WORK] = CLUE_WORK_RAN,
+		[TRACED_HRTIMER] = CLUE_TIMER_RAN, [TRACED_TIMER] = CLUE_TIMER_RAN,
+		[TRACED_NMI_HANDLER] = CLUE_NMI_HANDLED,
+	};
+	struct clues *clues = &cpu_of(analysis, traced->task.cpu)->clues;
+	struct clue queued = { .origin.task.pid = -1 };
+	bool call = traced->kind == TRACED_CALL;
+
+	if (traced->kind == TRACED_NMI_HANDLER && !traced->number)
+		return;
+	analysis->calls_traced |= call;
+
+	/* A call that nobody queued is the CPU's own, and needs no IPI. */
+	if ((call || traced->kind == TRACED_WORK) &&
+	    !clues_take(clues, clues_find(clues, call ? CLUE_CALL_QUEUED : CLUE_WORK_QUEUED, traced->name,
+					  ANY_PID, false), &queued) && call && analysis->queues_traced)
+		return;
+
+	queued.kind = kinds[traced->kind];
+	queued.pid = traced->task.pid;
+	queued.time_ns = traced->time_ns;
+	memcpy(queued.name, traced->name, sizeof(queued.name));
+	clues_add(clues, &queued);
+}
+
+void analysis_take(void *context, const struct traced *traced)
+{
+	struct analysis *analysis = context;
+	struct cpu_analysis *cpu = cpu_of(analysis, traced->task.cpu);
+
+	if (traced->kind == TRACED_LOST) {
+		analysis->lost += traced->number > 0 ? (uint64_t)traced->number : 0;
+		analysis->lost_some |= traced->number < 0;
+		return;
+	}
+
+	analysis->records++;
+	if (traced->time_ns < analysis->from_ns || traced->target < 0)
+		return;
+
+	switch (traced->kind) {
+	case TRACED_WINDOW:
+		settle(analysis, cpu, NULL, traced->time_ns);
+		break;
+	case TRACED_GAP:
+		settle(analysis, cpu, traced, traced->time_ns);
+		break;
+	case TRACED_THREAD ... TRACED_IPI:
+		explain_context(analysis, cpu, traced);
+		break;
+	case TRACED_CALL_QUEUED:
+		on_call_queued(analysis, traced);
+		break;
+	case TRACED_IPI_SENT:
+		on_ipi_sent(analysis, traced);
+		break;
+	case TRACED_WORK_QUEUED:
+		on_work_queued(analysis, traced);
+		break;
+	case TRACED_WAKING:
+		on_waking(analysis, traced);
+		break;
+	case TRACED_STACK:
+		on_stack(analysis, cpu, traced);
+		break;
+	case TRACED_TICK_STOP:
+		on_tick_stop(analysis, cpu, traced);
+		break;
+	default:
+		on_ran(analysis, traced);
+		break;
+	}
+}
+
+void analysis_finish(struct analysis *analysis)
+{
+	for (size_t i = 0; i < analysis->nr_cpus; i++) {
+		if (!analysis->cpus[i])
+			continue;
+		settle(analysis, analysis->cpus[i], NULL, 0);
+		causes_rank(&analysis->cpus[i]->ledger.causes);
+	}
+}

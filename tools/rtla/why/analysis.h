@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_ANALYSIS_H
+#define RTLA_ANALYSIS_H
+
+#include "why/clues.h"
+#include "why/ledger.h"
+
+/*
+ * From a trace's records, in time order, to the causes of each CPU's noise. It is
+ * plain data with no I/O, and serves live runs and recordings alike.
+ */
+
+struct cpu_analysis {
+	struct ledger ledger;
+	struct clues clues;
+
+	/* The tick */
+	bool nohz_full;			/* a try to stop it has been seen */
+	char tick_reason[NAME_SIZE];
+	struct cause *tick_root;	/* what restarted it */
+	struct cause *last_root;	/* what last asked for this CPU */
+	bool after_root_tick;
+
+	/* A work item goes on over several turns on the CPU. */
+	struct cause *work;
+	pid_t worker;
+
+	/* This CPU as a sender */
+	struct {
+		struct cause *root;
+		int target;
+		pid_t pid;
+		uint64_t time_ns;
+		unsigned int used;	/* BIT(CLUE_*) of the IPIs that it has explained */
+	} wake;
+	int last_target;
+	uint64_t last_clue;
+};
+
+struct analysis {
+	struct cpu_analysis **cpus;	/* by number; NULL for those not seen */
+	size_t nr_cpus;
+	struct stacks stacks;
+	uint64_t clue_ids;
+	bool calls_traced;		/* there are csd_function_entry events */
+	bool queues_traced;
+	bool ticks_traced;		/* tick_stop events would be there */
+
+	uint64_t from_ns;		/* earlier records are set-up */
+	uint64_t until_ns;		/* later gaps are not the one that stopped the run */
+
+	uint64_t records;
+	uint64_t lost;
+	bool lost_some;			/* of which the number is not known */
+};
+
+void analysis_init(struct analysis *analysis);
+void analysis_free(struct analysis *analysis);
+
+/* For a struct sink. */
+void analysis_take(void *analysis, const struct traced *traced);
+
+/* Settle what is pending, and rank the causes. */
+void analysis_finish(struct analysis *analysis);
+
+/* NULL if the trace had nothing of that CPU. */
+const struct ledger *analysis_of(const struct analysis *analysis, int cpu);
+
+/* Within the analysis: a context has ended on @cpu. */
+void explain_context(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *context);
+
+#endif /* RTLA_ANALYSIS_H */

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The causes found on one CPU, and who is behind each. */
+#include <string.h>
+
+#include "why/causes.h"
+
+struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char *name, int64_t number)
+{
+	struct cause *cause;
+
+	for (size_t i = 0; i < causes->count; i++) {
+		cause = causes->list[i];
+		if (cause->kind == kind && !strcmp(cause->name, name) &&
+		    (kind != CAUSE_IRQ || cause->number == number)) {
+			cause->number = number;
+			return cause;
+		}
+	}
+
+	/* The last three kinds are one cause each, and always get their place. */
+	if (causes->count >= MAX_CAUSES && kind < CAUSE_HARDWARE) {
+		kind = CAUSE_OTHERS;
+		name = "";
+		for (size_t i = 0; i < causes->count; i++) {
+			if (causes->list[i]->kind == kind)
+				return causes->list[i];
+		}
+	}
+
+	cause = xalloc(1, sizeof(*cause));
+	cause->kind = kind;
+	cause->number = number;
+	snprintf(cause->name, sizeof(cause->name), "%s", name);
+	*APPEND(causes->list, causes->count) = cause;
+	return cause;
+}
+
+void causes_free(struct causes *causes)
+{
+	for (size_t i = 0; i < causes->count; i++) {
+		free(causes->list[i]->culprits);
+		free(causes->list[i]);
+	}
+	free(causes->list);
+}
+
+static int larger_first(uint64_t a, uint64_t b)
+{
+	return (a < b) - (a > b);
+}
+
+static int costliest_first(const void *a, const void *b)
+{
+	const struct cause *x = *(struct cause * const *)a, *y = *(struct cause * const *)b;
+	int order = (x->kind == CAUSE_UNEXPLAINED) - (y->kind == CAUSE_UNEXPLAINED);
+
+	order = order ? order : larger_first(x->total_ns, y->total_ns);
+	order = order ? order : larger_first(x->count, y->count);
+	return order ? order : strcmp(x->name, y->name);
+}
+
+static int most_frequent_first(const void *a, const void *b)
+{
+	const struct culprit *x = a, *y = b;
+	int order = larger_first(x->count, y->count);
+
+	return order ? order : x->origin.task.pid - y->origin.task.pid;
+}
+
+void causes_rank(struct causes *causes)
+{
+	for (size_t i = 0; i < causes->count; i++) {
+		struct cause *cause = causes->list[i];
+
+		if (cause->nr_culprits)
+			qsort(cause->culprits, cause->nr_culprits, sizeof(*cause->culprits),
+			      most_frequent_first);
+	}
+	if (causes->count)
+		qsort(causes->list, causes->count, sizeof(*causes->list), costliest_first);
+}
+
+void cause_blame(struct cause *cause, const struct origin *origin, uint64_t count)
+{
+	if (origin->task.pid < 0 || !count)
+		return;
+
+	for (size_t i = 0; i < cause->nr_culprits; i++) {
+		struct culprit *culprit = &cause->culprits[i];
+		const struct origin *known = &culprit->origin;
+
+		if (known->task.cpu == origin->task.cpu && known->stack == origin->stack &&
+		    !strcmp(known->task.comm, origin->task.comm)) {
+			culprit->several |= known->task.pid != origin->task.pid;
+			culprit->count += count;
+			return;
+		}
+	}
+
+	if (cause->nr_culprits < MAX_CULPRITS)
+		*APPEND(cause->culprits, cause->nr_culprits) = (struct culprit) { *origin, false, count };
+	else
+		cause->other_culprits += count;
+}
+
+const char *stacks_keep(struct stacks *stacks, const char *stack)
+{
+	for (size_t i = 0; i < stacks->count; i++) {
+		if (!strcmp(stacks->list[i], stack))
+			return stacks->list[i];
+	}
+	if (stacks->count == MAX_STACKS)
+		return NULL;
+	return *APPEND(stacks->list, stacks->count) = xformat("%s", stack);
+}
+
+void stacks_free(struct stacks *stacks)
+{
+	for (size_t i = 0; i < stacks->count; i++)
+		free(stacks->list[i]);
+	free(stacks->list);
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_CAUSES_H
+#define RTLA_CAUSES_H
+
+#include "trace/traced.h"
+
+/* These bound the memory, however long the run. What is beyond them is still counted. */
+#define MAX_CAUSES	256	/* on one CPU */
+#define MAX_CULPRITS	16	/* of one cause */
+#define MAX_STACKS	1024
+
+enum cause_kind {
+	CAUSE_CALL,		/* an IPI that ran a function */
+	CAUSE_RESCHEDULE,	/* named for where it was sent */
+	CAUSE_SELF_IPI,
+	CAUSE_IPI,		/* of which nothing more is known */
+	CAUSE_IRQ,
+	CAUSE_TIMER,
+	CAUSE_TICK,		/* named for why it ran */
+	CAUSE_SOFTIRQ,
+	CAUSE_NMI,
+	CAUSE_THREAD,
+	CAUSE_WORK,
+	CAUSE_HARDWARE,
+	CAUSE_UNEXPLAINED,
+	CAUSE_OTHERS,		/* beyond MAX_CAUSES */
+};
+
+/* Who asked for something. */
+struct origin {
+	struct task task;
+	const char *stack;	/* or NULL */
+};
+
+/* Tasks of one name on one CPU are one culprit, or a script would be thousands. */
+struct culprit {
+	struct origin origin;
+	bool several;		/* the PID is that of the first */
+	uint64_t count;
+};
+
+struct cause {
+	enum cause_kind kind;
+	char name[NAME_SIZE];
+	int64_t number;		/* an IRQ's, or a thread's latest PID */
+	uint64_t count;
+	uint64_t total_ns;
+	uint64_t worst_ns;
+	uint64_t shared;	/* of the count, those that shared an interrupt with another call */
+	uint64_t ipis;		/* that it led to; their time is in the total */
+	uint64_t ticks;		/* likewise */
+	struct culprit *culprits;
+	size_t nr_culprits;
+	uint64_t other_culprits;
+};
+
+struct causes {
+	struct cause **list;
+	size_t count;
+};
+
+/* Never NULL, and valid until causes_free(). */
+struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char *name, int64_t number);
+void causes_free(struct causes *causes);
+
+/* Put the costliest causes first, and the most frequent culprits. */
+void causes_rank(struct causes *causes);
+
+void cause_blame(struct cause *cause, const struct origin *origin, uint64_t count);
+
+struct stacks {
+	char **list;
+	size_t count;
+};
+
+/* A lasting copy, the same for equal stacks; NULL beyond MAX_STACKS. */
+const char *stacks_keep(struct stacks *stacks, const char *stack);
+void stacks_free(struct stacks *stacks);
+
+#endif /* RTLA_CAUSES_H */

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* See ledger.h. */
+#include <string.h>
+
+#include "why/ledger.h"
+
+#define MAX_PENDING	512
+
+static bool merge(struct item *into, const struct item *item)
+{
+	if (into->cause != item->cause || into->root != item->root || into->shared != item->shared ||
+	    into->level != item->level || into->origin.task.pid != item->origin.task.pid)
+		return false;
+	into->count += item->count;
+	into->duration_ns += item->duration_ns;
+	into->worst_ns = max_u64(into->worst_ns, item->worst_ns);
+	into->end_ns = item->end_ns;
+	return true;
+}
+
+/* @ns is the part of its time that was noise. */
+static void charge(const struct item *item, struct cause *tick, uint64_t ns)
+{
+	struct cause *cause = item->root ? item->root : item->cause ? item->cause : tick;
+
+	cause->total_ns += ns;
+	cause->worst_ns = max_u64(cause->worst_ns, min_u64(item->worst_ns, ns));
+	if (item->root) {
+		cause->ipis += item->ipi ? item->count : 0;
+		cause->ticks += item->tick ? item->count : 0;
+		return;
+	}
+	cause->count += item->count;
+	cause->shared += item->shared ? item->count : 0;
+	cause_blame(cause, &item->origin, item->count);
+}
+
+/* A gap may be hours long, so the list is bounded. Beyond that, like items are merged. */
+void ledger_add(struct ledger *ledger, const struct item *item)
+{
+	struct item copy = *item;
+
+	copy.worst_ns = item->duration_ns;
+	copy.end_ns = item->start_ns + item->duration_ns;
+
+	for (size_t i = ledger->nr_pending; ledger->nr_pending >= MAX_PENDING && i--;) {
+		if (merge(&ledger->pending[i], &copy))
+			return;
+	}
+
+	/* Too varied even for that: count it, and leave its time unexplained. */
+	if (ledger->nr_pending >= 2 * MAX_PENDING && (copy.cause || copy.root))
+		charge(&copy, NULL, 0);
+	else
+		*APPEND(ledger->pending, ledger->nr_pending) = copy;
+}
+
+static void keep(struct anatomy *anatomy, const struct traced *gap, const struct item *items, size_t count)
+{
+	anatomy->known = true;
+	anatomy->start_ns = gap ? gap->start_ns : items->start_ns;
+	anatomy->duration_ns = gap ? gap->duration_ns : 0;
+	anatomy->items = xresize(anatomy->items, count, sizeof(*items));
+	anatomy->nr_items = count;
+	if (count)
+		memcpy(anatomy->items, items, count * sizeof(*items));
+}
+
+static void charge_rest(struct ledger *ledger, const struct traced *gap, uint64_t ns)
+{
+	struct item rest = {
+		.cause = causes_get(&ledger->causes, gap->number ? CAUSE_UNEXPLAINED : CAUSE_HARDWARE, "", 0),
+		.origin.task.pid = -1,
+		.count = 1,
+		.worst_ns = ns,
+	};
+
+	ledger->noise_ns += gap->duration_ns;
+	ledger->gaps++;
+	if (ns)
+		charge(&rest, NULL, ns);
+}
+
+void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause *tick, bool remember)
+{
+	uint64_t left = gap ? gap->duration_ns : 0;
+	bool has_ipi = false;
+	size_t inside = 0;
+
+	for (size_t i = 0; i < ledger->nr_pending; i++) {
+		struct item item = ledger->pending[i];
+		bool in_gap = gap && gap->number && item.end_ns > gap->start_ns;
+		uint64_t ns = in_gap ? min_u64(item.duration_ns, left) : 0;
+
+		item.cause = item.cause ? item.cause : tick;
+		charge(&item, tick, ns);
+		left -= ns;
+
+		if (in_gap) {
+			ledger->pending[inside++] = item;
+			has_ipi |= item.ipi;
+		} else if (item.ipi && remember) {
+			keep(&ledger->last_ipi, NULL, &item, 1);
+		}
+	}
+
+	if (gap)
+		charge_rest(ledger, gap, left);
+	if (gap && remember)
+		keep(&ledger->last_gap, gap, ledger->pending, inside);
+	if (has_ipi && remember)
+		keep(&ledger->last_ipi, gap, ledger->pending, inside);
+
+	free(ledger->pending);
+	ledger->pending = NULL;
+	ledger->nr_pending = 0;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+	causes_free(&ledger->causes);
+	free(ledger->pending);
+	free(ledger->last_gap.items);
+	free(ledger->last_ipi.items);
+}
