@@ -104,6 +104,26 @@ by_hand() {
 	wait_until total_reaches "${2:-1}" windows 1
 }
 
+# Trace, with no sampler, a task on CPU 1 being woken so many times while that is idle.
+wake_idle_cpu() {
+	mkfifo ping pong
+	exec 5<>ping 6<>pong
+	taskset -c 1 bash -c 'while read -r <&5; do echo >&6; done' &
+	enable ipi_noise
+	echo 1 >$T/events/csd/csd_function_entry/enable
+	echo 1 >"$O/cpus"
+	echo NO_OSNOISE_WORKLOAD >"$O/options"
+	tracer_on
+
+	for _ in $(seq "$1"); do
+		wait_until grep -q 'State:.S' "/proc/$!/status"
+		# It is asleep a moment before its CPU is idle.
+		sleep 0.2
+		echo >&5
+		read -r <&6
+	done
+}
+
 # rtla
 
 # cell FILE CPU HEADING: from the last table of top.

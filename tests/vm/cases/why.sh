@@ -40,7 +40,7 @@ test_static_key() {
 	why "$(repeat 10 "echo \$((i % 2)) >$SYS/kernel/sched_schedstats")" --stacks
 	check "$(count 'IPI, call of do_sync_core')" == 30
 	has out '<- sysctl_schedstats$'
-	has out '^ +10 sent by sh, PID [0-9]+, on CPU 0$'
+	has out '^ +15 sent by sh, PID [0-9]+, on CPU 0$'
 	has out 'Fix: make such changes before the run'
 
 	why "$(repeat 10 "echo 0 >$SYS/kernel/sched_schedstats")"
@@ -106,6 +106,12 @@ test_wake_up() {
 	gone thread
 }
 
+# idle-poll.sh has the remedy.
+test_wake_up_of_an_idle_cpu() {
+	wake_idle_cpu 10
+	check "$(lines "$T/trace" 'ipi_noise: call .* func sched_ttwu_pending')" '>=' 10
+}
+
 test_vmstat_refresh_is_reported_as_that() {
 	why "$(repeat 10 "echo 1 >$SYS/vm/stat_refresh; sleep 0.05")"
 	blames 'work refresh_vm_stats' 10 sh
@@ -161,14 +167,18 @@ test_remote_cpuid_and_msr() {
 
 test_device_interrupt() {
 	irq=$(awk -F: '/ttyS1/ { print $1 + 0 }' /proc/interrupts)
-	talk='echo @freeze 0 >/dev/ttyS1; read -r </dev/ttyS1'
-	route() { echo "$1" >"/proc/irq/$irq/smp_affinity_list"; freeze 0; }
-	route 1
-	why "$talk"
-	route 0
+	talk_on_cpu() {
+		echo "$1" >"/proc/irq/$irq/smp_affinity_list"
+		freeze 0
+		launch osnoise why -c 1
+		freeze 0
+		kill -INT "$RTLA"
+		ends 0 "$RTLA"
+	}
+	talk_on_cpu 1
 	check "$(count "IRQ ttyS1:$irq")" '>=' 1
 	has out "Fix: echo OTHER_CPUS > /proc/irq/$irq/smp_affinity_list$"
-	why "$talk"
+	talk_on_cpu 0
 	gone 'IRQ ttyS1'
 }
 

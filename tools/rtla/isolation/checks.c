@@ -118,24 +118,28 @@ static void check_tick(struct audit *audit)
 				       audit->list), "it never stops on CPU %s", missing);
 }
 
-static bool note_offloaded(const struct process *process, void *set)
+static bool is_offload_thread(const struct process *process, void *unused)
 {
-	const char *slash = strchr(process->name, '/');
-
-	if (process->kernel && slash == process->name + 5 && !strncmp(process->name, "rcuo", 4) &&
-	    process->name[4] != 'g')
-		cpuset_add(set, (int)min_u64(strtoul(slash + 1, NULL, 10), CPUSET_MAX_CPU));
-	return false;
+	return process->kernel && !strncmp(process->name, "rcuog/", strlen("rcuog/"));
 }
 
+/* No file tells. Once any CPU is offloaded they all have the threads, so those tell little. */
 static void check_rcu(struct audit *audit)
 {
-	struct cpuset set = { 0 };
+	AUTO_FREE char *list = parameter(audit, "rcu_nocbs");
 	AUTO_FREE char *missing = NULL;
+	struct cpuset set = { 0 };
 
-	/* nohz_full implies it, and needs no sight of the kernel's threads. */
 	cpuset_read(&set, CPU_DIR "/nohz_full");
-	process_find(note_offloaded, &set);
+	if (list && cpuset_parse(&set, list, &audit->cpus)) {
+		unknown(audit, "rcu_nocbs=%s is a list that rtla cannot read", list);
+		cpuset_free(&set);
+		return;
+	}
+	/* CONFIG_RCU_NOCB_CPU_DEFAULT_ALL */
+	if (!cpuset_count(&set) && !strstr(audit->cmdline, " rcu_nocbs") && process_find(is_offload_thread, NULL))
+		cpuset_parse(&set, "all", &audit->cpus);
+
 	missing = missing_from(audit, &set);
 	if (*missing)
 		problem(audit, xformat("boot with rcu_nocbs=%s", audit->list), "its callbacks run on CPU %s", missing);

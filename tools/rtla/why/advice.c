@@ -90,8 +90,7 @@ static const struct advice table[] = {
 	  "allocate and lock the isolated work's memory before the run" },
 	{ WORK, "flush_backlog",
 	  "A network device went away.", "do not start or stop containers during the run" },
-	{ WORK, "*", "A work item was queued on this CPU.",
-	  "echo OTHER_CPUS_MASK > /sys/devices/virtual/workqueue/cpumask, which moves unbound work" },
+	{ WORK, "*", "A work item was queued on this CPU.", "rtla isolation -c {cpu}" },
 
 	{ TICK, "PERIODIC", "This CPU does not stop its tick.", "boot with nohz_full={cpu}" },
 	{ TICK, "SCHED", "More than one task wanted this CPU.", "rtla isolation -c {cpu}" },

@@ -77,7 +77,7 @@ static struct cause *root_of(struct analysis *analysis, const struct traced *tra
 {
 	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
 
-	if (!follows_wake(from, traced) || (from->wake.used & BIT(kind)) || !(from->wake.used & BIT(CLUE_WOKEN)))
+	if (!follows_wake(from, traced) || (from->wake.used & BIT(kind)))
 		return NULL;
 	from->wake.used |= BIT(kind);
 	return from->wake.root;
@@ -97,9 +97,11 @@ static void note_wake(struct analysis *analysis, const struct traced *traced, st
 
 static void on_work_queued(struct analysis *analysis, const struct traced *traced)
 {
-	struct causes *causes = &cpu_of(analysis, traced->target)->ledger.causes;
+	struct cpu_analysis *target = cpu_of(analysis, traced->target);
 
-	note_wake(analysis, traced, causes_get(causes, CAUSE_WORK, traced->name, 0), 0);
+	/* The wake-up may not show: its event names the CPU that the kworker last ran on. */
+	target->last_root = causes_get(&target->ledger.causes, CAUSE_WORK, traced->name, 0);
+	note_wake(analysis, traced, target->last_root, 0);
 	leave_clue(analysis, traced, CLUE_WORK_QUEUED, traced->name, NULL);
 }
 
@@ -204,7 +206,8 @@ static void on_ran(struct analysis *analysis, const struct traced *traced)
 	struct clue queued = { .origin.task.pid = -1 };
 	bool call = traced->kind == TRACED_CALL;
 
-	if (traced->kind == TRACED_NMI_HANDLER && !traced->number)
+	/* The barrier only tells the queuer that the work before it is done. */
+	if ((traced->kind == TRACED_NMI_HANDLER && !traced->number) || !strcmp(traced->name, "wq_barrier_func"))
 		return;
 	analysis->calls_traced |= call;
 

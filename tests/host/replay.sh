@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# -i FILE, on a trace from the test guest in which the injector sent 5 calls, 2 NMIs, a work
+# item and 3 reschedule IPIs.
+
+TRACE=$TOP/tests/fixtures/trace.txt
+replay() { exits "$1" "$TOP/build/rtla" osnoise "$2" -i "${@:3}"; }
+views() { for view in why top hist; do "$TOP/build/rtla" osnoise $view -i "$1"; done; }
+
+test_why() {
+	replay 0 why "$TRACE"
+	same "$(<err)" ""
+	has out '; 10 IPIs arrived$'
+	has out '^ +5 .*  IPI, call of injected_call \[injector\]$'
+	has out '^ +5 sent by inject, PID 70, on CPU 0$'
+	has out '^ +2 .*  NMI injected_nmi '
+	has out '^ +3 .*  IPI, reschedule from inject_write '
+	has out '^ +1 queued by inject, PID 72, on CPU 0$'
+	has out 'includes the 2 IPIs and 2 ticks'
+	lacks out 'nohz_full_kick|  tick|wq_barrier'
+}
+
+test_top_and_hist() {
+	replay 0 top "$TRACE" -c 1
+	same "$(awk '$1 == 1 { print $9, $13 }' out)" "2 10"
+	replay 0 hist "$TRACE"
+	same "$(awk '/^count:/ { print $2 }' out)" "$(grep -c sample_threshold "$TRACE")"
+	replay 0 hist "$TRACE" --ipi-only
+	has out '^count: +10 $'
+}
+
+test_our_own_events_alone_name_the_senders() {
+	grep -E '_noise:|sample_threshold' "$TRACE" >ours
+	replay 0 why ours
+	has out '^ +5 sent by inject, PID 70, on CPU 0$'
+}
+
+test_upstreams_entry_gets_its_ipis_from_events() {
+	grep -vE 'ipi_noise|osnoise_sample' "$TRACE" | sed -E '/\.[0-9]{5} +[0-9]+ /s/ +[0-9]+$//' >theirs
+	replay 0 top theirs
+	same "$(awk '$1 == 1 { print $13 }' out)" 10
+	grep -v irq_noise theirs >bare
+	replay 0 top bare
+	same "$(awk '$1 == 1 { print $13 }' out)" -
+}
+
+test_pasted_text_reads_the_same() {
+	views "$TRACE" >wanted
+	pasted() { "$@" <"$TRACE" >variant; views variant 2>err | diff wanted -; same "$(<err)" ""; }
+
+	pasted sed 's/$/\r/'
+	pasted grep -v '^#'
+	pasted sed '1i root@host:/sys/kernel/tracing# cat trace'
+	pasted sed '1s/^/\xef\xbb\xbf/'
+	pasted sed 's/^ *//; s/  */ /g'
+	pasted sed -E 's/\] [^ ]{5} /] /'
+	pasted sed -E 's/\] [^ ]{5} /] d..h1.. /'
+	pasted sed -E 's/ (\[00[01]\])/ (   1234) \1/'
+	pasted sed -E '/^#/!s/^/osnoise_trace: /'
+	pasted iconv -t UTF-16
+
+	"$TOP/build/rtla" osnoise why -i - <"$TRACE" | diff - <(head -n "$(grep -n -m1 Operating wanted | cut -d: -f1)" wanted | sed '$d')
+}
+
+test_task_names_with_spaces_dashes_and_escapes() {
+	for name in 'my task-2' 'a-1 [2] 3.4: x' $'\033]0;x\a'; do
+		sed "s/ inject-70 / $name-70 /" "$TRACE" >named
+		replay 0 why named
+		grep -qF "5 sent by ${name//[$'\033\a']/?}, PID 70, on CPU 0" out || fail "$(<out)"
+	done
+}
+
+test_a_cut_or_stray_line_is_named() {
+	last=$(grep -n sample_threshold "$TRACE" | tail -n 1 | cut -d: -f1)
+	head -n "$last" "$TRACE" | head -c -20 >cut
+	replay 0 why cut
+	has err "skipped line $last,"
+	head -n "$last" "$TRACE" | head -c -1 >cut
+	replay 0 why cut
+	has err "line $last has no end of line"
+	sed '40i root@host:~#' "$TRACE" >stray
+	replay 0 why stray
+	has err 'skipped line 40,'
+}
+
+test_lost_events_are_reported() {
+	sed -e '40i CPU:1 [LOST 12 EVENTS]' -e '50i CPU:1 [EVENTS DROPPED]' "$TRACE" >lossy
+	replay 0 why lossy
+	has out '^12 \([0-9.]+%\) events missed'
+	has out '^unknown number of events missed'
+}
+
+test_files_that_are_of_no_use() {
+	refused_file() { replay 1 "${@:2}"; has err "$1"; same "$(<out)" ""; }
+	refused_file 'missing: No such file' why missing
+	refused_file 'no trace record in its 0 lines' why /dev/null
+	refused_file 'no trace record' why "$TOP/LICENSE"
+	refused_file 'Is a directory' why .
+	refused_file 'for CPU 0' why "$TRACE" -c 0,1
+	gzip <"$TRACE" >packed
+	refused_file compressed why packed
+	grep -v sample_threshold "$TRACE" >gapless
+	refused_file 'no sample_threshold event' hist gapless
+	printf ' <...>-1 [001] 1.0: osnoise: noise:1\tmax_sample:1\thw:1\n' >plain
+	refused_file 'lack their runtime' top plain
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The analysis, on traces written by hand for the cases that are hard to provoke. */
+#include "unit.h"
+
+#include "trace/text.h"
+#include "why/advice.h"
+#include "why/analysis.h"
+
+#define SAMPLER	"osnoise/1-9 [001] "
+
+struct fixture {
+	struct analysis analysis;
+	struct text_parser parser;
+};
+
+static struct fixture *start(void)
+{
+	struct fixture *f = xalloc(1, sizeof(*f));
+
+	analysis_init(&f->analysis);
+	f->parser.sink = (struct sink) { analysis_take, &f->analysis };
+	return f;
+}
+
+static void feed(struct fixture *f, const char *text)
+{
+	text_feed(&f->parser, text, strlen(text));
+}
+
+/* Whatever the trace, the causes' times must make up the noise. */
+static void finish(struct fixture *f)
+{
+	text_finish(&f->parser);
+	analysis_finish(&f->analysis);
+
+	for (size_t cpu = 0; cpu < f->analysis.nr_cpus; cpu++) {
+		const struct ledger *ledger = analysis_of(&f->analysis, (int)cpu);
+		uint64_t sum = 0;
+
+		for (size_t i = 0; ledger && i < ledger->causes.count; i++)
+			sum += ledger->causes.list[i]->total_ns;
+		assert_int_equal(sum, ledger ? ledger->noise_ns : 0);
+	}
+}
+
+static void release(struct fixture *f)
+{
+	analysis_free(&f->analysis);
+	free(f);
+}
+
+static const struct cause *cause(struct fixture *f, enum cause_kind kind, const char *name)
+{
+	return causes_get(&f->analysis.cpus[1]->ledger.causes, kind, name, 0);
+}
+
+TEST(one_interrupt_serves_calls_and_irq_work_of_several_senders)
+{
+	struct fixture *f = start();
+
+	feed(f, "a-1 [000] 1.000100: csd_queue_cpu: cpu=1 callsite=x+0x1/0x2 func=one csd=0\n"
+		"b-2 [002] 1.000200: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=two csd=0\n"
+		SAMPLER "1.000310: csd_function_entry: func=one, csd=0\n"
+		"c-3 [000] 1.000320: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=late csd=0\n"
+		SAMPLER "1.000330: irq_noise: call_function:252 start 1.000300000 duration 30000 ns\n"
+		SAMPLER "1.000350: irq_noise: call_function_single:251 start 1.000340000 duration 7000 ns\n"
+		SAMPLER "1.000360: sample_threshold: start 1.000299000 duration 50000 ns interference 2\n");
+	finish(f);
+
+	assert_int_equal(f->analysis.cpus[1]->ledger.ipis, 2);
+	assert_int_equal(cause(f, CAUSE_CALL, "one")->total_ns, 15000);
+	assert_int_equal(cause(f, CAUSE_CALL, "two")->shared, 1);
+	assert_int_equal(cause(f, CAUSE_CALL, "two")->culprits[0].origin.task.cpu, 2);
+	assert_int_equal(cause(f, CAUSE_CALL, "late")->total_ns, 7000);
+	assert_int_equal(cause(f, CAUSE_UNEXPLAINED, "")->total_ns, 13000);
+	release(f);
+}
+
+TEST(what_came_between_windows_is_not_blamed_for_a_later_ipi)
+{
+	struct fixture *f = start();
+
+	feed(f, "old-1 [000] 1.0: csd_queue_cpu: cpu=1 callsite=x func=one csd=0\n"
+		"<idle>-0 [001] 1.1: csd_function_entry: func=one, csd=0\n"
+		"old-1 [000] 1.2: ipi_send_cpu: cpu=1 callsite=stale+0x1/0x2 callback=0x0\n"
+		"new-2 [000] 2.0: csd_queue_cpu: cpu=1 callsite=x func=one csd=0\n"
+		SAMPLER "2.1: csd_function_entry: func=one, csd=0\n"
+		SAMPLER "2.2: irq_noise: call_function_single:251 start 2.100000000 duration 10 ns\n"
+		"new-2 [000] 2.3: ipi_send_cpu: cpu=1 callsite=fresh+0x1/0x2 callback=0x0\n"
+		SAMPLER "2.4: irq_noise: reschedule:253 start 2.400000000 duration 10 ns\n");
+	finish(f);
+
+	assert_int_equal(cause(f, CAUSE_CALL, "one")->count, 1);
+	assert_string_equal(cause(f, CAUSE_CALL, "one")->culprits[0].origin.task.comm, "new");
+	assert_int_equal(cause(f, CAUSE_RESCHEDULE, "fresh")->count, 1);
+	assert_int_equal(cause(f, CAUSE_RESCHEDULE, "stale")->count, 0);
+	release(f);
+}
+
+TEST(a_context_below_the_threshold_is_counted_with_no_time)
+{
+	struct fixture *f = start();
+
+	feed(f, SAMPLER "1.1: softirq_noise:    TIMER:1 start 1.100000000 duration 500 ns\n"
+		SAMPLER "1.2: softirq_noise:    TIMER:1 start 1.200000000 duration 9000 ns\n"
+		SAMPLER "1.2: sample_threshold: start 1.199999900 duration 9500 ns interference 1\n");
+	finish(f);
+	assert_int_equal(cause(f, CAUSE_SOFTIRQ, "TIMER")->count, 2);
+	assert_int_equal(cause(f, CAUSE_SOFTIRQ, "TIMER")->total_ns, 9000);
+	release(f);
+}
+
+TEST(memory_is_bounded_and_nothing_goes_uncounted)
+{
+	struct fixture *f = start();
+	const struct ledger *ledger;
+	uint64_t count = 0;
+
+	for (int i = 0; i < 5000; i++) {
+		AUTO_FREE char *text = xformat(
+			"t%d-%d [000] 1.0: csd_queue_cpu: cpu=1 callsite=x func=f%d csd=0\n"
+			SAMPLER "1.0: csd_function_entry: func=f%d, csd=0\n"
+			SAMPLER "1.0: irq_noise: call_function:252 start 1.%09d duration 1 ns\n",
+			i, i + 1, i % 2 ? 0 : i, i % 2 ? 0 : i, i);
+
+		feed(f, text);
+		assert_in_range(f->analysis.cpus[1]->ledger.nr_pending, 1, 1024);
+	}
+	feed(f, SAMPLER "2.0: sample_threshold: start 1.000000000 duration 9000 ns interference 5000\n");
+	finish(f);
+
+	ledger = analysis_of(&f->analysis, 1);
+	assert_in_range(ledger->causes.count, MAX_CAUSES, MAX_CAUSES + 3);
+	for (size_t i = 0; i < ledger->causes.count; i++)
+		count += ledger->causes.list[i]->kind == CAUSE_UNEXPLAINED ? 0 : ledger->causes.list[i]->count;
+	assert_int_equal(count, 5000);
+	assert_int_equal(cause(f, CAUSE_CALL, "f0")->other_culprits, 2501 - MAX_CULPRITS);
+	release(f);
+}
+
+TEST(damaged_traces_do_no_harm)
+{
+	static const char * const lines[] = {
+		"a-1 [000] 1.1: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on func=nohz_full_kick_func csd=0\n",
+		"a-1 [000] 1.1: workqueue_queue_work: work struct=0 function=w [m] workqueue=e req_cpu=1 cpu=1\n",
+		"a-1 [000] 1.1: sched_waking: comm=kworker/1:0 pid=5 prio=120 target_cpu=001\n",
+		"a-1 [000] 1.1: ipi_send_cpu: cpu=1 callsite=s+0x1/0x2 callback=0x0\n",
+		"a-1 [000] 1.1: <stack trace>\n => f+0x1/0x2 [m]\n => 0xffffffff81000000\n",
+		"k-5 [001] 1.2: workqueue_execute_start: work struct 0: function w [m]\n",
+		"k-5 [001] 1.2: thread_noise: kworker/1:0:5 start 1.000000100 duration 40 ns\n",
+		SAMPLER "1.2: hrtimer_expire_entry: hrtimer=0 function=tick_nohz_handler now=1\n",
+		SAMPLER "1.2: irq_noise: local_timer:236 start 1.000000200 duration 70 ns\n",
+		SAMPLER "1.2: irq_noise: IPI:2 start 1.000000200 duration 70 ns\n",
+		SAMPLER "1.2: ipi_noise: call start 1.2 duration 7 ns sender a:1 cpu 0 callsite s func f calls 1\n",
+		SAMPLER "1.2: tick_stop: success=0 dependency=SCHED\n",
+		SAMPLER "1.2: nmi_noise: start 1.000000200 duration 7 ns\n",
+		SAMPLER "1.3: sample_threshold: start 1.000000000 duration 200 ns interference 2\n",
+		SAMPLER "1.4: 100000 1436 98.56400 107 38 0 0 0 0\n",
+	};
+	static const char damage[] = " -:[]=.09x\n(";
+	struct fixture *f = start();
+	uint64_t seed = 5;
+
+	for (int i = 0; i < 50000; i++) {
+		AUTO_FREE char *line = xformat("%s", lines[draw(&seed, ARRAY_SIZE(lines))]);
+
+		for (uint64_t n = draw(&seed, 4); n--;)
+			line[draw(&seed, strlen(line))] = damage[draw(&seed, strlen(damage))];
+		feed(f, line + (draw(&seed, 8) ? 0 : draw(&seed, strlen(line))));
+	}
+	finish(f);
+	assert_true(f->parser.bad_lines && f->analysis.cpus[1]->ledger.gaps);
+	release(f);
+}
+
+TEST(advice_is_found_whatever_the_module_and_only_for_what_is_known)
+{
+	assert_contains(advice_for(&(struct cause) { CAUSE_CALL, "cpuid_smp_cpuid [cpuid]" })->why, "cpuid");
+	assert_null(advice_for(&(struct cause) { CAUSE_CALL, "never_heard_of" }));
+}
