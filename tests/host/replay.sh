@@ -72,11 +72,11 @@ test_task_names_with_spaces_dashes_and_escapes() {
 
 test_a_cut_or_stray_line_is_named() {
 	last=$(grep -n sample_threshold "$TRACE" | tail -n 1 | cut -d: -f1)
-	head -n "$last" "$TRACE" | head -c -20 >cut
-	replay 0 why cut
+	head -n "$last" "$TRACE" | head -c -20 >short
+	replay 0 why short
 	has err "skipped line $last,"
-	head -n "$last" "$TRACE" | head -c -1 >cut
-	replay 0 why cut
+	head -n "$last" "$TRACE" | head -c -1 >short
+	replay 0 why short
 	has err "line $last has no end of line"
 	sed '40i root@host:~#' "$TRACE" >stray
 	replay 0 why stray

@@ -97,6 +97,26 @@ TEST(what_came_between_windows_is_not_blamed_for_a_later_ipi)
 	release(f);
 }
 
+TEST(a_send_that_seemed_to_merge_explains_an_arrival_with_no_other)
+{
+	struct fixture *f = start();
+
+	feed(f, "a-1 [000] 1.0001: ipi_send_cpu: cpu=1 callsite=first callback=0x0\n"
+		"a-1 [000] 1.0002: ipi_send_cpu: cpu=1 callsite=merged callback=0x0\n"
+		"a-1 [000] 1.0003: ipi_send_cpu: cpu=1 callsite=close callback=0x0\n"
+		SAMPLER "1.0004: irq_noise: reschedule:253 start 1.000250000 duration 10 ns\n"
+		SAMPLER "1.0005: irq_noise: reschedule:253 start 1.000500000 duration 10 ns\n"
+		"a-1 [000] 1.0006: ipi_send_cpu: cpu=1 callsite=later callback=0x0\n"
+		SAMPLER "1.0007: irq_noise: reschedule:253 start 1.000700000 duration 10 ns\n");
+	finish(f);
+
+	assert_int_equal(cause(f, CAUSE_RESCHEDULE, "first")->count, 1);
+	assert_int_equal(cause(f, CAUSE_RESCHEDULE, "merged")->count, 0);
+	assert_int_equal(cause(f, CAUSE_RESCHEDULE, "close")->count, 1);
+	assert_int_equal(cause(f, CAUSE_RESCHEDULE, "later")->count, 1);
+	release(f);
+}
+
 TEST(a_context_below_the_threshold_is_counted_with_no_time)
 {
 	struct fixture *f = start();

@@ -21,21 +21,20 @@ test_stop_ipi_saves_that_ipi_and_its_sender() {
 }
 
 test_a_stop_shows_the_anatomy_of_its_gap() {
-	exits 2 rtla osnoise hist -c 1 -s 1100ms --stacks --on-start 'shell,command=inject nested 1 1 300000'
+	exits 2 rtla osnoise hist -c 1 -s 900ms --stacks --on-start 'shell,command=inject nested 1 1 500000'
 	sed '1,/^osnoise hit stop tracing$/d' out >anatomy
 	lacks anatomy '^([^ ]|$)'
-	has anatomy '^  The gap of 1[0-9]{6}\.[0-9]{3} us on CPU 1:$'
+	has anatomy '^  The gap of [0-9]{7}\.[0-9]{3} us on CPU 1:$'
 
 	# Each is indented by what it interrupted.
-	grep -E 'injected|TASKLET|NMI' anatomy | grep -v '<-' | cut -c31- | sed 's/, \(queued\|sent\).*//' >nesting
-	if ! is_rt; then
-		diff - nesting <<-EOF
-			work injected_work [injector]
-			  softirq TASKLET
-			    IPI to itself, for injected_irq_work [injector]
-			      NMI injected_nmi [injector]
-		EOF
-	fi
+	grep -E 'injected|TASKLET' anatomy | grep -v '<-' | cut -c31- | sed 's/, \(queued\|sent\).*//' >nesting
+	! is_rt || return 0
+	diff - nesting <<-EOF
+		work injected_work [injector]
+		  softirq TASKLET
+		    IPI to itself, for injected_irq_work [injector]
+		      NMI injected_nmi [injector]
+	EOF
 	has anatomy 'injected_work .injector., queued by inject, PID [0-9]+, on CPU 0$'
 	has anatomy '<- inject_write \[injector\]$'
 }

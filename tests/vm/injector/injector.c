@@ -99,16 +99,19 @@ static DECLARE_TASKLET(softirq, injected_tasklet);
 
 static void injected_work(struct work_struct *work)
 {
-	/* Or the sampler would get its share of the time. */
+	/* Or the sampler would get its share of the time. PREEMPT_RT's softirqs may sleep. */
 	preempt_disable();
 	burn(active->us);
-	preempt_enable();
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		preempt_enable();
 
 	if (active->nested) {
 		local_bh_disable();
 		tasklet_schedule(&softirq);
 		local_bh_enable();
 	}
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		preempt_enable();
 }
 
 static DECLARE_WORK(thread, injected_work);

@@ -32,6 +32,7 @@ struct clue {
 	struct cause *root;	/* what it is a consequence of, or NULL */
 	pid_t pid;		/* the task that was woken, or that it ran on */
 	uint64_t time_ns;
+	bool set_aside;		/* it seems to have merged with an earlier IPI */
 };
 
 /* The oldest first. */

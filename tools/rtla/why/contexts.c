@@ -6,6 +6,7 @@
 
 /* Sends that are this close together may have become one interrupt. */
 #define MERGE_NS	(10 * NS_PER_MS)
+#define SET_ASIDE_NS	NS_PER_SEC
 #define MAX_SHARES	MAX_CLUES
 
 static const struct origin nobody = { .task.pid = -1 };
@@ -72,17 +73,32 @@ static void explain_call(const struct analysis *analysis, struct shares *shares,
 	}
 }
 
-/* However many were sent, one arrived, and the first sender gets it. */
+/*
+ * However many were sent, one arrived, and the first sender gets it. A send near an
+ * arrival's start may be before or after it, so one that seems to have merged is set
+ * aside, for a later arrival that has no other.
+ */
 static void explain_signal(struct shares *shares, const struct traced *irq, enum clue_kind from,
 			   enum cause_kind kind)
 {
 	struct clues *clues = &shares->cpu->clues;
+	uint64_t began_ns = irq->time_ns - min_u64(irq->duration_ns, irq->time_ns);
+	struct clue *newest, *first = NULL;
 	struct clue clue;
 
-	drop_stale(clues, from, 0);
-	if (clues_take(clues, clues_find(clues, from, NULL, ANY_PID, false), &clue))
+	newest = clues_find(clues, from, NULL, ANY_PID, true);
+	for (struct clue *sent = clues->list; newest && sent <= newest; sent++) {
+		if (sent->kind != from)
+			continue;
+		if (!first && !sent->set_aside && sent->time_ns + MERGE_NS >= newest->time_ns)
+			first = sent;
+		sent->set_aside |= sent->time_ns < began_ns;
+	}
+
+	if (!first && newest && newest->time_ns + SET_ASIDE_NS >= began_ns)
+		first = newest;
+	if (clues_take(clues, first, &clue))
 		add_share(shares, kind, clue.name, 0, &clue);
-	clues_drop(clues, from, irq->time_ns - min_u64(irq->duration_ns, irq->time_ns));
 }
 
 static void explain_ipi(const struct analysis *analysis, struct shares *shares, const struct traced *irq,

@@ -4,7 +4,7 @@
 
 #include "why/ledger.h"
 
-#define MAX_PENDING	512
+#define MAX_PENDING	((size_t)512)
 
 static bool merge(struct item *into, const struct item *item)
 {
@@ -19,9 +19,9 @@ static bool merge(struct item *into, const struct item *item)
 }
 
 /* @ns is the part of its time that was noise. */
-static void charge(const struct item *item, struct cause *tick, uint64_t ns)
+static void charge(const struct item *item, uint64_t ns)
 {
-	struct cause *cause = item->root ? item->root : item->cause ? item->cause : tick;
+	struct cause *cause = item->root ? item->root : item->cause;
 
 	cause->total_ns += ns;
 	cause->worst_ns = max_u64(cause->worst_ns, min_u64(item->worst_ns, ns));
@@ -50,7 +50,7 @@ void ledger_add(struct ledger *ledger, const struct item *item)
 
 	/* Too varied even for that: count it, and leave its time unexplained. */
 	if (ledger->nr_pending >= 2 * MAX_PENDING && (copy.cause || copy.root))
-		charge(&copy, NULL, 0);
+		charge(&copy, 0);
 	else
 		*APPEND(ledger->pending, ledger->nr_pending) = copy;
 }
@@ -78,7 +78,7 @@ static void charge_rest(struct ledger *ledger, const struct traced *gap, uint64_
 	ledger->noise_ns += gap->duration_ns;
 	ledger->gaps++;
 	if (ns)
-		charge(&rest, NULL, ns);
+		charge(&rest, ns);
 }
 
 void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause *tick, bool remember)
@@ -93,7 +93,7 @@ void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause
 		uint64_t ns = in_gap ? min_u64(item.duration_ns, left) : 0;
 
 		item.cause = item.cause ? item.cause : tick;
-		charge(&item, tick, ns);
+		charge(&item, ns);
 		left -= ns;
 
 		if (in_gap) {
