@@ -71,7 +71,8 @@ TEST(negation_restores_the_default)
 
 	assert_int_equal(hist.hist.entries, 256);
 	assert_int_equal(hist.hist.bucket_ns, 1000);
-	assert_false(hist.cpus || hist.priority.set || hist.hist.no_header || hist.on_threshold.count);
+	assert_false(hist.cpus || hist.priority.set || hist.hist.no_header ||
+		     hist.on_threshold.count);
 	assert_true(on.ipi && !off.ipi);
 }
 
@@ -122,8 +123,8 @@ TEST(a_bare_bucket_size_is_in_the_unit_shown)
 
 TEST(filters_and_triggers_go_to_the_preceding_event)
 {
-	AUTO_OPTIONS options = PARSE(TOOL_TOP, "-e", "a:b", "--trigger", "x", "--trigger", "y", "-e", "c",
-				     "-e", "d:e", "--filter", "z");
+	AUTO_OPTIONS options = PARSE(TOOL_TOP, "-e", "a:b", "--trigger", "x", "--trigger", "y",
+				     "-e", "c", "-e", "d:e", "--filter", "z");
 
 	assert_int_equal(options.nr_events, 3);
 	assert_int_equal(options.events[0].nr_triggers, 2);

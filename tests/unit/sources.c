@@ -33,7 +33,8 @@ static void set_up(struct fixture *f, uint64_t period_ms)
 
 static void ipi(struct fixture *f, uint64_t end_ms, uint64_t ms)
 {
-	struct record record = { RECORD_CONTEXT, MS(end_ms), MS(ms), .counter = COUNT_IRQ, .ipi = true };
+	struct record record = { RECORD_CONTEXT, MS(end_ms), MS(ms), .counter = COUNT_IRQ,
+				 .ipi = true };
 
 	records_add(&f->records, f->cpu, &record);
 	record.kind = RECORD_GAP;
@@ -42,9 +43,10 @@ static void ipi(struct fixture *f, uint64_t end_ms, uint64_t ms)
 
 static void window(struct fixture *f, uint64_t end_ms, uint64_t noise_ms)
 {
-	struct record record = {
-		RECORD_WINDOW, MS(end_ms), MS(100), { MS(100), MS(noise_ms), .count[COUNT_IRQ] = 50 }
-	};
+	struct record record = { RECORD_WINDOW,
+				 MS(end_ms),
+				 MS(100),
+				 { MS(100), MS(noise_ms), .count[COUNT_IRQ] = 50 } };
 
 	records_add(&f->records, f->cpu, &record);
 }
@@ -128,8 +130,8 @@ static void parse(struct procstat *stat, const struct results *results, unsigned
 		"IPI4:   9     %u    9   Timer broadcast interrupts\n"
 		"IPI0:   9     %u    9   Rescheduling interrupts\n"
 		"ERR:    %u\n", n, 2 * n, UINT32_MAX - 1 + 4 * n, 3 * n, 8 * n, 16 * n, n);
-	AUTO_FREE char *times = xformat("cpu  1 1 1 1 1 1 1 %u 0 0\ncpu2 1 2 3 4 5 6 7 %u 9 9\nintr 5\n",
-					99 * n, 7 * n);
+	AUTO_FREE char *times = xformat(
+		"cpu  1 1 1 1 1 1 1 %u 0 0\ncpu2 1 2 3 4 5 6 7 %u 9 9\nintr 5\n", 99 * n, 7 * n);
 
 	procstat_parse(stat, results, interrupts, NULL, times);
 }

@@ -138,7 +138,8 @@ static struct results two_histograms(void)
 TEST(hist_has_upstreams_layout_and_true_statistics)
 {
 	AUTO_RESULTS results = two_histograms();
-	AUTO_FREE char *text = hist(&results, (struct hist_options) { .bucket_ns = 10000, .entries = 9999999 });
+	AUTO_FREE char *text =
+		hist(&results, (struct hist_options) { .bucket_ns = 10000, .entries = 9999999 });
 
 	assert_string_equal(text,
 			    "# RTLA osnoise histogram\n"
@@ -172,7 +173,8 @@ TEST(hist_keeps_long_cells_apart)
 	AUTO_FREE char *text = NULL;
 
 	results.cpus[0].hist.count = 5000000000;
-	text = hist(&results, (struct hist_options) { .bucket_ns = 10000, .entries = 4, .nano = true });
+	text = hist(&results,
+		    (struct hist_options) { .bucket_ns = 10000, .entries = 4, .nano = true });
 	assert_contains(text, "\ncount: 5000000000         0 \nmin:      12999 ");
 }
 
@@ -205,7 +207,8 @@ TEST(malformed_status_is_refused)
 	};
 	AUTO_RESULTS results = results_for("0");
 	char cut[] = "owned=1 pid=4 running=1 stopped=1 cpu=3";
-	char whole[] = "owned=1 pid=4 running=1 stopped=1 cpu=3 reason=ipi value=5 limit=5 time_ns=9\n";
+	char whole[] =
+		"owned=1 pid=4 running=1 stopped=1 cpu=3 reason=ipi value=5 limit=5 time_ns=9\n";
 	struct owner_status status;
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {

@@ -146,13 +146,16 @@ TEST(memory_is_bounded_and_nothing_goes_uncounted)
 		feed(f, text);
 		assert_in_range(f->analysis.cpus[1]->ledger.nr_pending, 1, 1024);
 	}
-	feed(f, SAMPLER "2.0: sample_threshold: start 1.000000000 duration 9000 ns interference 5000\n");
+	feed(f, SAMPLER
+	     "2.0: sample_threshold: start 1.000000000 duration 9000 ns interference 5000\n");
 	finish(f);
 
 	ledger = analysis_of(&f->analysis, 1);
 	assert_in_range(ledger->causes.count, MAX_CAUSES, MAX_CAUSES + 3);
 	for (size_t i = 0; i < ledger->causes.count; i++)
-		count += ledger->causes.list[i]->kind == CAUSE_UNEXPLAINED ? 0 : ledger->causes.list[i]->count;
+		count += ledger->causes.list[i]->kind == CAUSE_UNEXPLAINED ?
+				 0 :
+				 ledger->causes.list[i]->count;
 	assert_int_equal(count, 5000);
 	assert_int_equal(cause(f, CAUSE_CALL, "f0")->other_culprits, 2501 - MAX_CULPRITS);
 	release(f);
@@ -195,6 +198,7 @@ TEST(damaged_traces_do_no_harm)
 
 TEST(advice_is_found_whatever_the_module_and_only_for_what_is_known)
 {
-	assert_contains(advice_for(&(struct cause) { CAUSE_CALL, "cpuid_smp_cpuid [cpuid]" })->why, "cpuid");
+	assert_contains(advice_for(&(struct cause) { CAUSE_CALL, "cpuid_smp_cpuid [cpuid]" })->why,
+			"cpuid");
 	assert_null(advice_for(&(struct cause) { CAUSE_CALL, "never_heard_of" }));
 }

@@ -66,7 +66,8 @@ enum company { ALONE, SIBLING, STRANGER, REGISTERED_STRANGER };
 /* It never ends by itself: a thread that exits would flush the TLB too. */
 static void start_victim(enum company company)
 {
-	atomic_int *state = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	atomic_int *state =
+		mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	pthread_t thread;
 
 	if (company == SIBLING) {
@@ -133,8 +134,8 @@ static void with_timer(void (*change_clock)(void))
 	int fd = (int)MUST(timerfd_create(CLOCK_REALTIME, 0));
 
 	pin(1);
-	MUST(timerfd_settime(fd, TFD_TIMER_ABSTIME, &(struct itimerspec) { .it_value.tv_sec = time(NULL) + 30 },
-			     NULL));
+	MUST(timerfd_settime(fd, TFD_TIMER_ABSTIME,
+			     &(struct itimerspec) { .it_value.tv_sec = time(NULL) + 30 }, NULL));
 	pin(0);
 	change_clock();
 	close(fd);

@@ -45,7 +45,8 @@ static int choose_cpus(struct audit *audit, const struct options *options)
 	cpuset_subtract(&audit->others, &audit->cpus);
 
 	if (!err && !cpuset_count(&audit->cpus))
-		return fail("no CPU is isolated on this machine; name those that should be with -c");
+		return fail(
+			"no CPU is isolated on this machine; name those that should be with -c");
 	if (!err && !cpuset_count(&audit->others))
 		return fail("not every CPU can be isolated: the kernel needs one for its own work");
 	return err;
@@ -56,11 +57,13 @@ static void print(FILE *out, const struct audit *audit)
 	static const char * const marks[] = { "ok", "FIX", "?" };
 	size_t problems = 0;
 
-	fprintf(out, "Isolation of CPU %s, with %s for housekeeping\n", audit->list, audit->other_list);
+	fprintf(out, "Isolation of CPU %s, with %s for housekeeping\n", audit->list,
+		audit->other_list);
 	for (size_t i = 0; i < audit->nr_findings; i++) {
 		const struct finding *finding = &audit->findings[i];
 
-		fprintf(out, "%-4s %-12s %s\n", marks[finding->verdict], finding->topic, finding->text);
+		fprintf(out, "%-4s %-12s %s\n", marks[finding->verdict], finding->topic,
+			finding->text);
 		if (finding->fix)
 			fprintf(out, "%18s%s\n", "fix: ", finding->fix);
 		problems += finding->verdict == VERDICT_FIX;

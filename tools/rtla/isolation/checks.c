@@ -17,7 +17,8 @@
 
 static void add(struct audit *audit, enum verdict verdict, char *text, char *fix)
 {
-	*APPEND(audit->findings, audit->nr_findings) = (struct finding) { audit->topic, verdict, text, fix };
+	*APPEND(audit->findings, audit->nr_findings) =
+		(struct finding) { audit->topic, verdict, text, fix };
 }
 
 #define fine(audit, ...)		add(audit, VERDICT_OK, xformat(__VA_ARGS__), NULL)
@@ -35,8 +36,8 @@ static void name_one(struct names *names, const char *name, long number)
 	size_t used = strlen(names->text);
 
 	if (names->count < MAX_NAMED)
-		snprintf(names->text + used, sizeof(names->text) - used, "%s%.24s:%ld", used ? ", " : "", name,
-			 number);
+		snprintf(names->text + used, sizeof(names->text) - used, "%s%.24s:%ld",
+			 used ? ", " : "", name, number);
 	else if (names->count == MAX_NAMED)
 		snprintf(names->text + used, sizeof(names->text) - used, ", ...");
 	names->count++;
@@ -114,8 +115,11 @@ static void check_tick(struct audit *audit)
 	if (!*missing)
 		fine(audit, "it stops (nohz_full)");
 	else
-		problem(audit, xformat("%sboot with nohz_full=%s", supported ? "" : "use a kernel with CONFIG_NO_HZ_FULL, and ",
-				       audit->list), "it never stops on CPU %s", missing);
+		problem(audit,
+			xformat("%sboot with nohz_full=%s",
+				supported ? "" : "use a kernel with CONFIG_NO_HZ_FULL, and ",
+				audit->list),
+			"it never stops on CPU %s", missing);
 }
 
 static bool is_offload_thread(const struct process *process, void *unused)
@@ -137,12 +141,14 @@ static void check_rcu(struct audit *audit)
 		return;
 	}
 	/* CONFIG_RCU_NOCB_CPU_DEFAULT_ALL */
-	if (!cpuset_count(&set) && !strstr(audit->cmdline, " rcu_nocbs") && process_find(is_offload_thread, NULL))
+	if (!cpuset_count(&set) && !strstr(audit->cmdline, " rcu_nocbs") &&
+	    process_find(is_offload_thread, NULL))
 		cpuset_parse(&set, "all", &audit->cpus);
 
 	missing = missing_from(audit, &set);
 	if (*missing)
-		problem(audit, xformat("boot with rcu_nocbs=%s", audit->list), "its callbacks run on CPU %s", missing);
+		problem(audit, xformat("boot with rcu_nocbs=%s", audit->list),
+			"its callbacks run on CPU %s", missing);
 	else
 		fine(audit, "its callbacks are offloaded");
 }
@@ -156,8 +162,10 @@ static void check_domains(struct audit *audit)
 	cpuset_read(&set, "/sys/fs/cgroup/cpuset.cpus.isolated");
 	missing = missing_from(audit, &set);
 	if (*missing)
-		problem(audit, xformat("boot with isolcpus=managed_irq,domain,%s, or make them a cpuset whose cpuset.cpus.partition is isolated",
-				       audit->list), "it balances tasks onto CPU %s", missing);
+		problem(audit,
+			xformat("boot with isolcpus=managed_irq,domain,%s, or make them a cpuset whose cpuset.cpus.partition is isolated",
+				audit->list),
+			"it balances tasks onto CPU %s", missing);
 	else
 		fine(audit, "it does not balance tasks onto them");
 }
@@ -198,12 +206,15 @@ static void check_irqs(struct audit *audit)
 	globfree(&found);
 
 	if (names.count)
-		problem(audit, xformat("for f in /proc/irq/*/smp_affinity_list; do echo %s > $f; done", audit->other_list),
+		problem(audit,
+			xformat("for f in /proc/irq/*/smp_affinity_list; do echo %s > $f; done",
+				audit->other_list),
 			"%zu may be routed there: %s", names.count, names.text);
 	else
 		fine(audit, "none may be routed there");
 	if (mask_overlaps(audit, "/proc/irq/default_smp_affinity") > 0)
-		problem(audit, xformat("echo %s > /proc/irq/default_smp_affinity", audit->other_mask),
+		problem(audit,
+			xformat("echo %s > /proc/irq/default_smp_affinity", audit->other_mask),
 			"new ones may be routed there");
 }
 
@@ -213,7 +224,8 @@ static void check_workqueues(struct audit *audit)
 	int overlap = mask_overlaps(audit, path);
 
 	if (overlap > 0)
-		problem(audit, xformat("echo %s > %s", audit->other_mask, path), "unbound work may run there");
+		problem(audit, xformat("echo %s > %s", audit->other_mask, path),
+			"unbound work may run there");
 	else if (overlap < 0)
 		unknown(audit, "%s cannot be read", path);
 	else
@@ -237,7 +249,8 @@ static bool may_run_there(const struct audit *audit, pid_t pid)
 	for (size_t i = 0; i < found.gl_pathc && !result; i++) {
 		struct cpuset set = { 0 };
 
-		if (!cpuset_get_affinity(&set, (pid_t)strtol(strrchr(found.gl_pathv[i], '/') + 1, NULL, 10)))
+		if (!cpuset_get_affinity(&set, (pid_t)strtol(strrchr(found.gl_pathv[i], '/') + 1,
+							     NULL, 10)))
 			result = overlaps(audit, &set);
 		cpuset_free(&set);
 	}
@@ -265,15 +278,19 @@ static void check_tasks(struct audit *audit)
 
 	process_find(note_task, &search);
 	if (search.user.count)
-		problem(audit, xformat("taskset -apc %s %d, and so on, unless it is the isolated work",
-				       audit->other_list, search.first_user),
+		problem(audit,
+			xformat("taskset -apc %s %d, and so on, unless it is the isolated work",
+				audit->other_list, search.first_user),
 			"%zu may run there: %s", search.user.count, search.user.text);
 	else
 		fine(audit, "no process may run there");
 
 	if (search.kernel.count)
-		problem(audit, xformat("taskset -pc %s %d, and so on", audit->other_list, search.first_kernel),
-			"%zu kernel threads may run there: %s", search.kernel.count, search.kernel.text);
+		problem(audit,
+			xformat("taskset -pc %s %d, and so on", audit->other_list,
+				search.first_kernel),
+			"%zu kernel threads may run there: %s", search.kernel.count,
+			search.kernel.text);
 	else
 		fine(audit, "no kernel thread may, other than their own");
 }
@@ -290,7 +307,10 @@ static void check_siblings(struct audit *audit)
 		other = cpuset_next(&siblings, -1);
 		cpuset_free(&siblings);
 		if (other >= 0) {
-			problem(audit, xformat("isolate CPU %d too, or: echo off > " CPU_DIR "/smt/control", other),
+			problem(audit,
+				xformat("isolate CPU %d too, or: echo off > " CPU_DIR
+					"/smt/control",
+					other),
 				"CPU %d shares its core with CPU %d", cpu, other);
 			return;
 		}
@@ -306,8 +326,9 @@ static void check_steering(struct audit *audit)
 	if (!glob("/sys/class/net/*/queues/rx-*/rps_cpus", 0, NULL, &found)) {
 		for (size_t i = 0; i < found.gl_pathc && audit->nr_findings == before; i++) {
 			if (mask_overlaps(audit, found.gl_pathv[i]) > 0)
-				problem(audit, xformat("echo %s | tee /sys/class/net/DEVICE/queues/rx-*/rps_cpus",
-						       audit->other_mask),
+				problem(audit,
+					xformat("echo %s | tee /sys/class/net/DEVICE/queues/rx-*/rps_cpus",
+						audit->other_mask),
 					"%s includes them", printable(found.gl_pathv[i]));
 		}
 		globfree(&found);
@@ -335,16 +356,20 @@ static void check_watchdogs(struct audit *audit)
 
 static void check_clocksource(struct audit *audit)
 {
-	AUTO_FREE char *text = file_read("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+	AUTO_FREE char *text =
+		file_read("/sys/devices/system/clocksource/clocksource0/current_clocksource");
 	AUTO_FREE char *tsc = parameter(audit, "tsc");
 	const char *name = text ? trim(text) : NULL;
 
 	if (!name)
 		unknown(audit, "it cannot be read");
 	else if (!strcmp(name, "hpet") || !strcmp(name, "acpi_pm") || strstr(name, "jiffies"))
-		problem(audit, xformat("dmesg | grep -i tsc"), "%s is slow, and the tick may not stop with it", name);
-	else if (!strcmp(name, "tsc") && !(tsc && (strstr(tsc, "reliable") || strstr(tsc, "nowatchdog"))))
-		problem(audit, xformat("boot with tsc=nowatchdog"), "the TSC's watchdog may visit every CPU");
+		problem(audit, xformat("dmesg | grep -i tsc"),
+			"%s is slow, and the tick may not stop with it", name);
+	else if (!strcmp(name, "tsc") &&
+		 !(tsc && (strstr(tsc, "reliable") || strstr(tsc, "nowatchdog"))))
+		problem(audit, xformat("boot with tsc=nowatchdog"),
+			"the TSC's watchdog may visit every CPU");
 	else
 		fine(audit, "%s", name);
 }
@@ -354,7 +379,8 @@ static void check_huge_pages(struct audit *audit)
 	static const char path[] = "/sys/kernel/mm/transparent_hugepage/enabled";
 
 	if (file_has(path, "[always]"))
-		problem(audit, xformat("echo never > %s", path), "khugepaged may remap any process, which takes IPIs");
+		problem(audit, xformat("echo never > %s", path),
+			"khugepaged may remap any process, which takes IPIs");
 	else
 		fine(audit, "no process gets transparent ones unasked");
 }
@@ -366,7 +392,8 @@ static void check_frequency(struct audit *audit)
 		AUTO_FREE char *governor = file_read(path);
 
 		if (governor && strcmp(trim(governor), "performance") != 0) {
-			problem(audit, xformat("cpupower -c %s frequency-set -g performance", audit->list),
+			problem(audit,
+				xformat("cpupower -c %s frequency-set -g performance", audit->list),
 				"CPU %d has the %s governor", cpu, governor);
 			return;
 		}
@@ -387,8 +414,11 @@ static void check_idle(struct audit *audit)
 				break;
 			if (strtol(latency, NULL, 10) <= SLOW_IDLE_US || file_has(disable, "1"))
 				continue;
-			problem(audit, xformat("cpupower -c %s idle-set -D %d", audit->list, SLOW_IDLE_US + 1),
-				"CPU %d may enter state %d, which takes %s us to leave", cpu, state, trim(latency));
+			problem(audit,
+				xformat("cpupower -c %s idle-set -D %d", audit->list,
+					SLOW_IDLE_US + 1),
+				"CPU %d may enter state %d, which takes %s us to leave", cpu, state,
+				trim(latency));
 			return;
 		}
 	}

@@ -21,7 +21,8 @@ static int print_entry(struct trace_seq *out, struct tep_record *record, struct 
 
 	/* Anything but 0 falls back to the entry's own format. */
 	if (tep_get_field_val(out, event, "runtime", record, &runtime, 0) ||
-	    tep_get_field_val(out, event, "noise", record, &noise, 0) || !runtime || noise > runtime)
+	    tep_get_field_val(out, event, "noise", record, &noise, 0) || !runtime ||
+	    noise > runtime)
 		return 1;
 
 	value = (unsigned long long)((long double)(runtime - noise) * 10000000 / runtime);

@@ -16,7 +16,7 @@
 /* Enough for one gap, and quick to read on many CPUs. */
 #define ANATOMY_KB	"128"
 
-/* @cpu_field keeps what concerns the other CPUs out of the buffers. A kernel may lack any of these. */
+/* @cpu_field is filtered on, to keep other CPUs out. A kernel may lack any of these. */
 static const struct wanted {
 	const char *system;
 	const char *name;
@@ -45,15 +45,16 @@ static char *filter_for(const char *field, const struct cpuset *cpus)
 	return xformat("%s >= %d && %s <= %d", field, cpuset_next(cpus, -1), field, last);
 }
 
-static int write_event(struct tracefs_instance *instance, const struct wanted *event, const char *name,
-		       const char *text)
+static int write_event(struct tracefs_instance *instance, const struct wanted *event,
+		       const char *name, const char *text)
 {
 	AUTO_FREE char *file = xformat("events/%s/%s/%s", event->system, event->name, name);
 
 	return instance_write(instance, file, text);
 }
 
-static int enable(struct tracefs_instance *instance, const struct wanted *event, const struct source *source)
+static int enable(struct tracefs_instance *instance, const struct wanted *event,
+		  const struct source *source)
 {
 	AUTO_FREE char *filter = filter_for(event->cpu_field, &source->placement->cpus);
 	AUTO_FREE char *trigger = xformat("stacktrace if %s", filter);
@@ -61,7 +62,8 @@ static int enable(struct tracefs_instance *instance, const struct wanted *event,
 	if (!tracefs_event_file_exists(NULL, event->system, event->name, "enable"))
 		return 0;
 	if (write_event(instance, event, "filter", filter) ||
-	    (event->has_sender && source->options->stacks && write_event(instance, event, "trigger", trigger)))
+	    (event->has_sender && source->options->stacks &&
+	     write_event(instance, event, "trigger", trigger)))
 		return -1;
 	return write_event(instance, event, "enable", "1");
 }
@@ -103,7 +105,8 @@ int inquiry_open(struct inquiry *inquiry, struct source *source)
 
 	*inquiry = (struct inquiry) { .fd = -1 };
 	analysis_init(&inquiry->analysis);
-	if (options->tool != TOOL_WHY && !(anatomy && source->ops->prepare_trace && tracefs_tracing_dir()))
+	if (options->tool != TOOL_WHY &&
+	    !(anatomy && source->ops->prepare_trace && tracefs_tracing_dir()))
 		return 0;
 
 	inquiry->source = source;
@@ -117,7 +120,8 @@ int inquiry_open(struct inquiry *inquiry, struct source *source)
 	if (options->tool != TOOL_WHY || options->trace_buffer_kb) {
 		AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
 
-		if (instance_write(instance, "buffer_size_kb", options->trace_buffer_kb ? size : ANATOMY_KB))
+		if (instance_write(instance, "buffer_size_kb",
+				   options->trace_buffer_kb ? size : ANATOMY_KB))
 			return -1;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
@@ -125,7 +129,8 @@ int inquiry_open(struct inquiry *inquiry, struct source *source)
 			return -1;
 	}
 
-	inquiry->fd = tracefs_instance_file_open(instance, "trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	inquiry->fd = tracefs_instance_file_open(instance, "trace_pipe",
+						 O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	return inquiry->fd < 0 ? fail_errno("cannot open trace_pipe") : 0;
 }
 
@@ -139,7 +144,8 @@ void inquiry_close(struct inquiry *inquiry)
 
 int inquiry_clear(const struct inquiry *inquiry)
 {
-	if (inquiry->source && tracefs_instance_file_clear(inquiry->source->traces[TRACE_WHY].handle, "trace"))
+	if (inquiry->source &&
+	    tracefs_instance_file_clear(inquiry->source->traces[TRACE_WHY].handle, "trace"))
 		return fail_errno("cannot empty the trace");
 	return 0;
 }

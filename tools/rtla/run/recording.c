@@ -85,7 +85,8 @@ static const char *system_of(const struct source *source, const struct event *ev
 static int write_event_file(const struct source *source, const struct event *event,
 			    const char *name, const char *text)
 {
-	AUTO_FREE char *file = xformat("events/%s/%s/%s", system_of(source, event), event->name, name);
+	AUTO_FREE char *file =
+		xformat("events/%s/%s/%s", system_of(source, event), event->name, name);
 	AUTO_FREE char *reason = NULL;
 
 	if (!instance_write(trace_of(source), file, text))

@@ -69,7 +69,8 @@ static void take(void *context, const struct traced *traced)
 
 	if (traced->kind != TRACED_STACK || replay->options->stacks)
 		analysis_take(&replay->analysis, traced);
-	if (traced->kind > TRACED_NMI || (replay->options->cpus && !cpuset_has(&replay->wanted, traced->task.cpu)))
+	if (traced->kind > TRACED_NMI ||
+	    (replay->options->cpus && !cpuset_has(&replay->wanted, traced->task.cpu)))
 		return;
 
 	cpu = cpu_of(replay, traced->task.cpu);
@@ -96,16 +97,20 @@ static int check_contents(const struct replay *replay, bool no_runtime)
 	const char *path = options->input;
 
 	if (options->tool == TOOL_TOP && !replay->has_windows && no_runtime)
-		return fail("the entries in %s lack their runtime; give the trace.dat, or report it with our plugin", path);
+		return fail(
+			"the entries in %s lack their runtime; give the trace.dat, or report it with our plugin",
+			path);
 	if (options->cpus && strcasecmp(options->cpus, "all") != 0) {
 		cpuset_for_each(cpu, &replay->wanted) {
 			if (!cpuset_has(&replay->seen, cpu))
-				return fail("%s has nothing of the osnoise tracer's for CPU %d", path, cpu);
+				return fail("%s has nothing of the osnoise tracer's for CPU %d",
+					    path, cpu);
 		}
 	}
 	if (options->tool == TOOL_TOP && !replay->has_windows)
 		return fail("%s has no entry of the osnoise tracer", path);
-	if (options->tool != TOOL_TOP && !(options->hist.ipi_only ? replay->has_irqs : replay->has_gaps))
+	if (options->tool != TOOL_TOP &&
+	    !(options->hist.ipi_only ? replay->has_irqs : replay->has_gaps))
 		return fail("%s has no %s event; record with the osnoise events on", path,
 			    options->hist.ipi_only ? "irq_noise" : "sample_threshold");
 	return 0;

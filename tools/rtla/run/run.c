@@ -101,8 +101,9 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 	const struct source *source = run->source;
 	uint64_t end = length_ns ? run->started_ns + length_ns : INT64_MAX;
 	bool follow = run->starter.actions && run->options->tool == TOOL_WHY;
-	uint64_t poll_ns = follow && !(source->poll_ns && source->poll_ns < FOLLOW_NS) ? FOLLOW_NS :
-											   source->poll_ns;
+	uint64_t poll_ns = follow && !(source->poll_ns && source->poll_ns < FOLLOW_NS) ?
+				   FOLLOW_NS :
+				   source->poll_ns;
 	uint64_t refresh = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
 
 	while (!run->ending && monotonic_ns() < end) {
@@ -187,7 +188,8 @@ static void report(struct run *run)
 	flush_output(run);
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
-		debug(options->debug, "the sampler on CPU %d spent %" PRIu64 " us on its own records",
+		debug(options->debug,
+		      "the sampler on CPU %d spent %" PRIu64 " us on its own records",
 		      results->cpus[i].cpu, results->cpus[i].self_ns / NS_PER_US);
 	ok(run, !view_caveats(stdout, stderr, results, run->stop.reason));
 

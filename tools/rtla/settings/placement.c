@@ -34,7 +34,8 @@ static int require_online(const struct cpuset *cpus, const struct cpuset *online
 			AUTO_FREE char *list = cpuset_format(online);
 
 			err = fail("CPU %d %s; the online CPUs are %s", cpu,
-				   cpuset_has(&present, cpu) ? "is offline" : "does not exist", list);
+				   cpuset_has(&present, cpu) ? "is offline" : "does not exist",
+				   list);
 			break;
 		}
 	}
@@ -62,7 +63,8 @@ int placement_move_self(const struct placement *placement, const struct options 
 	if (!options->housekeeping)
 		move_off(&placement->cpus, options->debug);
 	else if (cpuset_set_affinity(&placement->housekeeping, 0))
-		return fail_errno("cannot move rtla to the housekeeping CPUs %s", options->housekeeping);
+		return fail_errno("cannot move rtla to the housekeeping CPUs %s",
+				  options->housekeeping);
 	return 0;
 }
 

@@ -24,11 +24,12 @@ static int limit_idle_states(struct power *power, int cpu, int64_t deepest)
 
 	/* Such a CPU may still sleep deeply, and we could not stop it. */
 	if (!count)
-		return fail("cannot limit the idle states of CPU %d: it has no cpuidle driver", cpu);
+		return fail("cannot limit the idle states of CPU %d: it has no cpuidle driver",
+			    cpu);
 
 	for (unsigned int state = (unsigned int)(deepest + 1); state < count; state++) {
-		AUTO_FREE char *path =
-			xformat("/sys/devices/system/cpu/cpu%d/cpuidle/state%u/disable", cpu, state);
+		AUTO_FREE char *path = xformat(
+			"/sys/devices/system/cpu/cpu%d/cpuidle/state%u/disable", cpu, state);
 
 		if (cpuidle_is_state_disabled((unsigned int)cpu, state) == 1)
 			continue;
@@ -46,7 +47,8 @@ int power_apply(struct power *power, const struct options *options, const struct
 	journal_init(&power->journal, options->debug);
 	journal_recover(IDLE_JOURNAL, options->debug);
 
-	if (options->dma_latency.set && hold_dma_latency(power, (int32_t)options->dma_latency.value))
+	if (options->dma_latency.set &&
+	    hold_dma_latency(power, (int32_t)options->dma_latency.value))
 		return -1;
 	if (!options->deepest_idle_state.set)
 		return 0;

@@ -136,8 +136,9 @@ static int refuse_if_by_hand(const char *name, void *unused)
 
 	if ((name && listed(rtla_instances, name)) || !has_our_tracer(name))
 		return 0;
-	return fail("the tracer is in use, started by hand; to end it: echo nop > %s/%scurrent_tracer",
-		    tracefs_tracing_dir(), printable(place));
+	return fail(
+		"the tracer is in use, started by hand; to end it: echo nop > %s/%scurrent_tracer",
+		tracefs_tracing_dir(), printable(place));
 }
 
 /* Upstream's rtla leaves no mark of being alive, so look for a process of root's by name. */
@@ -150,7 +151,8 @@ static bool is_live_rtla(const struct process *process, void *unused)
 	       listed(rtla_programs, process->name) && !stat(path, &dir) && dir.st_uid == 0;
 }
 
-int instances_clear_abandoned(struct journal *journal, const struct tracer_files *files, bool verbose)
+int instances_clear_abandoned(struct journal *journal, const struct tracer_files *files,
+			      bool verbose)
 {
 	bool running = false, journalled = journal->count;
 	pid_t pid;

@@ -42,7 +42,8 @@ int instances_remove_leftovers(bool debug);
  * it, unless that is a dead rtla; then clean up after it. @journal is what a dead
  * run of ours left, if anything.
  */
-int instances_clear_abandoned(struct journal *journal, const struct tracer_files *files, bool debug);
+int instances_clear_abandoned(struct journal *journal, const struct tracer_files *files,
+			      bool debug);
 
 /*
  * For runs that have no owner file in tracefs. Open @journal, which keeps our other

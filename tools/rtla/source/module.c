@@ -42,9 +42,11 @@ static char *explain(int error, const char *path)
 	if (error == EKEYREJECTED || error == ENOKEY ||
 	    (error == EPERM && (file_has("/sys/kernel/security/lockdown", "[integrity]") ||
 				file_has("/sys/kernel/security/lockdown", "[confidentiality]"))))
-		return xformat("Secure Boot or lockdown lets the kernel load only modules signed with a key that it trusts. Enrol the key that signed it (with DKMS: mokutil --import /var/lib/dkms/mok.pub) and reboot");
+		return xformat(
+			"Secure Boot or lockdown lets the kernel load only modules signed with a key that it trusts. Enrol the key that signed it (with DKMS: mokutil --import /var/lib/dkms/mok.pub) and reboot");
 	if (error == EPERM)
-		return xformat("the kernel refuses to load it, as it does under Secure Boot, lockdown or kernel.modules_disabled, and in a container. Sign it with an enrolled key, or load it on the host");
+		return xformat(
+			"the kernel refuses to load it, as it does under Secure Boot, lockdown or kernel.modules_disabled, and in a container. Sign it with an enrolled key, or load it on the host");
 	if (error == ENOEXEC)
 		return xformat("%s was built for another kernel", path);
 	return xformat("loading %s failed: %s; see dmesg", path, strerror(error));
@@ -55,10 +57,9 @@ static struct obstacle not_installed(void)
 	struct utsname machine;
 
 	uname(&machine);
-	return (struct obstacle) {
-		xformat("it is not installed for Linux %s (see osnoise-ipi-dkms, or \"make module\")",
-			machine.release)
-	};
+	return (struct obstacle) { xformat(
+		"it is not installed for Linux %s (see osnoise-ipi-dkms, or \"make module\")",
+		machine.release) };
 }
 
 struct obstacle module_obstacle(bool prepare)
@@ -78,8 +79,8 @@ struct obstacle module_obstacle(bool prepare)
 
 	module = find(kmod);
 	if (module && prepare)
-		err = kmod_module_probe_insert_module(module, KMOD_PROBE_APPLY_BLACKLIST, NULL, NULL,
-						      NULL, NULL);
+		err = kmod_module_probe_insert_module(module, KMOD_PROBE_APPLY_BLACKLIST, NULL,
+						      NULL, NULL, NULL);
 	if (!module)
 		obstacle = not_installed();
 	else if (err > 0)

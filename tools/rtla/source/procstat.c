@@ -28,7 +28,8 @@ static unsigned int classify_interrupt(const char *label, const char *rest)
 		if (!strcmp(label, rows[i].label))
 			return rows[i].counters;
 	}
-	return !strncmp(label, "IPI", 3) && !strstr(rest, "Timer broadcast") ? AN_IPI : BIT(COUNT_IRQ);
+	return !strncmp(label, "IPI", 3) && !strstr(rest, "Timer broadcast") ? AN_IPI :
+									       BIT(COUNT_IRQ);
 }
 
 static unsigned int classify_softirq(const char *label, const char *rest)
@@ -36,7 +37,8 @@ static unsigned int classify_softirq(const char *label, const char *rest)
 	return BIT(COUNT_SOFTIRQ);
 }
 
-static struct procstat_cpu *find(struct procstat *stat, const struct results *results, const char *number)
+static struct procstat_cpu *find(struct procstat *stat, const struct results *results,
+				 const char *number)
 {
 	const struct cpu_results *cpu = results_find(results, strtoull(number, NULL, 10));
 
@@ -121,7 +123,8 @@ void procstat_free(struct procstat *stat)
 	stat->cpus = NULL;
 }
 
-void procstat_add(struct results *results, const struct procstat *before, const struct procstat *after)
+void procstat_add(struct results *results, const struct procstat *before,
+		  const struct procstat *after)
 {
 	uint64_t tick_ns = NS_PER_SEC / (uint64_t)sysconf(_SC_CLK_TCK);
 
@@ -139,6 +142,7 @@ void procstat_add(struct results *results, const struct procstat *before, const 
 			results->cpus[i].count[counter] += more <= INT32_MAX ? more : 0;
 		}
 		if (new->steal_ticks > old->steal_ticks)
-			results->cpus[i].steal_ns += (new->steal_ticks - old->steal_ticks) * tick_ns;
+			results->cpus[i].steal_ns +=
+				(new->steal_ticks - old->steal_ticks) * tick_ns;
 	}
 }

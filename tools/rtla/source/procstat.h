@@ -23,6 +23,7 @@ void procstat_parse(struct procstat *stat, const struct results *results, char *
 		    char *softirqs, char *times);
 
 /* Add what was counted between two readings. */
-void procstat_add(struct results *results, const struct procstat *before, const struct procstat *after);
+void procstat_add(struct results *results, const struct procstat *before,
+		  const struct procstat *after);
 
 #endif /* RTLA_PROCSTAT_H */

@@ -61,7 +61,8 @@ static int load_format(struct reader *reader, const struct format *format, struc
 						       &size);
 	struct tep_event *event;
 
-	if (!text || tep_parse_format(reader->tep, &event, text, (unsigned long)size, format->system))
+	if (!text ||
+	    tep_parse_format(reader->tep, &event, text, (unsigned long)size, format->system))
 		return fail("cannot read the format of %s:%s", format->system, format->name);
 
 	layout->id = event->id;
@@ -105,7 +106,8 @@ static int set_up(struct reader *reader)
 	reader->parser = kbuffer_alloc(KBUFFER_LSIZE_SAME_AS_HOST, KBUFFER_ENDIAN_SAME_AS_HOST);
 	if (!reader->tep || !reader->parser)
 		return fail("out of memory");
-	tep_set_file_bigendian(reader->tep, tep_is_bigendian() ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_file_bigendian(reader->tep,
+			       tep_is_bigendian() ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		if (load_format(reader, &formats[i], &reader->layouts[i]))
@@ -160,7 +162,8 @@ static uint64_t number(const struct layout *layout, size_t field, const void *da
 	return value;
 }
 
-static struct record decode(const struct format *format, const struct layout *layout, const char *data)
+static struct record decode(const struct format *format, const struct layout *layout,
+			    const char *data)
 {
 	struct record record = {
 		.kind = format->kind,

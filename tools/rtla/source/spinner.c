@@ -75,7 +75,8 @@ double spin_calibrate(void)
 	read_both(&cycles[0], &ns[0]);
 	usleep(CALIBRATION_US);
 	read_both(&cycles[1], &ns[1]);
-	return cycles[1] > cycles[0] ? (double)(ns[1] - ns[0]) / (double)(cycles[1] - cycles[0]) : 0;
+	return cycles[1] > cycles[0] ? (double)(ns[1] - ns[0]) / (double)(cycles[1] - cycles[0]) :
+				       0;
 }
 
 static void wait_for_epoch(struct spin_control *control, unsigned int epoch, uint64_t ns)
@@ -163,7 +164,8 @@ static bool interrupted(const struct loop *loop)
  * Sample until interrupted, or until a window ends that a pause follows. @cycles is
  * a constant, which gives each clock a loop with no test for it.
  */
-static inline __attribute__((always_inline)) void sample(struct loop *loop, bool pauses, bool cycles)
+static inline __attribute__((always_inline)) void sample(struct loop *loop, bool pauses,
+							 bool cycles)
 {
 	uint64_t opened = read_ticks(cycles), now = opened, last;
 	const uint64_t threshold = loop->threshold;
@@ -226,8 +228,11 @@ void spin(struct spin_control *control, struct spinner *spinner)
 		.cheapest = UINT32_MAX,
 	};
 
-	loop.threshold = (uint64_t)((double)min_u64(threshold_ns, INT64_MAX / 16) / loop.ns_per_tick) + cycles;
-	loop.runtime = (uint64_t)((double)min_u64(options->runtime_ns, INT64_MAX / 16) / loop.ns_per_tick);
+	loop.threshold =
+		(uint64_t)((double)min_u64(threshold_ns, INT64_MAX / 16) / loop.ns_per_tick) +
+		cycles;
+	loop.runtime =
+		(uint64_t)((double)min_u64(options->runtime_ns, INT64_MAX / 16) / loop.ns_per_tick);
 
 	while (!strayed(&loop)) {
 		loop.epoch = atomic_load(&control->epoch);

@@ -77,7 +77,8 @@ int status_parse_owner(char *text, struct owner_status *status)
 }
 
 static int parse_lines(char *text, struct results *results,
-		       int (*take)(const char *line, struct cpu_results *cpu, unsigned int *unknown))
+		       int (*take)(const char *line, struct cpu_results *cpu,
+				   unsigned int *unknown))
 {
 	while (text && *text) {
 		const char *line = strsep(&text, "\n");
@@ -159,7 +160,8 @@ int status_parse_held(char *text, struct held_sampler **held, size_t *count)
 	while (text && *text) {
 		uint64_t cpu, pid, waiting;
 
-		if (TAKE(strsep(&text, "\n"), { "cpu", &cpu }, { "pid", &pid }, { "held", &waiting }))
+		if (TAKE(strsep(&text, "\n"), { "cpu", &cpu }, { "pid", &pid },
+			 { "held", &waiting }))
 			return -1;
 		if (waiting)
 			*APPEND(*held, *count) = (struct held_sampler) { (int)cpu, (pid_t)pid };

@@ -92,7 +92,8 @@ static int switch_on(const struct tracer *tracer)
 {
 	if (!tracer->module)
 		return instance_write(tracer->instance.handle, "tracing_on", "1");
-	return file_write(MODULE_DIR "/tracing_on", "1") ? fail_errno("cannot start the module") : 0;
+	return file_write(MODULE_DIR "/tracing_on", "1") ? fail_errno("cannot start the module") :
+							   0;
 }
 
 static int tracer_arm(struct source *source)
@@ -220,8 +221,10 @@ static int evict_dead_user(struct tracer *tracer)
 		return 0;
 
 	if (tracer->module)
-		return fail("the module is in use, started by hand; to end it: echo 0 > " MODULE_DIR "/tracing_on");
-	return instances_clear_abandoned(&tracer->journal, &tracer->files, tracer->source.options->debug);
+		return fail("the module is in use, started by hand; to end it: echo 0 > " MODULE_DIR
+			    "/tracing_on");
+	return instances_clear_abandoned(&tracer->journal, &tracer->files,
+					 tracer->source.options->debug);
 }
 
 static int claim(struct tracer *tracer)
@@ -270,8 +273,8 @@ static int set_up(struct tracer *tracer)
 {
 	const struct source *source = &tracer->source;
 
-	if (claim(tracer) || tracer_settings_apply(&tracer->journal, &tracer->files, source->options,
-						   &source->placement->cpus))
+	if (claim(tracer) || tracer_settings_apply(&tracer->journal, &tracer->files,
+						   source->options, &source->placement->cpus))
 		return -1;
 
 	tracer->totals_fd = open_file(tracer, "totals", O_RDWR);
@@ -284,7 +287,9 @@ static struct source *tracer_open(struct source source, struct tracer_files file
 {
 	struct tracer *tracer = xalloc(1, sizeof(*tracer));
 
-	*tracer = (struct tracer) { .source = source, .module = module, .files = files, .totals_fd = -1 };
+	*tracer = (struct tracer) {
+		.source = source, .module = module, .files = files, .totals_fd = -1
+	};
 	journal_init(&tracer->journal, source.options->debug);
 	journal_init(&tracer->lock, source.options->debug);
 
@@ -297,7 +302,8 @@ static struct source *tracer_open(struct source source, struct tracer_files file
 
 static struct source *builtin_open(const struct options *options, const struct placement *placement)
 {
-	return tracer_open(source_of(&tracer_ops, options, placement), tracer_files_in_tracefs(), false);
+	return tracer_open(source_of(&tracer_ops, options, placement), tracer_files_in_tracefs(),
+			   false);
 }
 
 static struct source *module_open(const struct options *options, const struct placement *placement)

@@ -112,7 +112,7 @@ static int restart_samplers(struct upstream *upstream)
 	if (!upstream->drained_ns && journal_note(&upstream->journal, path, cpus))
 		return -1;
 
-	/* A limit that is raised from 0 in mid-window stops at any gap, so end the windows first. */
+	/* A limit raised from 0 in mid-window stops at any gap, so end the windows first. */
 	if (file_write(path, "\n"))
 		return fail_errno("cannot write %s", path);
 	if (upstream->records.armed &&
@@ -120,7 +120,8 @@ static int restart_samplers(struct upstream *upstream)
 		return -1;
 
 	/* Old threads would notice only a period later that we record. New ones begin at once. */
-	if (source_record(source, true) || instance_write(upstream->instance.handle, "tracing_on", "1"))
+	if (source_record(source, true) ||
+	    instance_write(upstream->instance.handle, "tracing_on", "1"))
 		return -1;
 	memset(upstream->samplers, 0, upstream->records.nr_cpus * sizeof(pid_t));
 	return file_write(path, cpus) ? fail_errno("cannot write %s", path) : 0;
@@ -138,7 +139,8 @@ static int upstream_start(struct source *source)
 	/* What came before the priority is not counted, nor is a stop that we caused. */
 	if (placement_moves_samplers(source->placement)) {
 		from_ns = monotonic_ns();
-		if (source_record(source, true) || instance_write(upstream->instance.handle, "tracing_on", "1"))
+		if (source_record(source, true) ||
+		    instance_write(upstream->instance.handle, "tracing_on", "1"))
 			return -1;
 	}
 	source->from_ns = from_ns;
@@ -187,7 +189,8 @@ static int upstream_pause(struct source *source)
 	struct upstream *upstream = upstream_of(source);
 	struct records *records = &upstream->records;
 	uint64_t now = monotonic_ns();
-	uint64_t limit = now + source->options->period_ns + source->options->runtime_ns + STARVED_NS;
+	uint64_t limit =
+		now + source->options->period_ns + source->options->runtime_ns + STARVED_NS;
 	struct cpuset online = { 0 };
 	bool stopped = false;
 
@@ -222,7 +225,8 @@ static int upstream_service(struct source *source, struct stop *stop)
 	bool due = monotonic_ns() - upstream->drained_ns >= DRAIN_NS;
 
 	if (upstream->sampling) {
-		if (!due && !options->stop_ipis && tracefs_trace_is_on(upstream->instance.handle) == 1)
+		if (!due && !options->stop_ipis &&
+		    tracefs_trace_is_on(upstream->instance.handle) == 1)
 			return 0;
 		if (!drain(upstream))
 			return due ? follow_hotplug(upstream) : 0;
@@ -256,7 +260,8 @@ static int upstream_read(struct source *source, struct results *results)
 			tally_hist_export(&upstream->records.cpus[i].hist, &results->cpus[i].hist);
 	}
 	if (!upstream->sampling) {
-		results->lost_records = instance_lost(upstream->instance.handle) - upstream->lost_base;
+		results->lost_records =
+			instance_lost(upstream->instance.handle) - upstream->lost_base;
 		results->read_records = reader_count(upstream->reader) - upstream->count_base;
 	}
 	return 0;
@@ -333,7 +338,8 @@ static uint64_t poll_interval(const struct options *options)
 	return DRAIN_NS;
 }
 
-static struct source *upstream_open(const struct options *options, const struct placement *placement)
+static struct source *upstream_open(const struct options *options,
+				    const struct placement *placement)
 {
 	struct upstream *upstream = xalloc(1, sizeof(*upstream));
 
@@ -360,7 +366,8 @@ static struct obstacle upstream_obstacle(bool prepare)
 	if (obstacle.why)
 		return obstacle;
 	if (!tracefs_dir_exists(NULL, "osnoise"))
-		return (struct obstacle) { xformat("the kernel was built without CONFIG_OSNOISE_TRACER") };
+		return (struct obstacle) { xformat(
+			"the kernel was built without CONFIG_OSNOISE_TRACER") };
 	if (tracefs_file_exists(NULL, "osnoise/owner"))
 		return (struct obstacle) { xformat("ours is built in its place") };
 	return obstacle;

@@ -83,7 +83,8 @@ static void command(struct user *user, bool sample)
 	uint64_t limit = monotonic_ns() + STARVED_NS;
 
 	for_each_child(child, user) {
-		while ((int)(atomic_load(&child->spinner->epoch) - epoch) < 0 && child_lives(child)) {
+		while ((int)(atomic_load(&child->spinner->epoch) - epoch) < 0 &&
+		       child_lives(child)) {
 			if (monotonic_ns() > limit)
 				end_child(child);
 			usleep(100);
@@ -271,7 +272,8 @@ static int set_up(struct user *user)
 	command(user, false);
 
 	for_each_child(child, user) {
-		if (child->pid && placement_apply(source->placement, child->spinner->totals.cpu, child->pid))
+		if (child->pid &&
+		    placement_apply(source->placement, child->spinner->totals.cpu, child->pid))
 			return -1;
 	}
 	return 0;

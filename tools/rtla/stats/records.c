@@ -16,7 +16,8 @@ void records_init(struct records *records, const struct cpuset *cpus, const stru
 		struct cpu_records *cpu = &records->cpus[records->nr_cpus++];
 
 		cpu->totals.cpu = number;
-		tally_hist_init(&cpu->hist, xalloc(tally_hist_size(&options->hist), 1), &options->hist);
+		tally_hist_init(&cpu->hist, xalloc(tally_hist_size(&options->hist), 1),
+				&options->hist);
 	}
 }
 
@@ -78,7 +79,8 @@ static void add_gap(struct records *records, struct cpu_records *cpu, const stru
 		hit(records, cpu, STOP_SINGLE, gap->duration_ns, gap->time_ns);
 }
 
-static void add_context(struct records *records, struct cpu_records *cpu, const struct record *context)
+static void add_context(struct records *records, struct cpu_records *cpu,
+			const struct record *context)
 {
 	cpu->open.count[context->counter]++;
 	if (!context->ipi)
@@ -117,7 +119,8 @@ static void add_window(struct records *records, struct cpu_records *cpu, const s
 
 	if (begin_ns >= records->from_ns && entry->time_ns <= records->until_ns) {
 		/* If an entry was lost, its IPIs are among these. */
-		whole.count[COUNT_IPI] = min_u64(cpu->open.count[COUNT_IPI], whole.count[COUNT_IRQ]);
+		whole.count[COUNT_IPI] =
+			min_u64(cpu->open.count[COUNT_IPI], whole.count[COUNT_IRQ]);
 		tally_window(&cpu->totals, &whole);
 	} else {
 		add_partial(records, cpu, begin_ns, entry->time_ns);
@@ -169,7 +172,8 @@ bool records_done(const struct records *records)
 void records_cut(struct records *records)
 {
 	for_each_cpu(cpu, records) {
-		uint64_t due_ns = max_u64(cpu->opened_ns + records->options->runtime_ns, cpu->last_gap_ns);
+		uint64_t due_ns =
+			max_u64(cpu->opened_ns + records->options->runtime_ns, cpu->last_gap_ns);
 
 		if (cpu->done)
 			continue;

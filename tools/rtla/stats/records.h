@@ -49,7 +49,8 @@ struct records {
 	struct stop stop;
 };
 
-void records_init(struct records *records, const struct cpuset *cpus, const struct options *options);
+void records_init(struct records *records, const struct cpuset *cpus,
+		  const struct options *options);
 void records_free(struct records *records);
 
 /* Forget what was measured, and look out for the limits from now on. */

@@ -24,7 +24,8 @@ static int compare(uint64_t a, uint64_t b)
 
 static int compare_cpu(const void *key, const void *element)
 {
-	return compare(*(const uint64_t *)key, (uint64_t)((const struct cpu_results *)element)->cpu);
+	return compare(*(const uint64_t *)key,
+		       (uint64_t)((const struct cpu_results *)element)->cpu);
 }
 
 struct cpu_results *results_find(const struct results *results, uint64_t cpu)

@@ -16,7 +16,8 @@ struct printer {
 	struct trace_seq text;
 };
 
-static void print_record(struct tracecmd_input *input, struct tep_record *record, struct printer *printer)
+static void print_record(struct tracecmd_input *input, struct tep_record *record,
+			 struct printer *printer)
 {
 	struct tep_handle *tep = tracecmd_get_tep(input);
 	struct tep_event *event = tep_find_event_by_record(tep, record);
@@ -30,8 +31,8 @@ static void print_record(struct tracecmd_input *input, struct tep_record *record
 		trace_seq_puts(text, "CPU:0 [LOST EVENTS]\n");
 
 	if (event) {
-		trace_seq_printf(text, "%s-%d [%d] %llu: %s: ", tep_data_comm_from_pid(tep, pid), pid,
-				 record->cpu, record->ts, event->name);
+		trace_seq_printf(text, "%s-%d [%d] %llu: %s: ", tep_data_comm_from_pid(tep, pid),
+				 pid, record->cpu, record->ts, event->name);
 		/* The entry's own format leaves out the runtime. */
 		if (!strcmp(event->name, "osnoise"))
 			tep_print_fields(text, record->data, record->size, event);
@@ -108,8 +109,9 @@ static int read_dat(const char *path, struct text_parser *parser)
 	tep_set_loglevel(TEP_LOG_NONE);
 	top = tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
 	if (!top)
-		return fail("%s is a trace.dat that cannot be read: it is cut short, damaged or of a newer version",
-			    path);
+		return fail(
+			"%s is a trace.dat that cannot be read: it is cut short, damaged or of a newer version",
+			path);
 
 	trace_seq_init(&printer.text);
 	input = pick_instance(top);
@@ -135,7 +137,10 @@ static int read_any(const char *path, int fd, struct text_parser *parser)
 	/* Dropping the zero bytes reads UTF-16 as well, as a trace is ASCII. */
 	for (; got > 0; got = read(fd, chunk, CHUNK)) {
 		size_t mark = !parser->lines && !parser->length && got >= 2 &&
-			      (!memcmp(chunk, "\xff\xfe", 2) || !memcmp(chunk, "\xfe\xff", 2)) ? 2 : 0;
+					      (!memcmp(chunk, "\xff\xfe", 2) ||
+					       !memcmp(chunk, "\xfe\xff", 2)) ?
+				      2 :
+				      0;
 
 		text_feed(parser, chunk + mark, (size_t)got - mark);
 	}
@@ -160,13 +165,15 @@ int input_read(const char *path, struct sink sink, bool *no_runtime)
 	text_finish(parser);
 	*no_runtime = parser->no_runtime;
 	if (!parser->records)
-		return fail("%s has no trace record in its %" PRIu64 " lines; one looks like 'task-12 [003] 45.678901: ...', which the latency-format and raw options change",
-			    path, parser->lines);
+		return fail(
+			"%s has no trace record in its %" PRIu64
+			" lines; one looks like 'task-12 [003] 45.678901: ...', which the latency-format and raw options change",
+			path, parser->lines);
 	if (parser->bad_lines)
 		warning("%s: skipped line %" PRIu64 "%s, which is not a whole trace record", path,
 			parser->first_bad_line, parser->bad_lines > 1 ? " and others like it" : "");
 	if (parser->cut_line)
-		warning("%s: line %" PRIu64 " has no end of line, so it may have been cut short", path,
-			parser->cut_line);
+		warning("%s: line %" PRIu64 " has no end of line, so it may have been cut short",
+			path, parser->cut_line);
 	return 0;
 }

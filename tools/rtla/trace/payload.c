@@ -48,7 +48,8 @@ void symbol_copy(char name[NAME_SIZE], const char *text)
 	/* The compiler's suffixes, such as ".isra.0", would hide a function from the advice. */
 	length = min_u64(length, strcspn(text, "."));
 	snprintf(name, NAME_SIZE, "%.*s%.*s%s", (int)min_u64(length, 63), text,
-		 length && module ? (int)min_u64(module + 2, 30) : 0, rest, length && module ? "]" : "");
+		 length && module ? (int)min_u64(module + 2, 30) : 0, rest,
+		 length && module ? "]" : "");
 }
 
 const char *seconds_parse(const char *text, uint64_t *ns)
@@ -137,7 +138,8 @@ static bool parse_context(const char *text, struct traced *traced)
 {
 	const char *span = after(text, "start ");
 
-	return parse_span(span, traced) && parse_named(text, span, traced->name, NAME_SIZE, &traced->number);
+	return parse_span(span, traced) &&
+	       parse_named(text, span, traced->name, NAME_SIZE, &traced->number);
 }
 
 static bool parse_ipi(const char *text, struct traced *traced)
@@ -150,8 +152,10 @@ static bool parse_ipi(const char *text, struct traced *traced)
 		return false;
 	traced->sender.pid = (pid_t)pid;
 	traced->sender.cpu = (int)strtol(cpu, NULL, 10);
-	traced->number = !strncmp(text, "resched", 7) ? IPI_RESCHEDULE : !strncmp(text, "call", 4) ? IPI_CALL :
-			 !strncmp(text, "self", 4) ? IPI_SELF : IPI_ANY;
+	traced->number = !strncmp(text, "resched", 7) ? IPI_RESCHEDULE :
+			 !strncmp(text, "call", 4)    ? IPI_CALL :
+			 !strncmp(text, "self", 4)    ? IPI_SELF :
+							IPI_ANY;
 	return true;
 }
 
@@ -166,7 +170,8 @@ static bool parse_waking(const char *text, struct traced *traced)
 	return true;
 }
 
-static void set_window(struct traced *traced, const int64_t times[3], const int64_t counts[COUNTERS])
+static void set_window(struct traced *traced, const int64_t times[3],
+		       const int64_t counts[COUNTERS])
 {
 	traced->window.runtime_ns = (uint64_t)times[0] * NS_PER_US;
 	traced->window.noise_ns = (uint64_t)times[1] * NS_PER_US;

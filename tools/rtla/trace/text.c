@@ -139,7 +139,8 @@ static bool parse_lost(const char *line, struct traced *traced)
 	if (strncmp(line, "CPU:", 4) != 0 || !count || !strstr(count, "EVENTS"))
 		return false;
 	count += strcspn(count, "0123456789");
-	*traced = (struct traced) { .kind = TRACED_LOST, .number = *count ? strtoll(count, NULL, 10) : -1 };
+	*traced = (struct traced) { .kind = TRACED_LOST,
+				   .number = *count ? strtoll(count, NULL, 10) : -1 };
 	return true;
 }
 

@@ -68,7 +68,9 @@ static void tell_stolen(FILE *errors, const struct results *results)
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		ns += results->cpus[i].steal_ns;
 	if (ns)
-		fprintf(errors, "rtla: the hypervisor took %" PRIu64 " ms from the measured CPUs (steal time)\n",
+		fprintf(errors,
+			"rtla: the hypervisor took %" PRIu64
+			" ms from the measured CPUs (steal time)\n",
 			ns / NS_PER_MS);
 }
 
@@ -87,7 +89,8 @@ bool view_caveats(FILE *out, FILE *errors, const struct results *results, bool l
 		 "was not measured throughout: its sampler was starved, moved or ended"))
 		whole = false;
 	tell(errors, results, offlined, "was offline for part of the run");
-	tell(errors, results, clock_stepped, "saw its clock go backwards; those gaps were discarded");
+	tell(errors, results, clock_stepped,
+	     "saw its clock go backwards; those gaps were discarded");
 	tell_stolen(errors, results);
 	return whole;
 }

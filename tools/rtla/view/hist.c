@@ -86,7 +86,8 @@ static void print_buckets(const struct sheet *sheet)
 		for_each_column(column, sheet) {
 			const struct bucket *buckets = column->cpu->hist.buckets;
 
-			set_number(column, next_in(column) == from ? buckets[column->next++].count : 0);
+			set_number(column,
+				   next_in(column) == from ? buckets[column->next++].count : 0);
 		}
 		snprintf(label, sizeof(label), "%" PRIu64, from / sheet->unit_ns);
 		print_row(sheet, label);

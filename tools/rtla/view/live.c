@@ -27,7 +27,8 @@ void live_init(struct live *live, const struct options *options)
 		.options = options,
 		.table = table,
 		.redraw = table && !options->quiet && !options->debug && is_terminal(STDOUT_FILENO),
-		.progress = !table && !options->quiet && !options->debug && is_terminal(STDERR_FILENO),
+		.progress = !table && !options->quiet && !options->debug &&
+			    is_terminal(STDERR_FILENO),
 	};
 }
 
@@ -92,14 +93,16 @@ static void show_progress(const struct live *live, const struct results *results
 	fputs("\rmeasuring:", stderr);
 	view_elapsed(stderr, results->elapsed_ns);
 	if (duration_ns)
-		fprintf(stderr, " (%" PRIu64 "%%)", scaled_ratio(results->elapsed_ns, duration_ns, 2));
+		fprintf(stderr, " (%" PRIu64 "%%)",
+			scaled_ratio(results->elapsed_ns, duration_ns, 2));
 	fprintf(stderr, ", longest noise %" PRIu64 " us; Ctrl-C to end" ERASE_LINE,
 		longest_ns / NS_PER_US);
 }
 
 void live_show(struct live *live, const struct results *results)
 {
-	struct pollfd out = { .fd = live->progress ? STDERR_FILENO : STDOUT_FILENO, .events = POLLOUT };
+	struct pollfd out = { .fd = live->progress ? STDERR_FILENO : STDOUT_FILENO,
+			      .events = POLLOUT };
 
 	/* Behind a pager or Ctrl-S a write would block, and with it the limits and -d. */
 	if (!poll(&out, 1, 0))

@@ -129,7 +129,8 @@ static void close_up(struct table *table)
 		if (!table->width[column])
 			continue;
 		for (size_t i = 0; i < table->nr_rows; i++)
-			width = max_u64(width, strlen(format_cell(cell, table, table->rows[i], column)));
+			width = max_u64(width,
+					strlen(format_cell(cell, table, table->rows[i], column)));
 		table->width[column] = (int)width;
 	}
 }
@@ -220,6 +221,7 @@ void view_top(FILE *out, const struct results *results, const struct options *op
 		fputs(hwnoise && !canvas.columns ? " \n" : "\n", out);
 	}
 	if (table.hidden)
-		fprintf(out, "    and %zu quieter CPUs; the final table has them all\n", table.hidden);
+		fprintf(out, "    and %zu quieter CPUs; the final table has them all\n",
+			table.hidden);
 	free(table.rows);
 }

@@ -11,7 +11,8 @@
 
 static void print_us(FILE *out, int width, uint64_t ns)
 {
-	fprintf(out, "%*" PRIu64 ".%03" PRIu64, width > 4 ? width - 4 : 1, ns / NS_PER_US, ns % NS_PER_US);
+	fprintf(out, "%*" PRIu64 ".%03" PRIu64, width > 4 ? width - 4 : 1, ns / NS_PER_US,
+		ns % NS_PER_US);
 }
 
 static void print_cause(FILE *out, const struct cause *cause)
@@ -19,23 +20,24 @@ static void print_cause(FILE *out, const struct cause *cause)
 	static const struct {
 		const char *named, *unnamed;
 	} words[] = {
-		[CAUSE_CALL]		= { "IPI, call of ", "IPI, call of an unknown function" },
-		[CAUSE_RESCHEDULE]	= { "IPI, reschedule from ", "IPI, reschedule" },
-		[CAUSE_SELF_IPI]	= { "IPI to itself, for ", "IPI to itself" },
-		[CAUSE_IPI]		= { "IPI with no known sender, ", "IPI with no known sender" },
-		[CAUSE_IRQ]		= { "IRQ ", "IRQ" },
-		[CAUSE_TIMER]		= { "timer ", "timer" },
-		[CAUSE_TICK]		= { "tick, reason ", "tick" },
-		[CAUSE_SOFTIRQ]		= { "softirq ", "softirq" },
-		[CAUSE_NMI]		= { "NMI ", "NMI" },
-		[CAUSE_THREAD]		= { "thread ", "thread" },
-		[CAUSE_WORK]		= { "work ", "work" },
-		[CAUSE_HARDWARE]	= { .unnamed = "hardware" },
-		[CAUSE_UNEXPLAINED]	= { .unnamed = "unexplained" },
-		[CAUSE_OTHERS]		= { .unnamed = "other causes, too many to list" },
+		[CAUSE_CALL] = { "IPI, call of ", "IPI, call of an unknown function" },
+		[CAUSE_RESCHEDULE] = { "IPI, reschedule from ", "IPI, reschedule" },
+		[CAUSE_SELF_IPI] = { "IPI to itself, for ", "IPI to itself" },
+		[CAUSE_IPI] = { "IPI with no known sender, ", "IPI with no known sender" },
+		[CAUSE_IRQ] = { "IRQ ", "IRQ" },
+		[CAUSE_TIMER] = { "timer ", "timer" },
+		[CAUSE_TICK] = { "tick, reason ", "tick" },
+		[CAUSE_SOFTIRQ] = { "softirq ", "softirq" },
+		[CAUSE_NMI] = { "NMI ", "NMI" },
+		[CAUSE_THREAD] = { "thread ", "thread" },
+		[CAUSE_WORK] = { "work ", "work" },
+		[CAUSE_HARDWARE] = { .unnamed = "hardware" },
+		[CAUSE_UNEXPLAINED] = { .unnamed = "unexplained" },
+		[CAUSE_OTHERS] = { .unnamed = "other causes, too many to list" },
 	};
 
-	fprintf(out, "%s%s", *cause->name ? words[cause->kind].named : words[cause->kind].unnamed, cause->name);
+	fprintf(out, "%s%s", *cause->name ? words[cause->kind].named : words[cause->kind].unnamed,
+		cause->name);
 	if (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD)
 		fprintf(out, ":%" PRId64, cause->number);
 }
@@ -43,12 +45,15 @@ static void print_cause(FILE *out, const struct cause *cause)
 /* The sampler asks for nothing: if it was running, an interrupt did. */
 static void print_origin(FILE *out, enum cause_kind kind, const struct task *task, bool several)
 {
-	fputs(kind == CAUSE_WORK ? "queued by " : kind == CAUSE_THREAD ? "woken by " : "sent by ", out);
+	fputs(kind == CAUSE_WORK   ? "queued by " :
+	      kind == CAUSE_THREAD ? "woken by " :
+				     "sent by ",
+	      out);
 	if (!task->pid || !strncmp(task->comm, "osnoise/", strlen("osnoise/")))
 		fprintf(out, "an interrupt or the scheduler on CPU %d", task->cpu);
 	else
-		fprintf(out, "%s, PID %d%s, on CPU %d", task->comm, task->pid, several ? " and others" : "",
-			task->cpu);
+		fprintf(out, "%s, PID %d%s, on CPU %d", task->comm, task->pid,
+			several ? " and others" : "", task->cpu);
 }
 
 static void print_stack(FILE *out, int indent, const char *stack)
@@ -106,10 +111,12 @@ static void print_details(FILE *out, const struct cause *cause)
 	if (cause->other_culprits)
 		fprintf(out, "%*s%" PRIu64 " by others\n", INDENT, "", cause->other_culprits);
 	if (cause->shared)
-		fprintf(out, "%*s%" PRIu64 " of these calls shared an IPI with another\n", INDENT, "",
-			cause->shared);
+		fprintf(out, "%*s%" PRIu64 " of these calls shared an IPI with another\n", INDENT,
+			"", cause->shared);
 	if (cause->ipis || cause->ticks)
-		fprintf(out, "%*sThe time includes the %" PRIu64 " IPIs and %" PRIu64 " ticks that it led to.\n",
+		fprintf(out,
+			"%*sThe time includes the %" PRIu64 " IPIs and %" PRIu64
+			" ticks that it led to.\n",
 			INDENT, "", cause->ipis, cause->ticks);
 }
 
@@ -120,7 +127,8 @@ static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_r
 	fputs(" us", out);
 	if (cpu->runtime_ns)
 		fprintf(out, " of %" PRIu64 " us", cpu->runtime_ns / NS_PER_US);
-	fprintf(out, ", in %" PRIu64 " gaps; %" PRIu64 " IPIs arrived\n", ledger->gaps, ledger->ipis);
+	fprintf(out, ", in %" PRIu64 " gaps; %" PRIu64 " IPIs arrived\n", ledger->gaps,
+		ledger->ipis);
 
 	for (size_t i = 0, shown = 0; i < ledger->causes.count; i++) {
 		const struct cause *cause = ledger->causes.list[i];
@@ -129,7 +137,8 @@ static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_r
 		if (!cause->count && !cause->total_ns && !cause->ipis && !cause->ticks)
 			continue;
 		if (!shown++)
-			fprintf(out, "%8s %14s %12s  %s\n", "Count", "Total us", "Worst us", "Cause");
+			fprintf(out, "%8s %14s %12s  %s\n", "Count", "Total us", "Worst us",
+				"Cause");
 
 		fprintf(out, "%8" PRIu64 " ", cause->count);
 		print_us(out, 14, cause->total_ns);
@@ -164,7 +173,8 @@ static int depth_of(const struct anatomy *anatomy, const struct item *item)
 {
 	unsigned int levels = 0;
 
-	for (const struct item *outer = item + 1; outer < anatomy->items + anatomy->nr_items; outer++) {
+	for (const struct item *outer = item + 1; outer < anatomy->items + anatomy->nr_items;
+	     outer++) {
 		if (outer->level < item->level && outer->start_ns <= item->start_ns)
 			levels |= BIT(outer->level);
 	}
@@ -192,7 +202,7 @@ static void print_item(FILE *out, const struct anatomy *anatomy, const struct it
 
 static int earliest_first(const void *a, const void *b)
 {
-	const struct item *x = *(const struct item * const *)a, *y = *(const struct item * const *)b;
+	const struct item *x = *(const struct item *const *)a, *y = *(const struct item *const *)b;
 
 	if (x->start_ns != y->start_ns)
 		return x->start_ns < y->start_ns ? -1 : 1;
@@ -224,7 +234,8 @@ static void print_items(FILE *out, const struct anatomy *anatomy, int cpu, bool 
 	if (left) {
 		fprintf(out, "%15s", "");
 		print_us(out, 13, left);
-		fputs(chief ? "  unexplained\n" : "  hardware: nothing that the kernel can see\n", out);
+		fputs(chief ? "  unexplained\n" : "  hardware: nothing that the kernel can see\n",
+		      out);
 	}
 	if (chief)
 		print_advice(out, 2, chief->root ? chief->root : chief->cause, cpu);

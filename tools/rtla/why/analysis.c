@@ -68,12 +68,14 @@ static void leave_clue(struct analysis *analysis, const struct traced *traced, e
 
 static bool follows_wake(const struct cpu_analysis *from, const struct traced *traced)
 {
-	return from->wake.root && from->wake.target == traced->target && from->wake.pid == traced->task.pid &&
+	return from->wake.root && from->wake.target == traced->target &&
+	       from->wake.pid == traced->task.pid &&
 	       traced->time_ns - from->wake.time_ns < WAKE_TO_IPI_NS;
 }
 
 /* The root of an IPI of the scheduler's. A wake-up explains one of each kind. */
-static struct cause *root_of(struct analysis *analysis, const struct traced *traced, enum clue_kind kind)
+static struct cause *root_of(struct analysis *analysis, const struct traced *traced,
+			     enum clue_kind kind)
 {
 	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
 
@@ -117,8 +119,10 @@ static void on_waking(struct analysis *analysis, const struct traced *traced)
 		return;
 	}
 
-	if (!follows_wake(from, traced) || from->wake.used || strncmp(traced->name, "kworker/", 8) != 0)
-		root = causes_get(&target->ledger.causes, CAUSE_THREAD, traced->name, traced->number);
+	if (!follows_wake(from, traced) || from->wake.used ||
+	    strncmp(traced->name, "kworker/", 8) != 0)
+		root = causes_get(&target->ledger.causes, CAUSE_THREAD, traced->name,
+				  traced->number);
 	note_wake(analysis, traced, root, BIT(CLUE_WOKEN));
 	target->last_root = root;
 	leave_clue(analysis, traced, CLUE_WOKEN, traced->name, root);
@@ -136,7 +140,8 @@ static void on_call_queued(struct analysis *analysis, const struct traced *trace
 	bool wakes = is_kick(traced->name) || !strcmp(traced->name, "sched_ttwu_pending");
 
 	analysis->queues_traced = true;
-	leave_clue(analysis, traced, kind, traced->name, wakes ? root_of(analysis, traced, kind) : NULL);
+	leave_clue(analysis, traced, kind, traced->name,
+		   wakes ? root_of(analysis, traced, kind) : NULL);
 }
 
 /* A call's send adds nothing to its queueing, which names the real function. */
@@ -152,7 +157,8 @@ static void on_ipi_sent(struct analysis *analysis, const struct traced *traced)
 			   is_kick(traced->name) ? target->last_root : NULL);
 }
 
-static void on_stack(struct analysis *analysis, struct cpu_analysis *from, const struct traced *traced)
+static void on_stack(struct analysis *analysis, struct cpu_analysis *from,
+		     const struct traced *traced)
 {
 	struct clues *clues = &cpu_of(analysis, from->last_target)->clues;
 
@@ -162,7 +168,8 @@ static void on_stack(struct analysis *analysis, struct cpu_analysis *from, const
 	}
 }
 
-static void on_tick_stop(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *traced)
+static void on_tick_stop(struct analysis *analysis, struct cpu_analysis *cpu,
+			 const struct traced *traced)
 {
 	analysis->ticks_traced = true;
 	/* Any CPU's tick stops in idle. */
@@ -176,7 +183,8 @@ static void on_tick_stop(struct analysis *analysis, struct cpu_analysis *cpu, co
 }
 
 /* The kernel says why the tick must go on just after each one, so before the gap's record. */
-static void settle(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *gap, uint64_t ns)
+static void settle(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *gap,
+		   uint64_t ns)
 {
 	const char *reason = *cpu->tick_reason ? cpu->tick_reason : cpu->nohz_full ? "LAST" :
 			     analysis->ticks_traced ? "PERIODIC" : "";
@@ -186,7 +194,8 @@ static void settle(struct analysis *analysis, struct cpu_analysis *cpu, const st
 		if (!cpu->ledger.pending[i].cause)
 			tick = causes_get(&cpu->ledger.causes, CAUSE_TICK, reason, 0);
 	}
-	ledger_settle(&cpu->ledger, gap, tick, ns - (gap ? min_u64(gap->duration_ns, ns) : 0) <= analysis->until_ns);
+	ledger_settle(&cpu->ledger, gap, tick,
+		      ns - (gap ? min_u64(gap->duration_ns, ns) : 0) <= analysis->until_ns);
 	*cpu->tick_reason = '\0';
 	cpu->after_root_tick = false;
 
@@ -207,14 +216,18 @@ static void on_ran(struct analysis *analysis, const struct traced *traced)
 	bool call = traced->kind == TRACED_CALL;
 
 	/* The barrier only tells the queuer that the work before it is done. */
-	if ((traced->kind == TRACED_NMI_HANDLER && !traced->number) || !strcmp(traced->name, "wq_barrier_func"))
+	if ((traced->kind == TRACED_NMI_HANDLER && !traced->number) ||
+	    !strcmp(traced->name, "wq_barrier_func"))
 		return;
 	analysis->calls_traced |= call;
 
 	/* A call that nobody queued is the CPU's own, and needs no IPI. */
 	if ((call || traced->kind == TRACED_WORK) &&
-	    !clues_take(clues, clues_find(clues, call ? CLUE_CALL_QUEUED : CLUE_WORK_QUEUED, traced->name,
-					  ANY_PID, false), &queued) && call && analysis->queues_traced)
+	    !clues_take(clues,
+			clues_find(clues, call ? CLUE_CALL_QUEUED : CLUE_WORK_QUEUED, traced->name,
+				   ANY_PID, false),
+			&queued) &&
+	    call && analysis->queues_traced)
 		return;
 
 	queued.kind = kinds[traced->kind];

@@ -67,6 +67,7 @@ void analysis_finish(struct analysis *analysis);
 const struct ledger *analysis_of(const struct analysis *analysis, int cpu);
 
 /* Within the analysis: a context has ended on @cpu. */
-void explain_context(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *context);
+void explain_context(struct analysis *analysis, struct cpu_analysis *cpu,
+		     const struct traced *context);
 
 #endif /* RTLA_ANALYSIS_H */

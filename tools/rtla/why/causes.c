@@ -4,7 +4,8 @@
 
 #include "why/causes.h"
 
-struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char *name, int64_t number)
+struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char *name,
+			 int64_t number)
 {
 	struct cause *cause;
 
@@ -98,7 +99,8 @@ void cause_blame(struct cause *cause, const struct origin *origin, uint64_t coun
 	}
 
 	if (cause->nr_culprits < MAX_CULPRITS)
-		*APPEND(cause->culprits, cause->nr_culprits) = (struct culprit) { *origin, false, count };
+		*APPEND(cause->culprits, cause->nr_culprits) =
+			(struct culprit) { *origin, false, count };
 	else
 		cause->other_culprits += count;
 }

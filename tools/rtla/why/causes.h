@@ -60,7 +60,8 @@ struct causes {
 };
 
 /* Never NULL, and valid until causes_free(). */
-struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char *name, int64_t number);
+struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char *name,
+			 int64_t number);
 void causes_free(struct causes *causes);
 
 /* Put the costliest causes first, and the most frequent culprits. */

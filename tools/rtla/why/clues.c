@@ -25,7 +25,8 @@ void clues_add(struct clues *clues, const struct clue *clue)
 	clues->list[clues->count++] = *clue;
 }
 
-struct clue *clues_find(struct clues *clues, enum clue_kind kind, const char *name, pid_t pid, bool newest)
+struct clue *clues_find(struct clues *clues, enum clue_kind kind, const char *name, pid_t pid,
+			bool newest)
 {
 	for (size_t i = 0; i < clues->count; i++) {
 		struct clue *clue = &clues->list[newest ? clues->count - 1 - i : i];

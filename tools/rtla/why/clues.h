@@ -46,7 +46,8 @@ struct clues {
 void clues_add(struct clues *clues, const struct clue *clue);
 
 /* The oldest or newest of a kind, with @name and @pid unless they are NULL and ANY_PID. */
-struct clue *clues_find(struct clues *clues, enum clue_kind kind, const char *name, pid_t pid, bool newest);
+struct clue *clues_find(struct clues *clues, enum clue_kind kind, const char *name, pid_t pid,
+			bool newest);
 
 /* Remove @found, and give a copy. Returns false if @found is NULL. */
 bool clues_take(struct clues *clues, struct clue *found, struct clue *copy);

@@ -18,13 +18,16 @@ struct shares {
 	size_t count;
 };
 
-static struct item *add_share(struct shares *shares, enum cause_kind kind, const char *name, int64_t number,
-			      const struct clue *clue)
+static struct item *add_share(struct shares *shares, enum cause_kind kind, const char *name,
+			      int64_t number, const struct clue *clue)
 {
-	struct item *item = &shares->items[shares->count < MAX_SHARES ? shares->count++ : MAX_SHARES - 1];
+	struct item *item =
+		&shares->items[shares->count < MAX_SHARES ? shares->count++ : MAX_SHARES - 1];
 
 	*item = (struct item) {
-		.cause = kind == CAUSE_TICK ? NULL : causes_get(&shares->cpu->ledger.causes, kind, name, number),
+		.cause = kind == CAUSE_TICK ?
+				 NULL :
+				 causes_get(&shares->cpu->ledger.causes, kind, name, number),
 		.root = clue ? clue->root : NULL,
 		.origin = clue ? clue->origin : nobody,
 		.count = 1,
@@ -52,7 +55,8 @@ static void drop_stale(struct clues *clues, enum clue_kind kind, uint64_t since_
 	clues_drop(clues, kind, since_ns - min_u64(since_ns, MERGE_NS));
 }
 
-static void explain_call(const struct analysis *analysis, struct shares *shares, const struct traced *irq)
+static void explain_call(const struct analysis *analysis, struct shares *shares,
+			 const struct traced *irq)
 {
 	struct clues *clues = &shares->cpu->clues;
 	uint64_t began_ns = irq->time_ns - min_u64(irq->duration_ns, irq->time_ns);
@@ -101,8 +105,8 @@ static void explain_signal(struct shares *shares, const struct traced *irq, enum
 		add_share(shares, kind, clue.name, 0, &clue);
 }
 
-static void explain_ipi(const struct analysis *analysis, struct shares *shares, const struct traced *irq,
-			enum ipi_kind kind)
+static void explain_ipi(const struct analysis *analysis, struct shares *shares,
+			const struct traced *irq, enum ipi_kind kind)
 {
 	if (kind == IPI_CALL || kind == IPI_ANY)
 		explain_call(analysis, shares, irq);
@@ -135,7 +139,8 @@ static void add_timers(struct shares *shares, pid_t pid)
 	struct cpu_analysis *cpu = shares->cpu;
 	struct clue clue;
 
-	while (clues_take(&cpu->clues, clues_find(&cpu->clues, CLUE_TIMER_RAN, NULL, pid, false), &clue)) {
+	while (clues_take(&cpu->clues, clues_find(&cpu->clues, CLUE_TIMER_RAN, NULL, pid, false),
+			  &clue)) {
 		struct item *item = add_share(shares, is_tick(clue.name) ? CAUSE_TICK : CAUSE_TIMER,
 					      clue.name, 0, NULL);
 
@@ -145,7 +150,8 @@ static void add_timers(struct shares *shares, pid_t pid)
 	}
 }
 
-static void explain_irq(const struct analysis *analysis, struct shares *shares, const struct traced *irq)
+static void explain_irq(const struct analysis *analysis, struct shares *shares,
+			const struct traced *irq)
 {
 	enum ipi_kind kind = ipi_kind_of(irq->name);
 
@@ -176,7 +182,8 @@ static void explain_thread(struct shares *shares, const struct traced *thread)
 	struct cpu_analysis *cpu = shares->cpu;
 	pid_t pid = (pid_t)thread->number;
 	struct clue woken;
-	bool was_woken = clues_take(&cpu->clues, clues_find(&cpu->clues, CLUE_WOKEN, NULL, pid, true), &woken);
+	bool was_woken = clues_take(&cpu->clues,
+				    clues_find(&cpu->clues, CLUE_WOKEN, NULL, pid, true), &woken);
 
 	add_shares(shares, CLUE_WORK_RAN, pid, CAUSE_WORK);
 	if (shares->count) {
@@ -191,7 +198,8 @@ static void explain_thread(struct shares *shares, const struct traced *thread)
 		return;
 
 	if (!was_woken && cpu->work && cpu->worker == pid) {
-		shares->items[shares->count++] = (struct item) { .cause = cpu->work, .origin = nobody };
+		shares->items[shares->count++] =
+			(struct item) { .cause = cpu->work, .origin = nobody };
 		return;
 	}
 	/* A kworker may be switched out before it gets to the work that it was woken for. */
@@ -204,7 +212,9 @@ static void explain_thread(struct shares *shares, const struct traced *thread)
 static void name_last_ipi(struct cpu_analysis *cpu, const struct traced *ipi)
 {
 	static const enum cause_kind kinds[] = {
-		[IPI_RESCHEDULE] = CAUSE_RESCHEDULE, [IPI_CALL] = CAUSE_CALL, [IPI_SELF] = CAUSE_SELF_IPI,
+		[IPI_RESCHEDULE] = CAUSE_RESCHEDULE,
+		[IPI_CALL] = CAUSE_CALL,
+		[IPI_SELF] = CAUSE_SELF_IPI,
 	};
 	struct ledger *ledger = &cpu->ledger;
 	struct item *last = ledger->nr_pending ? &ledger->pending[ledger->nr_pending - 1] : NULL;
@@ -217,7 +227,8 @@ static void name_last_ipi(struct cpu_analysis *cpu, const struct traced *ipi)
 	last->origin.task = ipi->sender;
 }
 
-void explain_context(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *context)
+void explain_context(struct analysis *analysis, struct cpu_analysis *cpu,
+		     const struct traced *context)
 {
 	struct shares shares;
 	uint64_t left = context->duration_ns;

@@ -8,8 +8,9 @@
 
 static bool merge(struct item *into, const struct item *item)
 {
-	if (into->cause != item->cause || into->root != item->root || into->shared != item->shared ||
-	    into->level != item->level || into->origin.task.pid != item->origin.task.pid)
+	if (into->cause != item->cause || into->root != item->root ||
+	    into->shared != item->shared || into->level != item->level ||
+	    into->origin.task.pid != item->origin.task.pid)
 		return false;
 	into->count += item->count;
 	into->duration_ns += item->duration_ns;
@@ -55,7 +56,8 @@ void ledger_add(struct ledger *ledger, const struct item *item)
 		*APPEND(ledger->pending, ledger->nr_pending) = copy;
 }
 
-static void keep(struct anatomy *anatomy, const struct traced *gap, const struct item *items, size_t count)
+static void keep(struct anatomy *anatomy, const struct traced *gap, const struct item *items,
+		 size_t count)
 {
 	anatomy->known = true;
 	anatomy->start_ns = gap ? gap->start_ns : items->start_ns;
@@ -69,7 +71,8 @@ static void keep(struct anatomy *anatomy, const struct traced *gap, const struct
 static void charge_rest(struct ledger *ledger, const struct traced *gap, uint64_t ns)
 {
 	struct item rest = {
-		.cause = causes_get(&ledger->causes, gap->number ? CAUSE_UNEXPLAINED : CAUSE_HARDWARE, "", 0),
+		.cause = causes_get(&ledger->causes,
+				    gap->number ? CAUSE_UNEXPLAINED : CAUSE_HARDWARE, "", 0),
 		.origin.task.pid = -1,
 		.count = 1,
 		.worst_ns = ns,
@@ -81,7 +84,8 @@ static void charge_rest(struct ledger *ledger, const struct traced *gap, uint64_
 		charge(&rest, ns);
 }
 
-void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause *tick, bool remember)
+void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause *tick,
+		   bool remember)
 {
 	uint64_t left = gap ? gap->duration_ns : 0;
 	bool has_ipi = false;

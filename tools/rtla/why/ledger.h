@@ -62,7 +62,8 @@ void ledger_add(struct ledger *ledger, const struct item *item);
  * Charge what is pending. @gap is NULL if there was none. Ticks go to @tick. If
  * @remember, this becomes the last gap, or the last IPI.
  */
-void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause *tick, bool remember);
+void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause *tick,
+		   bool remember);
 void ledger_free(struct ledger *ledger);
 
 #endif /* RTLA_LEDGER_H */
