@@ -53,7 +53,11 @@ freeze() {
 key() { sed -n "/^cpu=$2 /{s/.* $3=\([0-9]*\).*/\1/p;q}" "$1"; }
 total() { key "$O/totals" "$@"; }
 total_reaches() { (($(total "$1" "$2") + 0 >= $3)); }
-samplers() { busybox ps -o comm | grep '^osnoise/' | sort | xargs; }
+# One that has been stopped is listed for a moment yet, with PF_EXITING among its flags.
+kernel_threads() {
+	cat /proc/[0-9]*/stat 2>/dev/null | awk '$4 == 2 && int($9 / 4) % 2 == 0 { print $2 }' | tr -d '()'
+}
+samplers() { kernel_threads | grep '^osnoise/' | sort | xargs; }
 samplers_are() { [[ $(samplers) == "$1" ]]; }
 # taskset fails if the thread has ended before it can look at the result.
 move_sampler() { taskset -pc "$2" "$(total "$1" pid)" || true; }

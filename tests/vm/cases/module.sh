@@ -28,9 +28,9 @@ test_by_hand_with_echo_and_cat() {
 # A probe is patched into the kernel's text, which takes IPIs. So the first start sends many.
 test_it_costs_nothing_until_it_is_started() {
 	rmmod osnoise_ipi
-	tasks=$(busybox ps -o comm | grep -vc kworker)
+	before=$(kernel_threads | grep -v kworker)
 	insmod "$MODULE"
-	check "$(busybox ps -o comm | grep -vc kworker)" == "$tasks"
+	same "$(kernel_threads | grep -v kworker)" "$before"
 	same "$(cat "$O/totals" "$O/histogram" "$SWITCH")" 0
 
 	taskset -c 1 bash -c 'touch spinning; while :; do :; done' &

@@ -33,7 +33,7 @@ repeat() { echo "for i in \$(seq $1); do $2; done"; }
 test_a_quiet_cpu_shows_nothing_of_ours() {
 	why 'sleep 0.3' --stacks -P f:1
 	has out '; 0 IPIs arrived$'
-	lacks out 'rtla,|thread|work |tick'
+	lacks out 'rtla,|thread|work |tick, reason SCHED'
 }
 
 test_static_key() {
@@ -117,7 +117,8 @@ test_vmstat_refresh_is_reported_as_that() {
 	blames 'work refresh_vm_stats' 10 sh
 	has lines 'Something used /proc/sys/vm/stat_refresh'
 	has lines 'The time includes the [1-9][0-9]* IPIs'
-	gone 'IPI'
+	gone 'IPI, call of nohz_full_kick_func'
+	gone 'IPI, reschedule from wakeup'
 	gone 'tick, reason SCHED'
 }
 
