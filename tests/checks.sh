@@ -30,6 +30,9 @@ exits() {
 	((code == wanted)) || fail "exit $code, not $wanted: $*"$'\n'"$(head -c 3000 out err)"
 }
 
+# A harness may leave out the tests that make no sense where it runs.
+applies() { true; }
+
 run_test() {
 	local name=$1 dir=$2/test log=$2/log
 	rm -rf "$dir"
@@ -52,12 +55,12 @@ run_test() {
 	fi
 }
 
-# run_tests_of FILE DIR AFTER_EACH: in the order of the file. ONLY picks some by
-# name, and NOT leaves out those whose name starts with that word.
+# run_tests_of FILE DIR AFTER_EACH: in the order of the file. ONLY picks some by name.
 run_tests_of() {
 	local name
 	while read -r name; do
-		[[ $name == *${ONLY-}* && $name != test_${NOT:-.}_* ]] || continue
+		[[ $name == *${ONLY-}* ]] || continue
+		applies "$name" || continue
 		run_test "$name" "$2"
 		"$3"
 	done < <(sed -n 's/^\(test_[a-z0-9_]*\)().*/\1/p' "$1")

@@ -8,20 +8,28 @@
 T=/sys/kernel/tracing
 MODULE=/usr/bin/osnoise_ipi.ko
 
-# One suite serves both builds. A test named test_builtin_* needs ftrace's own files.
+# One suite serves both builds.
 use_builtin() {
-	O=$T/osnoise EVENTS=$T/events/osnoise SWITCH=$T/tracing_on THRESH=$T/tracing_thresh NOT=
+	O=$T/osnoise EVENTS=$T/events/osnoise SWITCH=$T/tracing_on THRESH=$T/tracing_thresh
 }
 
 use_module() {
 	O=/proc/osnoise EVENTS=$T/events/osnoise SWITCH=$O/tracing_on THRESH=$O/tracing_thresh
-	NOT=builtin
 	[[ ! -d $T/osnoise ]] || EVENTS+=_ipi
 }
 
 if [[ -e $T/osnoise/owner ]]; then use_builtin; else use_module; fi
-is_module() { [[ $NOT ]]; }
+is_module() { [[ $O == /proc/* ]]; }
 is_rt() { [[ $(uname -v) == *PREEMPT_RT* ]]; }
+
+# A test_builtin_* needs ftrace's own files. A test_fifo_* has a real-time task that never
+# yields, which on PREEMPT_RT starves the kernel's own threads for RCU and timers.
+applies() {
+	case $1 in
+	test_builtin_*) ! is_module ;;
+	test_fifo_*) ! is_rt ;;
+	esac
+}
 
 # ends CODE PID: a background job ends that way.
 ends() {

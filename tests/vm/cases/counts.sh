@@ -280,7 +280,7 @@ test_the_histogram_holds_every_gap() {
 	check "$(key "$O/histogram" 1 min_ns)" '>=' 200000
 }
 
-test_the_loop_reports_quiescent_states() {
+test_fifo_the_loop_reports_quiescent_states() {
 	begin
 	chrt -f -p 1 "$(total 1 pid)"
 	echo 0 >"$O/totals"

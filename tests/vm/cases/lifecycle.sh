@@ -238,7 +238,7 @@ test_threads_follow_hotplug() {
 }
 
 # The sampler of the CPU that goes is queued behind one that never yields.
-test_hotplug_with_real_time_samplers_everywhere() {
+test_fifo_hotplug_with_real_time_samplers_everywhere() {
 	begin all
 	for cpu in 2 1 0; do chrt -f -p 1 "$(total $cpu pid)"; done
 	chrt -f 2 bash -c "echo 0 >$CPU/cpu2/online; echo pause >&9"
@@ -312,7 +312,7 @@ test_the_owner_releases_only_the_cpus_that_it_names() {
 }
 
 # With no share of the CPU left for it, the sampler cannot even close its window there.
-test_a_starved_sampler_still_reports() {
+test_fifo_a_starved_sampler_still_reports() {
 	begin 1 period_us=$MINUTE runtime_us=$MINUTE
 	chrt -f -p 1 "$(total 1 pid)"
 	chrt -f 50 taskset -c 1 bash -c 'touch spinning; while :; do :; done' &

@@ -65,6 +65,14 @@ static int injected_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
+/* The kernel logs a handler that is slower than ever before, which would disturb the CPU again. */
+static struct nmiaction nmi_action = {
+	.list = LIST_HEAD_INIT(nmi_action.list),
+	.handler = injected_nmi,
+	.max_duration = U64_MAX,
+	.name = "injector",
+};
+
 static void do_nmi(struct job *job)
 {
 	active = job;
@@ -298,7 +306,7 @@ static int __init injector_init(void)
 
 	if (!proc_create("inject", 0200, NULL, &inject_ops))
 		return -ENOMEM;
-	return register_nmi_handler(NMI_LOCAL, injected_nmi, 0, "injector");
+	return __register_nmi_handler(NMI_LOCAL, &nmi_action);
 }
 module_init(injector_init);
 
