@@ -183,8 +183,7 @@ static void on_tick_stop(struct analysis *analysis, struct cpu_analysis *cpu,
 }
 
 /* The kernel says why the tick must go on just after each one, so before the gap's record. */
-static void settle(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *gap,
-		   uint64_t ns)
+static void settle(struct analysis *analysis, struct cpu_analysis *cpu, const struct traced *gap)
 {
 	const char *reason = *cpu->tick_reason ? cpu->tick_reason : cpu->nohz_full ? "LAST" :
 			     analysis->ticks_traced ? "PERIODIC" : "";
@@ -194,8 +193,7 @@ static void settle(struct analysis *analysis, struct cpu_analysis *cpu, const st
 		if (!cpu->ledger.pending[i].cause)
 			tick = causes_get(&cpu->ledger.causes, CAUSE_TICK, reason, 0);
 	}
-	ledger_settle(&cpu->ledger, gap, tick,
-		      ns - (gap ? min_u64(gap->duration_ns, ns) : 0) <= analysis->until_ns);
+	ledger_settle(&cpu->ledger, gap, tick, gap && began_in_time(analysis, gap));
 	*cpu->tick_reason = '\0';
 	cpu->after_root_tick = false;
 
@@ -254,10 +252,10 @@ void analysis_take(void *context, const struct traced *traced)
 
 	switch (traced->kind) {
 	case TRACED_WINDOW:
-		settle(analysis, cpu, NULL, traced->time_ns);
+		settle(analysis, cpu, NULL);
 		break;
 	case TRACED_GAP:
-		settle(analysis, cpu, traced, traced->time_ns);
+		settle(analysis, cpu, traced);
 		break;
 	case TRACED_THREAD ... TRACED_IPI:
 		explain_context(analysis, cpu, traced);
@@ -291,7 +289,7 @@ void analysis_finish(struct analysis *analysis)
 	for (size_t i = 0; i < analysis->nr_cpus; i++) {
 		if (!analysis->cpus[i])
 			continue;
-		settle(analysis, analysis->cpus[i], NULL, 0);
+		settle(analysis, analysis->cpus[i], NULL);
 		causes_rank(&analysis->cpus[i]->ledger.causes);
 	}
 }

@@ -254,6 +254,7 @@ void explain_context(struct analysis *analysis, struct cpu_analysis *cpu,
 		struct item *item = &shares.items[i];
 
 		item->level = LEVEL_THREAD + (context->kind - TRACED_THREAD);
+		item->late = !began_in_time(analysis, context);
 		item->start_ns = context->start_ns + context->duration_ns - left;
 		item->duration_ns = left / (shares.count - i);
 		left -= item->duration_ns;

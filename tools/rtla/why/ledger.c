@@ -103,7 +103,7 @@ void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause
 		if (in_gap) {
 			ledger->pending[inside++] = item;
 			has_ipi |= item.ipi;
-		} else if (item.ipi && remember) {
+		} else if (item.ipi && !item.late) {
 			keep(&ledger->last_ipi, NULL, &item, 1);
 		}
 	}

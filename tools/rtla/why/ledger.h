@@ -29,6 +29,7 @@ struct item {
 	bool ipi;
 	bool tick;
 	bool shared;
+	bool late;		/* it began after the run had stopped */
 	uint64_t count;		/* 0 if it goes on with something that was counted */
 	uint64_t start_ns;
 	uint64_t duration_ns;
@@ -60,7 +61,7 @@ void ledger_add(struct ledger *ledger, const struct item *item);
 
 /*
  * Charge what is pending. @gap is NULL if there was none. Ticks go to @tick. If
- * @remember, this becomes the last gap, or the last IPI.
+ * @remember, this becomes the last gap.
  */
 void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause *tick,
 		   bool remember);
