@@ -101,8 +101,8 @@ static bool thread_strayed(struct osnoise_cpu *c)
 	if (READ_ONCE(c->evicted))
 		return false;
 
-	/* The scheduler empties a CPU before our hotplug callback runs. */
-	if (cpu_active(c->cpu)) {
+	/* The scheduler empties a dying CPU before our hotplug callback runs. */
+	if (!cpu_dying(c->cpu)) {
 		osnoise_totals_mishap(c->cpu, OSNOISE_MIGRATED);
 		osnoise_taint("a sampler was moved off its CPU");
 	}

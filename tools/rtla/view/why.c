@@ -7,7 +7,7 @@
 
 #define INDENT		10
 #define WIDTH		79
-#define MAX_SHOWN	40
+#define MAX_APART	40
 
 static void print_us(FILE *out, int width, uint64_t ns)
 {
@@ -181,9 +181,16 @@ static int depth_of(const struct anatomy *anatomy, const struct item *item)
 	return __builtin_popcount(levels);
 }
 
-static void print_item(FILE *out, const struct anatomy *anatomy, const struct item *item)
+/* A line of the anatomy. */
+struct row {
+	struct item item;
+	int depth;
+};
+
+static void print_row(FILE *out, const struct anatomy *anatomy, const struct row *row)
 {
-	int indent = 2 + 2 * depth_of(anatomy, item);
+	const struct item *item = &row->item;
+	int indent = 2 + 2 * row->depth;
 
 	print_us(out, 14, item->start_ns - min_u64(item->start_ns, anatomy->start_ns));
 	fputc(' ', out);
@@ -202,35 +209,53 @@ static void print_item(FILE *out, const struct anatomy *anatomy, const struct it
 
 static int earliest_first(const void *a, const void *b)
 {
-	const struct item *x = *(const struct item *const *)a, *y = *(const struct item *const *)b;
+	const struct item *x = &((const struct row *)a)->item, *y = &((const struct row *)b)->item;
 
 	if (x->start_ns != y->start_ns)
 		return x->start_ns < y->start_ns ? -1 : 1;
 	return (int)x->level - (int)y->level;
 }
 
+/* A long gap is full of ticks. There, what repeats is added to its first line. */
+static size_t add_row(struct row *rows, size_t count, const struct anatomy *anatomy,
+		      const struct item *item)
+{
+	struct row row = { *item, depth_of(anatomy, item) };
+
+	for (size_t i = 0; anatomy->nr_items > MAX_APART && i < count; i++) {
+		struct item *first = &rows[i].item;
+
+		if (first->cause == item->cause && rows[i].depth == row.depth &&
+		    first->origin.task.pid == item->origin.task.pid) {
+			first->count += item->count;
+			first->duration_ns += item->duration_ns;
+			return count;
+		}
+	}
+	rows[count] = row;
+	return count + 1;
+}
+
 static void print_items(FILE *out, const struct anatomy *anatomy, int cpu, bool ipi)
 {
-	AUTO_FREE const struct item **order = xalloc(anatomy->nr_items, sizeof(*order));
+	AUTO_FREE struct row *rows = xalloc(anatomy->nr_items, sizeof(*rows));
 	const struct item *chief = NULL;
 	uint64_t left = anatomy->duration_ns;
+	size_t count = 0;
 
 	for (size_t i = 0; i < anatomy->nr_items; i++) {
-		order[i] = &anatomy->items[i];
-		left -= min_u64(order[i]->duration_ns, left);
-		if (ipi ? order[i]->ipi : !chief || order[i]->duration_ns > chief->duration_ns)
-			chief = order[i];
+		const struct item *item = &anatomy->items[i];
+
+		count = add_row(rows, count, anatomy, item);
+		left -= min_u64(item->duration_ns, left);
+		if (ipi ? item->ipi : !chief || item->duration_ns > chief->duration_ns)
+			chief = item;
 	}
-	qsort(order, anatomy->nr_items, sizeof(*order), earliest_first);
+	qsort(rows, count, sizeof(*rows), earliest_first);
 
 	fprintf(out, "%14s %13s  %s\n", "At us", "Net us", "What ran");
-	/* A long gap is full of ticks. Keep the start, and whatever matters most. */
-	for (size_t i = 0; i < anatomy->nr_items; i++) {
-		if (i < MAX_SHOWN || order[i] == chief)
-			print_item(out, anatomy, order[i]);
-	}
-	if (anatomy->nr_items > MAX_SHOWN)
-		fprintf(out, "%30s(of %zu in all)\n", "", anatomy->nr_items);
+	for (size_t i = 0; i < count; i++)
+		print_row(out, anatomy, &rows[i]);
 	if (left) {
 		fprintf(out, "%15s", "");
 		print_us(out, 13, left);

@@ -66,65 +66,61 @@ static void leave_clue(struct analysis *analysis, const struct traced *traced, e
 	from->last_clue = clue.id;
 }
 
-static bool follows_wake(const struct cpu_analysis *from, const struct traced *traced)
+static bool follows_wake(const struct cpu_analysis *target, const struct traced *traced)
 {
-	return from->wake.root && from->wake.target == traced->target &&
-	       from->wake.pid == traced->task.pid &&
-	       traced->time_ns - from->wake.time_ns < WAKE_TO_IPI_NS;
+	return target->wake.root && target->wake.waker.cpu == traced->task.cpu &&
+	       target->wake.waker.pid == traced->task.pid &&
+	       traced->time_ns - target->wake.time_ns < WAKE_TO_IPI_NS;
 }
 
 /* The root of an IPI of the scheduler's. A wake-up explains one of each kind. */
 static struct cause *root_of(struct analysis *analysis, const struct traced *traced,
 			     enum clue_kind kind)
 {
-	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
+	struct cpu_analysis *target = cpu_of(analysis, traced->target);
 
-	if (!follows_wake(from, traced) || (from->wake.used & BIT(kind)))
+	if (!follows_wake(target, traced) || (target->wake.used & BIT(kind)))
 		return NULL;
-	from->wake.used |= BIT(kind);
-	return from->wake.root;
+	target->wake.used |= BIT(kind);
+	return target->wake.root;
 }
 
-static void note_wake(struct analysis *analysis, const struct traced *traced, struct cause *root,
+static void note_wake(struct cpu_analysis *target, const struct traced *traced, struct cause *root,
 		      unsigned int used)
 {
-	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
-
-	from->wake.root = root;
-	from->wake.target = traced->target;
-	from->wake.pid = traced->task.pid;
-	from->wake.time_ns = traced->time_ns;
-	from->wake.used = used;
+	target->last_root = root;
+	target->wake.root = root;
+	target->wake.waker = traced->task;
+	target->wake.time_ns = traced->time_ns;
+	target->wake.used = used;
 }
 
+/* The wake-up may not show: its event names the CPU that the kworker last ran on. */
 static void on_work_queued(struct analysis *analysis, const struct traced *traced)
 {
 	struct cpu_analysis *target = cpu_of(analysis, traced->target);
 
-	/* The wake-up may not show: its event names the CPU that the kworker last ran on. */
-	target->last_root = causes_get(&target->ledger.causes, CAUSE_WORK, traced->name, 0);
-	note_wake(analysis, traced, target->last_root, 0);
+	note_wake(target, traced, causes_get(&target->ledger.causes, CAUSE_WORK, traced->name, 0),
+		  0);
 	leave_clue(analysis, traced, CLUE_WORK_QUEUED, traced->name, NULL);
 }
 
 static void on_waking(struct analysis *analysis, const struct traced *traced)
 {
-	struct cpu_analysis *from = cpu_of(analysis, traced->task.cpu);
 	struct cpu_analysis *target = cpu_of(analysis, traced->target);
-	struct cause *root = from->wake.root;
+	struct cause *root = target->wake.root;
 
 	/* A sampler wakes between its windows. */
 	if (!strncmp(traced->name, "osnoise/", strlen("osnoise/"))) {
-		from->wake.root = NULL;
+		target->wake.root = NULL;
 		return;
 	}
 
-	if (!follows_wake(from, traced) || from->wake.used ||
-	    strncmp(traced->name, "kworker/", 8) != 0)
+	if (!follows_wake(target, traced) || target->wake.used ||
+	    strncmp(traced->name, "kworker/", strlen("kworker/")) != 0)
 		root = causes_get(&target->ledger.causes, CAUSE_THREAD, traced->name,
 				  traced->number);
-	note_wake(analysis, traced, root, BIT(CLUE_WOKEN));
-	target->last_root = root;
+	note_wake(target, traced, root, BIT(CLUE_WOKEN));
 	leave_clue(analysis, traced, CLUE_WOKEN, traced->name, root);
 }
 

@@ -25,14 +25,15 @@ struct cpu_analysis {
 	struct cause *work;
 	pid_t worker;
 
-	/* This CPU as a sender */
+	/* The latest wake-up or work item for this CPU */
 	struct {
 		struct cause *root;
-		int target;
-		pid_t pid;
+		struct task waker;
 		uint64_t time_ns;
-		unsigned int used;	/* BIT(CLUE_*) of the IPIs that it has explained */
+		unsigned int used;	/* BIT(CLUE_*) of what it has explained */
 	} wake;
+
+	/* This CPU as a sender */
 	int last_target;
 	uint64_t last_clue;
 };
