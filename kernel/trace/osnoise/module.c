@@ -66,15 +66,24 @@ static int nmi_ends(unsigned int type, struct pt_regs *regs)
 	return NMI_DONE;
 }
 
+/* The kernel logs a handler that sets a new maximum, and that would be an IPI of our making. */
+#define NMI_ACTION(action, _handler, _flags) {			\
+	.list = LIST_HEAD_INIT(action.list), .name = "osnoise_" #action,	\
+	.handler = _handler, .flags = _flags, .max_duration = U64_MAX,	\
+}
+
+static struct nmiaction first = NMI_ACTION(first, nmi_begins, NMI_FLAG_FIRST);
+static struct nmiaction last = NMI_ACTION(last, nmi_ends, 0);
+
 /* No window is open meanwhile, so no NMI is seen by half. */
 void osnoise_front_watch_nmis(bool on)
 {
 	if (on) {
-		WARN_ON(register_nmi_handler(NMI_LOCAL, nmi_begins, NMI_FLAG_FIRST, "osnoise_begin"));
-		WARN_ON(register_nmi_handler(NMI_LOCAL, nmi_ends, 0, "osnoise_end"));
+		WARN_ON(__register_nmi_handler(NMI_LOCAL, &first));
+		WARN_ON(__register_nmi_handler(NMI_LOCAL, &last));
 	} else {
-		unregister_nmi_handler(NMI_LOCAL, "osnoise_begin");
-		unregister_nmi_handler(NMI_LOCAL, "osnoise_end");
+		unregister_nmi_handler(NMI_LOCAL, first.name);
+		unregister_nmi_handler(NMI_LOCAL, last.name);
 	}
 }
 #else
