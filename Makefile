@@ -11,9 +11,10 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prot
 	    -Wno-unused-parameter -Wno-missing-field-initializers
 
 # Not expanded until a recipe needs them: "make run" installs the libraries first.
-LIB_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libtracefs libtracecmd libkmod))
+LIBRARIES  := libtracefs libtracecmd libkmod jansson
+LIB_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 RTLA_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Itools/rtla -Iinclude $(LIB_CFLAGS) $(WARNINGS)
-RTLA_LIBS   = $(shell pkg-config --libs libtracefs libtracecmd libkmod) -lcpupower
+RTLA_LIBS   = $(shell pkg-config --libs $(LIBRARIES)) -lcpupower -lm
 
 PLUGIN_SRC := tools/rtla/plugin/plugin_osnoise.c
 RTLA_SRC   := $(filter-out $(PLUGIN_SRC),$(wildcard tools/rtla/*.c tools/rtla/*/*.c))
@@ -53,6 +54,7 @@ module:
 BIN_DIR        = $(DESTDIR)$(PREFIX)/bin
 MAN_DIR        = $(DESTDIR)$(PREFIX)/share/man/man1
 COMPLETION_DIR = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
+DATA_DIR       = $(DESTDIR)$(PREFIX)/share/rtla
 # DKMS looks only there, whatever the prefix.
 DKMS_DIR       = $(DESTDIR)/usr/src/osnoise-ipi-$(VERSION)
 
@@ -60,6 +62,7 @@ install: all man
 	install -D -t '$(BIN_DIR)' build/rtla
 	install -Dm644 -t '$(MAN_DIR)' $(MAN)
 	install -Dm644 -t '$(DESTDIR)$(PLUGIN_DIR)' build/plugin_osnoise.so
+	install -Dm644 -t '$(DATA_DIR)' tools/rtla/json/result.schema.json
 	install -Dm644 tools/rtla/completion.bash '$(COMPLETION_DIR)/rtla'
 	for link in $(notdir $(LINKS)); do \
 		ln -sf rtla '$(BIN_DIR)'/$$link && ln -sf rtla '$(COMPLETION_DIR)'/$$link || exit; \
@@ -75,7 +78,7 @@ install-dkms:
 uninstall:
 	rm -f $(foreach name,rtla $(notdir $(LINKS)),'$(BIN_DIR)/$(name)' '$(COMPLETION_DIR)/$(name)')
 	rm -f $(foreach page,$(notdir $(MAN) $(LINKS:=.1)),'$(MAN_DIR)/$(page)')
-	rm -rf '$(DESTDIR)$(PLUGIN_DIR)/plugin_osnoise.so' '$(DKMS_DIR)'
+	rm -rf '$(DESTDIR)$(PLUGIN_DIR)/plugin_osnoise.so' '$(DATA_DIR)/result.schema.json' '$(DKMS_DIR)'
 
 deb:
 	@scripts/install-packages build deb

@@ -7,6 +7,9 @@
  * OSNOISE_HIST_SLOTS buckets it is a plain array, as nothing collides. Beyond
  * that, a value that finds no slot is counted in @lost.
  *
+ * Percentiles need a bucket for every value, whatever the user chose. So each
+ * value is also counted on a logarithmic scale, with 32 steps to a doubling.
+ *
  * The osnoise tracer and rtla share this file.
  */
 #ifndef _LINUX_OSNOISE_HIST_H
@@ -14,14 +17,20 @@
 
 #include <linux/types.h>
 #ifdef __KERNEL__
+#include <linux/bitops.h>
 #include <linux/math64.h>
 #else
 #include <stddef.h>
 #define div64_u64(a, b)	((a) / (b))
+#define fls64(x)	(64 - __builtin_clzll(x))
 #endif
 
 #define OSNOISE_HIST_SLOTS	65536
 #define OSNOISE_HIST_PROBES	64
+
+#define OSNOISE_LOG_BITS	5
+#define OSNOISE_LOG_STEPS	(1U << OSNOISE_LOG_BITS)
+#define OSNOISE_LOG_BUCKETS	((65 - OSNOISE_LOG_BITS) * OSNOISE_LOG_STEPS)
 
 struct osnoise_hist_slot {
 	__u64 count;		/* 0: the slot is free */
@@ -44,7 +53,23 @@ struct osnoise_hist {
 	__u32 nr_slots;		/* osnoise_hist_nr_slots(entries) */
 	struct osnoise_hist_slot *slots;
 	struct osnoise_hist_summary summary;
+	__u64 log[OSNOISE_LOG_BUCKETS];
 };
+
+static inline __u32 osnoise_log_bucket(__u64 ns)
+{
+	__u32 shift = (__u32)fls64(ns | OSNOISE_LOG_STEPS) - 1 - OSNOISE_LOG_BITS;
+
+	return shift * OSNOISE_LOG_STEPS + (__u32)(ns >> shift);
+}
+
+/* The least value in @bucket. */
+static inline __u64 osnoise_log_from(__u32 bucket)
+{
+	__u32 shift = bucket < OSNOISE_LOG_STEPS ? 0 : bucket / OSNOISE_LOG_STEPS - 1;
+
+	return (__u64)(bucket - shift * OSNOISE_LOG_STEPS) << shift;
+}
 
 static inline __u32 osnoise_hist_nr_slots(__u32 entries)
 {
@@ -83,6 +108,7 @@ static inline void osnoise_hist_add(struct osnoise_hist *hist, __u64 ns)
 	if (ns > summary->max_ns)
 		summary->max_ns = ns;
 	summary->sum_ns += ns;
+	hist->log[osnoise_log_bucket(ns)]++;
 
 	if (bucket >= hist->entries) {
 		summary->over++;

@@ -74,7 +74,7 @@ test_lists_for_completion() {
 }
 
 test_the_man_pages_have_every_option() {
-	for tool in "osnoise top" "osnoise hist" "osnoise why" hwnoise isolation; do
+	for tool in "osnoise top" "osnoise hist" "osnoise why" hwnoise isolation report; do
 		page=$TOP/Documentation/man/rtla-${tool/ /-}.rst
 		sed -n 's/^\.\. include:: //p' "$page" | (cd "${page%/*}" && xargs cat "$page") >text
 		# shellcheck disable=SC2086 # two words

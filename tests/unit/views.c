@@ -178,13 +178,13 @@ TEST(hist_keeps_long_cells_apart)
 	assert_contains(text, "\ncount: 5000000000         0 \nmin:      12999 ");
 }
 
-static void assert_caveats(const struct results *results, bool hit, bool whole, const char *wanted)
+static void assert_caveats(const struct results *results, bool hit, const char *wanted)
 {
 	AUTO_FREE char *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 
-	assert_int_equal(view_caveats(out, out, results, hit), whole);
+	view_caveats(out, out, results, hit);
 	fclose(out);
 	assert_contains(text, wanted);
 }
@@ -193,11 +193,11 @@ TEST(what_is_missing_is_said)
 {
 	AUTO_RESULTS results = two_histograms();
 
-	assert_caveats(&results, false, false, "CPU 5 has no samples");
+	assert_caveats(&results, false, "CPU 5 has no samples");
 	results.cpus[0].hist.lost = 1;
-	assert_caveats(&results, true, true, "1 (25.00%) events missed");
+	assert_caveats(&results, true, "1 (25.00%) events missed");
 	results.cpus[1].clock_steps = 1;
-	assert_caveats(&results, true, true, "CPU 2 saw its clock go backwards");
+	assert_caveats(&results, true, "CPU 2 saw its clock go backwards");
 }
 
 TEST(malformed_status_is_refused)

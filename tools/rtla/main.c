@@ -5,15 +5,13 @@
 #include "isolation/audit.h"
 #include "options/table.h"
 #include "run/run.h"
-#include "source/source.h"
 #include "version.h"
 
-/* A command runs a tool, prints something, or has commands, the first being its default. */
+/* A command runs a tool, or has commands, the first being its default. */
 struct command {
 	const char *name;
 	const char *purpose;
 	enum tool tool;
-	void (*print)(FILE *out);
 	const struct command *children;
 };
 
@@ -28,7 +26,8 @@ static const struct command commands[] = {
 	{ "osnoise", "measure the time that CPUs lose, and to what", .children = osnoise_modes },
 	{ "hwnoise", "measure the time lost with interrupts off", .tool = TOOL_HWNOISE },
 	{ "isolation", "audit how CPUs are isolated", .tool = TOOL_ISOLATION },
-	{ "info", "tell which ways to measure this machine offers", .print = sources_describe },
+	{ "info", "tell which ways to measure this machine offers", .tool = TOOL_INFO },
+	{ "report", "show, judge and compare saved results", .tool = TOOL_REPORT },
 	{ 0 }
 };
 
@@ -56,15 +55,27 @@ static void usage(FILE *out, const struct command *command)
 	fputs("\n Add --help to one of these for its options.\n", out);
 }
 
+static int dispatch(const struct options *options)
+{
+	switch (options->tool) {
+	case TOOL_ISOLATION:
+		return isolation(options);
+	case TOOL_INFO:
+		return info(options);
+	case TOOL_REPORT:
+		return review(options);
+	default:
+		return options->input ? replay(options) : run(options);
+	}
+}
+
 static int run_tool(enum tool tool, int argc, char **argv)
 {
 	struct options options;
 	int code = options_parse(&options, tool, argc, argv);
 
-	if (code == OPTIONS_RUN && tool == TOOL_ISOLATION)
-		code = isolation(&options);
-	else if (code == OPTIONS_RUN)
-		code = options.input ? replay(&options) : run(&options);
+	if (code == OPTIONS_RUN)
+		code = dispatch(&options);
 	options_free(&options);
 	return code;
 }
@@ -87,17 +98,6 @@ static int answer(const struct command *command, const char *word)
 		return EXIT_LISTED;
 	}
 	return OPTIONS_RUN;
-}
-
-static int run_print(const struct command *command, const char *word)
-{
-	if (!word)
-		command->print(stdout);
-	else if (!strcmp(word, "-h") || !strcmp(word, "--help"))
-		printf("\n Usage: rtla %s\n\n %s\n", command->name, command->purpose);
-	else
-		return usage_error("unexpected argument '%s'", word);
-	return fflush(stdout) ? EXIT_ERROR : EXIT_PASSED;
 }
 
 int main(int argc, char **argv)
@@ -125,7 +125,5 @@ int main(int argc, char **argv)
 		}
 		command = child;
 	}
-	if (command->print)
-		return run_print(command, argv[next]);
 	return run_tool(command->tool, argc - next, argv + next);
 }

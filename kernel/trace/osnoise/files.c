@@ -134,6 +134,7 @@ const struct osnoise_file osnoise_files[] = {
 	{ .name = "options", .show = osnoise_options_show, .store = options_store },
 	{ .name = "totals", .show_cpu = osnoise_totals_show, .store = totals_store },
 	{ .name = "histogram", .show_cpu = osnoise_hist_show },
+	{ .name = "log_histogram", .show_cpu = osnoise_log_hist_show },
 	{ .name = "owner", .show = osnoise_owner_show, .store = owner_store, .owner = true },
 	{ }
 };

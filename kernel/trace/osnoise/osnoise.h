@@ -279,6 +279,7 @@ bool osnoise_hist_wants_ipis(void);
 void osnoise_hist_record(unsigned int cpu, u64 ns);
 void osnoise_totals_show(struct seq_file *m, unsigned int cpu);
 void osnoise_hist_show(struct seq_file *m, unsigned int cpu);
+void osnoise_log_hist_show(struct seq_file *m, unsigned int cpu);
 
 /* owner.c */
 

@@ -218,3 +218,16 @@ void osnoise_hist_show(struct seq_file *m, unsigned int cpu)
 				   slot.bucket * hist->data.bucket_ns, slot.count);
 	}
 }
+
+void osnoise_log_hist_show(struct seq_file *m, unsigned int cpu)
+{
+	struct histogram *hist = hist_of(cpu);
+
+	for (u32 i = 0; hist && i < OSNOISE_LOG_BUCKETS; i++) {
+		u64 count = read_stable(&hist->seq, hist->data.log[i]);
+
+		if (count)
+			seq_printf(m, "cpu=%u from_ns=%llu count=%llu\n", cpu, osnoise_log_from(i),
+				   count);
+	}
+}

@@ -7,15 +7,15 @@
 
 /* How well some CPUs are isolated, from /proc and /sys. Nothing is written there. */
 
-enum verdict {
-	VERDICT_OK,
-	VERDICT_FIX,
-	VERDICT_UNKNOWN,
+enum mark {
+	MARK_OK,
+	MARK_FIX,
+	MARK_UNKNOWN,
 };
 
 struct finding {
 	const char *topic;
-	enum verdict verdict;
+	enum mark mark;
 	char *text;
 	char *fix;		/* NULL unless there is something to fix */
 };

@@ -15,15 +15,15 @@
 /* A deeper state takes longer to leave than most isolated work can wait. */
 #define SLOW_IDLE_US	10
 
-static void add(struct audit *audit, enum verdict verdict, char *text, char *fix)
+static void add(struct audit *audit, enum mark mark, char *text, char *fix)
 {
 	*APPEND(audit->findings, audit->nr_findings) =
-		(struct finding) { audit->topic, verdict, text, fix };
+		(struct finding) { audit->topic, mark, text, fix };
 }
 
-#define fine(audit, ...)		add(audit, VERDICT_OK, xformat(__VA_ARGS__), NULL)
-#define unknown(audit, ...)		add(audit, VERDICT_UNKNOWN, xformat(__VA_ARGS__), NULL)
-#define problem(audit, fix, ...)	add(audit, VERDICT_FIX, xformat(__VA_ARGS__), fix)
+#define fine(audit, ...)		add(audit, MARK_OK, xformat(__VA_ARGS__), NULL)
+#define unknown(audit, ...)		add(audit, MARK_UNKNOWN, xformat(__VA_ARGS__), NULL)
+#define problem(audit, fix, ...)	add(audit, MARK_FIX, xformat(__VA_ARGS__), fix)
 
 /* The first few of many things, by name. */
 struct names {

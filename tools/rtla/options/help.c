@@ -8,6 +8,7 @@ static const struct {
 	const char *name;
 	const char *usage;
 	const char *purpose;
+	const char *operands;
 } tools[] = {
 	[TOOL_TOP] = { "osnoise top", "osnoise [top]",
 		       "Show how much time each CPU loses, and count the causes." },
@@ -19,6 +20,10 @@ static const struct {
 		       "Name what disturbed each CPU, who caused it, and what to change." },
 	[TOOL_ISOLATION] = { "isolation", "isolation",
 			     "Audit how CPUs are isolated. It measures and changes nothing.\n" },
+	[TOOL_INFO] = { "info", "info", "Tell which ways to measure this machine offers.\n" },
+	[TOOL_REPORT] = { "report", "report",
+			  "Show, judge and compare saved results, or rank those of many hosts.",
+			  " FILE..." },
 };
 
 const char *tool_name(enum tool tool)
@@ -26,14 +31,14 @@ const char *tool_name(enum tool tool)
 	return tools[tool].name;
 }
 
-static void print_option(FILE *out, const struct option *option)
+static void print_option(FILE *out, const struct option *option, enum tool tool)
 {
 	int column = option->letter ? fprintf(out, "    -%c, --%s", option->letter, option->name) :
 				      fprintf(out, "        --%s", option->name);
 
 	if (option->value)
-		column += fprintf(out, option->flags & OPTION_OPTIONAL ? " [%s]" : " %s",
-				  option->value);
+		column += fprintf(out, !(option->flags & OPTION_OPTIONAL) ? " %s" :
+				       tool == TOOL_REPORT ? "[=%s]" : " [%s]", option->value);
 	if (column >= HELP_COLUMN) {
 		fputc('\n', out);
 		column = 0;
@@ -43,8 +48,8 @@ static void print_option(FILE *out, const struct option *option)
 
 void options_help(FILE *out, enum tool tool)
 {
-	fprintf(out, "\n Usage: rtla %s [<options>] [-h|--help]\n\n %s\n", tools[tool].usage,
-		tools[tool].purpose);
+	fprintf(out, "\n Usage: rtla %s [<options>] [-h|--help]%s\n\n %s\n", tools[tool].usage,
+		tools[tool].operands ? tools[tool].operands : "", tools[tool].purpose);
 
 	for (size_t i = 0; i < option_table_size; i++) {
 		const struct option *option = &option_table[i];
@@ -52,11 +57,11 @@ void options_help(FILE *out, enum tool tool)
 		if (!(option->tools & BIT(tool)))
 			continue;
 		if (option->name)
-			print_option(out, option);
+			print_option(out, option, tool);
 		else
 			fprintf(out, "\n %s\n", option->help);
 	}
-	if (tool == TOOL_ISOLATION)
+	if (tool == TOOL_ISOLATION || tool == TOOL_INFO)
 		return;
 	fputs("\n A time may carry a unit, such as 500ns or 2ms. --no-NAME undoes an option.\n"
 	      " Exit codes: 0 passed, 1 error, 2 limit hit, 129 bad usage.\n", out);

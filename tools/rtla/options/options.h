@@ -2,6 +2,7 @@
 #ifndef RTLA_OPTIONS_H
 #define RTLA_OPTIONS_H
 
+#include "options/limits.h"
 #include "options/values.h"
 
 enum tool {
@@ -10,6 +11,9 @@ enum tool {
 	TOOL_HWNOISE,
 	TOOL_WHY,
 	TOOL_ISOLATION,
+	TOOL_INFO,
+	TOOL_REPORT,
+	TOOLS
 };
 
 enum source_choice {
@@ -49,6 +53,23 @@ struct hist_options {
 	bool no_summary;
 	bool no_index;
 	bool with_zeros;
+	bool bars;
+};
+
+enum output {
+	FORMAT_JSON,
+	FORMAT_JUNIT,
+	FORMAT_HTML,
+	FORMAT_PROMETHEUS,
+	FORMATS
+};
+
+struct review_options {
+	const char **files;
+	size_t nr_files;
+	struct maybe view;	/* an enum tool */
+	struct limit rank_by;
+	int64_t worst;
 };
 
 /* What the user asked for, checked and with the defaults filled in. Zero is "none". */
@@ -83,6 +104,11 @@ struct options {
 	struct actions on_start;
 	struct actions on_threshold;
 	struct actions on_end;
+
+	struct limits limits;
+	const char *outputs[FORMATS];	/* "-" is stdout, in place of the table */
+	const char *baseline;
+	struct review_options review;
 
 	struct hist_options hist;
 	bool ipi;

@@ -110,7 +110,8 @@ static int take(struct parser *parser, const struct option *option, const char *
 {
 	bool optional = option->flags & OPTION_OPTIONAL;
 
-	if (option->value && !text) {
+	/* Among report's inputs, the word after --json is one of them. */
+	if (option->value && !text && !(optional && parser->options->tool == TOOL_REPORT)) {
 		if (parser->next < parser->end && !(optional && **parser->next == '-'))
 			text = *parser->next++;
 		else if (!optional)
@@ -174,10 +175,26 @@ static int parse_short(struct parser *parser, const char *letters)
 	return code;
 }
 
-static int stray(const struct parser *parser, const char *word)
+static int take_operand(const struct parser *parser, const char *word)
 {
+	struct review_options *review = &parser->options->review;
+
+	if (parser->options->tool == TOOL_REPORT) {
+		*APPEND(review->files, review->nr_files) = word;
+		return OPTIONS_RUN;
+	}
 	return usage_error("unexpected argument '%s'; see 'rtla %s --help'", word,
 			   tool_name(parser->options->tool));
+}
+
+/* What follows "--". */
+static int take_rest(struct parser *parser)
+{
+	int code = OPTIONS_RUN;
+
+	while (code == OPTIONS_RUN && parser->next < parser->end)
+		code = take_operand(parser, *parser->next++);
+	return code;
 }
 
 int options_parse(struct options *options, enum tool tool, int argc, char **argv)
@@ -191,13 +208,13 @@ int options_parse(struct options *options, enum tool tool, int argc, char **argv
 		const char *word = *parser.next++;
 
 		if (!strcmp(word, "--"))
-			code = parser.next < parser.end ? stray(&parser, *parser.next) : code;
+			code = take_rest(&parser);
 		else if (!strncmp(word, "--", 2))
 			code = parse_long(&parser, word + 2);
 		else if (word[0] == '-' && word[1])
 			code = parse_short(&parser, word + 1);
 		else
-			code = stray(&parser, word);
+			code = take_operand(&parser, word);
 	}
 	return code == OPTIONS_RUN ? options_finish(options) : code;
 }

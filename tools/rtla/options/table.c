@@ -12,10 +12,15 @@
 #define HWNOISE		BIT(TOOL_HWNOISE)
 #define WHY		BIT(TOOL_WHY)
 #define ISOLATION	BIT(TOOL_ISOLATION)
+#define INFO		BIT(TOOL_INFO)
+#define REPORT		BIT(TOOL_REPORT)
 #define OSNOISE		(TOP | HIST | WHY)
 #define ALL		(OSNOISE | HWNOISE)	/* that measure */
+#define JUDGES		(ALL | REPORT)
+#define EVERY		(JUDGES | ISOLATION | INFO)
 
 #define REPLAYS		OPTION_REPLAYS
+#define OURS_ALWAYS	(OPTION_OURS | REPLAYS)
 
 #define DEFAULT_PERIOD_NS	NS_PER_SEC
 #define MAX_US			(INT64_MAX / 1000)
@@ -221,6 +226,54 @@ TAKER(take_trigger)
 	return OPTIONS_RUN;
 }
 
+TAKER(take_limit)
+{
+	AUTO_FREE char *error = limits_parse(field, text);
+
+	return error ? usage_error("--%s: %s", option->name, error) : OPTIONS_RUN;
+}
+
+TAKER(take_allow)
+{
+	AUTO_FREE char *copy = xformat("%s", text);
+	int code = OPTIONS_RUN;
+
+	for (char *rest = copy; rest && code == OPTIONS_RUN;) {
+		AUTO_FREE char *item = xformat("allow=%s", strsep(&rest, ","));
+
+		code = take_limit(option, options, field, item);
+	}
+	return code;
+}
+
+TAKER(take_output)
+{
+	if (text && !*text)
+		return invalid(option, text, "file name");
+	return take_text(option, options, field, text ? text : "-");
+}
+
+TAKER(take_view)
+{
+	AUTO_FREE char *name = xformat("%s", text);
+
+	for (enum tool tool = 0; tool < TOOL_ISOLATION; tool++) {
+		const char *mode = strrchr(tool_name(tool), ' ');
+
+		*(struct maybe *)field = (struct maybe) { true, tool };
+		if (!strcasecmp(trim(name), mode ? mode + 1 : tool_name(tool)))
+			return OPTIONS_RUN;
+	}
+	return invalid(option, text, "view (top, hist, why or hwnoise)");
+}
+
+TAKER(take_metric)
+{
+	if (!metric_parse(field, text))
+		return invalid(option, text, "figure, such as availability, max-single or ipi");
+	return OPTIONS_RUN;
+}
+
 TAKER(take_help)
 {
 	options_help(stdout, options->tool);
@@ -245,7 +298,7 @@ const struct option option_table[] = {
 	  INTO(take_cpus, cpus) },
 	{ "cpus", 'c', "LIST", ISOLATION, 0, "the CPUs to audit (default: those isolated in any way)",
 	  INTO(take_cpus, cpus) },
-	{ "input", 'i', "FILE", OSNOISE, OPTION_OURS | REPLAYS, "read a recorded trace, and measure nothing",
+	{ "input", 'i', "FILE", OSNOISE, OURS_ALWAYS, "read a recorded trace, and measure nothing",
 	  INTO(take_text, input) },
 	{ "house-keeping", 'H', "LIST", ALL, 0, "the CPUs for rtla itself (default: the others)",
 	  INTO(take_cpus, housekeeping) },
@@ -262,6 +315,21 @@ const struct option option_table[] = {
 	{ "source", 0, "SOURCE", ALL, OPTION_OURS, "auto, tracer, module or user; see rtla info",
 	  INTO(take_source, source) },
 
+	HEADING(REPORT, "What to show"),
+	{ "cpus", 'c', "LIST", REPORT, 0, "only these CPUs", INTO(take_cpus, cpus) },
+	{ "view", 0, "VIEW", REPORT, 0, "top, hist, why or hwnoise (default: the run's own)",
+	  INTO(take_view, review.view) },
+	{ "rank-by", 0, "NAME", REPORT, 0, "what makes a CPU worse (default: availability)",
+	  INTO(take_metric, review.rank_by) },
+	{ "worst", 0, "N", REPORT, 0, "how many CPUs and causes to list (default: 20)",
+	  INTO(take_integer, review.worst), RANGE(1, 10000) },
+
+	HEADING(JUDGES, "The verdict at the end: exit code 2 if it fails, 1 if it is invalid"),
+	{ "limit", 0, "LIST", JUDGES, OPTION_FINAL | OURS_ALWAYS,
+	  "such as ipi=0,max-single=20us,p99.9=5us,cause:NAME=0", INTO(take_limit, limits) },
+	{ "allow", 0, "CAUSE", JUDGES, OPTION_FINAL | OURS_ALWAYS,
+	  "leave a known cause out of counts and sums", INTO(take_allow, limits) },
+
 	HEADING(ALL, "When to stop, with exit code 2"),
 	{ "stop", 's', "US", ALL, OPTION_FINAL, "at a single noise longer than this",
 	  INTO(take_whole_us, stop_single_ns), US(0, MAX_US) },
@@ -272,7 +340,7 @@ const struct option option_table[] = {
 	  INTO(take_integer, stop_ipis), RANGE(0, INT64_MAX) },
 	{ "auto", 'a', "US", ALL, OPTION_FINAL, "short for -s US -T 1 -t",
 	  INTO(take_auto, stop_single_ns), US(0, MAX_US) },
-	{ "no-anatomy", 0, NULL, ALL, OPTION_OURS, "do not trace what runs in the gap that stops it",
+	{ "no-anatomy", 0, NULL, ALL, OPTION_OURS, "do not trace what is behind a stop or a broken limit",
 	  INTO(take_flag, no_anatomy) },
 
 	HEADING(ALL, "The samplers and their CPUs"),
@@ -300,40 +368,53 @@ const struct option option_table[] = {
 	HEADING(ALL, "Actions: trace[,file=F]  signal,num=N,pid=P  shell,command=C  continue"),
 	{ "on-start", 0, "ACTION", ALL, OPTION_FINAL | OPTION_OURS,
 	  "once every CPU is being measured", INTO(take_action, on_start) },
-	{ "on-threshold", 0, "ACTION", ALL, OPTION_FINAL, "when a limit is hit",
+	{ "on-threshold", 0, "ACTION", ALL, OPTION_FINAL, "at a stop",
 	  INTO(take_action, on_threshold) },
 	{ "on-end", 0, "ACTION", ALL, OPTION_FINAL, "after the final table",
 	  INTO(take_action, on_end) },
 
-	HEADING(HIST, "The histogram"),
+	HEADING(HIST | REPORT, "The histogram"),
 	{ "bucket-size", 'b', "N", HIST, REPLAYS, "the width of a bucket (default: 1)",
 	  INTO(take_text, hist.bucket_text) },
 	{ "entries", 'E', "N", HIST, REPLAYS, "the number of buckets (default: 256)",
 	  INTO(take_integer, hist.entries), RANGE(10, 9999999) },
-	{ "nano", 'n', NULL, HIST, OPTION_OURS | REPLAYS, "nanoseconds in place of microseconds",
+	{ "nano", 'n', NULL, HIST | REPORT, OURS_ALWAYS, "nanoseconds in place of microseconds",
 	  INTO(take_flag, hist.nano) },
-	{ "ipi-only", 0, NULL, HIST, OPTION_OURS | REPLAYS, "count each IPI's duration, not each gap",
+	{ "ipi-only", 0, NULL, HIST, OURS_ALWAYS, "count each IPI's duration, not each gap",
 	  INTO(take_flag, hist.ipi_only) },
-	{ "no-header", 0, NULL, HIST, REPLAYS, "leave out the header",
+	{ "no-header", 0, NULL, HIST | REPORT, REPLAYS, "leave out the header",
 	  INTO(take_flag, hist.no_header) },
-	{ "no-summary", 0, NULL, HIST, REPLAYS, "leave out count, min, avg and max",
+	{ "no-summary", 0, NULL, HIST | REPORT, REPLAYS, "leave out count, min, avg and max",
 	  INTO(take_flag, hist.no_summary) },
-	{ "no-index", 0, NULL, HIST, REPLAYS, "leave out the first column; needs --with-zeros",
+	{ "no-index", 0, NULL, HIST | REPORT, REPLAYS, "leave out the first column; needs --with-zeros",
 	  INTO(take_flag, hist.no_index) },
-	{ "with-zeros", 0, NULL, HIST, REPLAYS, "print empty buckets too",
+	{ "with-zeros", 0, NULL, HIST | REPORT, REPLAYS, "print empty buckets too",
 	  INTO(take_flag, hist.with_zeros) },
+	{ "bars", 0, NULL, HIST | REPORT, OURS_ALWAYS, "draw bars, one CPU after another",
+	  INTO(take_flag, hist.bars) },
 
-	HEADING(ALL, "Output"),
+	HEADING(JUDGES, "Output"),
+	{ "json", 0, "FILE", EVERY, OPTION_OPTIONAL | OURS_ALWAYS,
+	  "save the result; alone, print it in place of the table",
+	  INTO(take_output, outputs[FORMAT_JSON]) },
+	{ "junit", 0, "FILE", JUDGES, OURS_ALWAYS, "write each CPU and limit as a test case",
+	  INTO(take_output, outputs[FORMAT_JUNIT]) },
+	{ "html", 0, "FILE", JUDGES, OURS_ALWAYS, "write a page with plots",
+	  INTO(take_output, outputs[FORMAT_HTML]) },
+	{ "prometheus", 0, "FILE", JUDGES, OURS_ALWAYS, "keep metrics for node_exporter in a file",
+	  INTO(take_output, outputs[FORMAT_PROMETHEUS]) },
+	{ "baseline", 0, "FILE", JUDGES, OURS_ALWAYS, "show what changed since this saved result",
+	  INTO(take_text, baseline) },
 	{ "quiet", 'q', NULL, TOP | HWNOISE | WHY, REPLAYS, "print only the final table",
 	  INTO(take_flag, quiet) },
-	{ "ipi", 0, NULL, TOP | WHY, OPTION_OURS | REPLAYS, "show the IPI column (the default; or --no-ipi)",
+	{ "ipi", 0, NULL, TOP | WHY, OURS_ALWAYS, "show the IPI column (the default; or --no-ipi)",
 	  INTO(take_flag, ipi) },
-	{ "stacks", 0, NULL, OSNOISE, OPTION_OURS | REPLAYS, "show the senders' kernel stacks",
+	{ "stacks", 0, NULL, OSNOISE, OURS_ALWAYS, "show the senders' kernel stacks",
 	  INTO(take_flag, stacks) },
 	{ "debug", 'D', NULL, ALL, REPLAYS, "tell on stderr what is being done",
 	  INTO(take_flag, debug) },
-	{ "help", 'h', NULL, ALL | ISOLATION, OPTION_FINAL, "print this text", .take = take_help },
-	{ "version", 0, NULL, ALL | ISOLATION, OPTION_FINAL | OPTION_OURS, "print the version",
+	{ "help", 'h', NULL, EVERY, OPTION_FINAL, "print this text", .take = take_help },
+	{ "version", 0, NULL, EVERY, OPTION_FINAL | OPTION_OURS, "print the version",
 	  .take = take_version },
 };
 
@@ -344,6 +425,7 @@ void options_defaults(struct options *options, enum tool tool)
 	*options = (struct options) {
 		.tool = tool,
 		.ipi = tool == TOOL_TOP,
+		.review = { .rank_by = { "availability", .metric = METRIC_AVAILABLE }, .worst = 20 },
 		.hist = { .bucket_text = "1", .entries = 256 },
 	};
 }
@@ -404,6 +486,19 @@ bool options_save_trace(const struct options *options)
 	return saves_trace(&options->on_threshold) || saves_trace(&options->on_end);
 }
 
+static int check_outputs(const struct options *options)
+{
+	const char * const *outputs = options->outputs;
+
+	for (size_t i = 0; i < FORMATS; i++) {
+		for (size_t j = 0; outputs[i] && j < i; j++) {
+			if (outputs[j] && !strcmp(outputs[i], outputs[j]))
+				return usage_error("two formats would go to '%s'", outputs[i]);
+		}
+	}
+	return OPTIONS_RUN;
+}
+
 int options_finish(struct options *options)
 {
 	struct actions *actions = &options->on_threshold;
@@ -411,6 +506,12 @@ int options_finish(struct options *options)
 
 	if (options->input && options->live_option)
 		return usage_error("--%s has no meaning with --input", options->live_option);
+	if (options->tool == TOOL_REPORT && !options->review.nr_files)
+		return usage_error("no file is named; save one with --json=FILE");
+	if (options->tool != TOOL_REPORT && limits_only_allow(&options->limits))
+		return usage_error("--allow has no limit to apply to");
+	if (code == OPTIONS_RUN)
+		code = check_outputs(options);
 	if (options->trace.set) {
 		*APPEND(actions->list, actions->count) =
 			(struct action) { .kind = ACTION_TRACE, .text = options->trace.text };
@@ -426,6 +527,8 @@ void options_free(struct options *options)
 		free(options->events[i].triggers);
 	}
 	free(options->events);
+	free(options->limits.list);
+	free(options->review.files);
 	free(options->on_start.list);
 	free(options->on_threshold.list);
 	free(options->on_end.list);

@@ -100,7 +100,7 @@ enum parsed parse_priority(const char *text, struct priority *priority)
 	const char *letter = trim(strsep(&rest, ":"));
 	bool valid = false;
 
-	*priority = (struct priority) { .set = true };
+	*priority = (struct priority) { .set = true, .text = text };
 	if (!rest || strlen(letter) != 1)
 		return PARSED_INVALID;
 

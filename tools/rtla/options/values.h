@@ -20,6 +20,7 @@ enum parsed parse_time(const char *text, uint64_t unit_ns, uint64_t *ns);
 
 struct priority {
 	bool set;
+	const char *text;	/* as given */
 	int policy;		/* SCHED_* */
 	int level;		/* the nice value, or the real-time priority */
 	uint64_t runtime_ns;	/* for SCHED_DEADLINE */

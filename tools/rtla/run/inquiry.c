@@ -101,15 +101,18 @@ int inquiry_open(struct inquiry *inquiry, struct source *source)
 {
 	const struct options *options = source->options;
 	bool anatomy = (options->stop_single_ns || options->stop_ipis) && !options->no_anatomy;
+	bool blames = (options->limits.count || options->baseline) && !options->no_anatomy;
+	bool follows = options->tool == TOOL_WHY || blames || limits_name_causes(&options->limits);
 	struct tracefs_instance *instance;
 
 	*inquiry = (struct inquiry) { .fd = -1 };
 	analysis_init(&inquiry->analysis);
 	if (options->tool != TOOL_WHY &&
-	    !(anatomy && source->ops->prepare_trace && tracefs_tracing_dir()))
+	    !((anatomy || follows) && source->ops->prepare_trace && tracefs_tracing_dir()))
 		return 0;
 
 	inquiry->source = source;
+	inquiry->follows = follows;
 	inquiry->analysis.ticks_traced = true;
 	inquiry->parser = xalloc(1, sizeof(*inquiry->parser));
 	inquiry->parser->sink = (struct sink) { take, &inquiry->analysis };
@@ -117,7 +120,7 @@ int inquiry_open(struct inquiry *inquiry, struct source *source)
 	instance = source_add_trace(source, TRACE_WHY);
 	if (!instance || set_format(instance))
 		return -1;
-	if (options->tool != TOOL_WHY || options->trace_buffer_kb) {
+	if (!follows || options->trace_buffer_kb) {
 		AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
 
 		if (instance_write(instance, "buffer_size_kb",
@@ -163,15 +166,13 @@ static void drain(struct inquiry *inquiry, uint64_t until_ns)
 
 void inquiry_follow(struct inquiry *inquiry)
 {
-	if (inquiry->source && inquiry->source->options->tool == TOOL_WHY)
+	if (inquiry->follows)
 		drain(inquiry, monotonic_ns() + FOLLOW_NS);
 }
 
-void inquiry_finish(struct inquiry *inquiry, const struct stop *stop, struct results *results)
+void inquiry_finish(struct inquiry *inquiry, const struct stop *stop)
 {
-	bool why = inquiry->source && inquiry->source->options->tool == TOOL_WHY;
-
-	if (!why && !(inquiry->source && stop->reason))
+	if (!inquiry->follows && !(inquiry->source && stop->reason))
 		return;
 
 	if (stop->reason)
@@ -179,9 +180,23 @@ void inquiry_finish(struct inquiry *inquiry, const struct stop *stop, struct res
 	drain(inquiry, UINT64_MAX);
 	text_finish(inquiry->parser);
 	analysis_finish(&inquiry->analysis);
+}
 
-	if (why) {
+void inquiry_tell(struct inquiry *inquiry, struct report *report)
+{
+	struct results *results = &report->results;
+	uint64_t lost;
+
+	if (!inquiry->follows)
+		return;
+
+	report->analysis = &inquiry->analysis;
+	analysis_rank(report->analysis);
+	lost = instance_lost(inquiry->source->traces[TRACE_WHY].handle);
+	if (report->settings.tool == TOOL_WHY) {
 		results->read_records += inquiry->analysis.records;
-		results->lost_records += instance_lost(inquiry->source->traces[TRACE_WHY].handle);
+		results->lost_records += lost;
+	} else {
+		results->lost_cause_records = lost;
 	}
 }

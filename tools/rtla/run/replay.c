@@ -2,14 +2,15 @@
 /* -i FILE: the views of a run, from a recorded trace. */
 #include <string.h>
 
+#include "run/publish.h"
 #include "run/run.h"
 #include "trace/input.h"
-#include "view/view.h"
-#include "view/why.h"
+#include "util/file.h"
 
 struct cpu_replay {
 	struct cpu_results totals;
 	struct osnoise_hist hist;
+	struct series series;
 	uint64_t ipis;		/* since the last window */
 };
 
@@ -22,6 +23,7 @@ struct replay {
 	struct analysis analysis;
 	uint64_t first_ns, last_ns;
 	unsigned int unknown;
+	struct input_faults faults;
 	bool has_windows, has_gaps, has_irqs, from_event;
 };
 
@@ -56,6 +58,8 @@ static void add_window(struct replay *replay, struct cpu_replay *cpu, const stru
 		window.count[COUNT_IPI] = min_u64(cpu->ipis, window.count[COUNT_IRQ]);
 	cpu->ipis = 0;
 	tally_window(&cpu->totals, &window);
+	series_follow(&cpu->series, (traced->time_ns - replay->first_ns) -
+		      min_u64(window.runtime_ns / 2, traced->time_ns - replay->first_ns), &cpu->totals);
 	replay->unknown |= traced->unknown;
 	replay->has_windows = true;
 }
@@ -91,12 +95,12 @@ static void take(void *context, const struct traced *traced)
 }
 
 /* A trace that lacks the events would look like a quiet CPU. */
-static int check_contents(const struct replay *replay, bool no_runtime)
+static int check_contents(const struct replay *replay)
 {
 	const struct options *options = replay->options;
 	const char *path = options->input;
 
-	if (options->tool == TOOL_TOP && !replay->has_windows && no_runtime)
+	if (options->tool == TOOL_TOP && !replay->has_windows && replay->faults.no_runtime)
 		return fail(
 			"the entries in %s lack their runtime; give the trace.dat, or report it with our plugin",
 			path);
@@ -116,58 +120,76 @@ static int check_contents(const struct replay *replay, bool no_runtime)
 	return 0;
 }
 
-static void report(struct replay *replay)
+static void fill_report(struct replay *replay, struct report *report)
 {
 	const struct options *options = replay->options;
-	struct results results;
+	struct results *results = &report->results;
 
-	results_init(&results, &replay->seen);
-	results.elapsed_ns = replay->last_ns - replay->first_ns;
-	results.unknown = replay->unknown & ~(replay->has_irqs ? BIT(COUNT_IPI) : 0);
-	results.read_records = replay->analysis.records;
-	results.lost_records = replay->analysis.lost;
+	report_init(report, options, &replay->seen);
+	snprintf(report->source, sizeof(report->source), "recording");
+	snprintf(report->source_title, sizeof(report->source_title), "a recorded trace");
+	report->ending = ENDED_INPUT;
+	report->settings.period_ns = 0;
+	report->settings.runtime_ns = 0;
 
-	for (size_t i = 0; i < results.nr_cpus; i++) {
-		const struct cpu_replay *cpu = replay->cpus[results.cpus[i].cpu];
+	results->elapsed_ns = replay->last_ns - replay->first_ns;
+	results->unknown = replay->unknown & ~(replay->has_irqs ? BIT(COUNT_IPI) : 0);
+	results->read_records = replay->analysis.records;
+	results->lost_records = replay->analysis.lost;
+	results->lost_uncounted = replay->analysis.lost_some;
+	results->skipped_lines = replay->faults.skipped_lines;
+	results->no_histogram = !(options->hist.ipi_only ? replay->has_irqs : replay->has_gaps);
+	results->no_windows = !replay->has_windows;
+	if (results->no_windows)
+		results->unknown = ~0U;
 
-		results.cpus[i] = cpu->totals;
-		tally_hist_export(&cpu->hist, &results.cpus[i].hist);
+	for (size_t i = 0; i < results->nr_cpus; i++) {
+		const struct cpu_replay *cpu = replay->cpus[results->cpus[i].cpu];
+
+		results->cpus[i] = cpu->totals;
+		report->series[i] = cpu->series;
+		tally_hist_export(&cpu->hist, &results->cpus[i].hist);
 		/* A trace may end before its first window does. */
-		results.cpus[i].windows += options->tool == TOOL_HIST && !cpu->totals.windows;
+		results->cpus[i].windows += options->tool != TOOL_TOP && !cpu->totals.windows;
 	}
 
 	analysis_finish(&replay->analysis);
-	if (options->tool == TOOL_WHY)
-		view_why(stdout, &replay->analysis, &results);
-	else if (options->tool == TOOL_HIST)
-		view_hist(stdout, &results, &options->hist);
-	else
-		view_top(stdout, &results, options, (struct canvas) { 0 });
+	if (replay->has_gaps)
+		report->analysis = &replay->analysis;
+}
 
-	view_caveats(stdout, stderr, &results, true);
-	if (replay->analysis.lost_some)
-		puts("unknown number of events missed, results might not be accurate");
-	results_free(&results);
+static int conclude(struct replay *replay, const struct publisher *publisher)
+{
+	struct report report;
+	int code;
+
+	fill_report(replay, &report);
+	report_judge(&report);
+	code = verdict_exit_code(report.judgement.verdict);
+	if (publisher_show(publisher, &report, replay->options, (struct canvas) { 0 }) ||
+	    publisher_conclude(publisher, &report) || output_flush())
+		code = EXIT_ERROR;
+	report_free(&report);
+	return code;
 }
 
 int replay(const struct options *options)
 {
 	struct replay replay = { .options = options, .first_ns = UINT64_MAX };
+	struct publisher publisher;
 	struct cpuset all = { 0 };
-	bool no_runtime = false;
-	int err;
+	int code = EXIT_ERROR;
 
 	cpuset_parse(&all, "0-65535", NULL);
 	if (options->cpus)
 		cpuset_parse(&replay.wanted, options->cpus, &all);
 	analysis_init(&replay.analysis);
 
-	err = input_read(options->input, (struct sink) { take, &replay }, &no_runtime) ||
-	      check_contents(&replay, no_runtime);
-	if (!err)
-		report(&replay);
-	if (fflush(stdout) || ferror(stdout))
-		err = fail_errno("cannot write the output");
+	if (!publisher_open(&publisher, options) &&
+	    !input_read(options->input, (struct sink) { take, &replay }, &replay.faults) &&
+	    !check_contents(&replay))
+		code = conclude(&replay, &publisher);
+	publisher_close(&publisher);
 
 	for (size_t i = 0; i < replay.nr_cpus; i++) {
 		if (replay.cpus[i])
@@ -179,5 +201,5 @@ int replay(const struct options *options)
 	cpuset_free(&replay.wanted);
 	cpuset_free(&replay.seen);
 	cpuset_free(&all);
-	return err ? EXIT_ERROR : EXIT_PASSED;
+	return code;
 }

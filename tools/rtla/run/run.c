@@ -6,10 +6,12 @@
  * them.
  */
 #include <errno.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "run/actions.h"
 #include "run/inquiry.h"
+#include "run/publish.h"
 #include "run/run.h"
 #include "run/waiter.h"
 #include "settings/power.h"
@@ -21,6 +23,8 @@
 /* Refresh a little late, so that the window which ends on the second is in it. */
 #define REFRESH_LAG_NS	(20 * NS_PER_MS)
 #define FOLLOW_NS	(20 * NS_PER_MS)
+/* Files are saved often at first, and then this often. */
+#define SAVE_NS		(10 * NS_PER_SEC)
 
 struct run {
 	const struct options *options;
@@ -31,9 +35,11 @@ struct run {
 	struct inquiry inquiry;
 	struct starter starter;
 	struct live live;
-	struct results results;
+	struct publisher publisher;
+	struct report report;
 
 	uint64_t started_ns;
+	uint64_t save_at_ns;	/* into the run */
 	bool on_terminal;	/* where EIO is a hang-up */
 	bool ending;
 	struct stop stop;	/* the one that ended the run */
@@ -89,10 +95,54 @@ static void service(struct run *run)
 	}
 }
 
-static bool read_results(struct run *run, uint64_t now)
+static bool read_results(struct run *run, uint64_t now, bool all)
 {
-	run->results.elapsed_ns = now - run->started_ns;
-	return ok(run, run->source->ops->read(run->source, &run->results));
+	struct results *results = &run->report.results;
+	uint64_t middle_ns = (results->elapsed_ns + now - run->started_ns) / 2;
+
+	results->elapsed_ns = now - run->started_ns;
+	results->read_records = 0;
+	results->lost_records = 0;
+	if (!ok(run, run->source->ops->read(run->source, results, all)))
+		return false;
+
+	/* With interrupts off, these would be zero whatever was waiting. */
+	if (run->options->tool == TOOL_HWNOISE)
+		results->unknown |= ~(BIT(COUNT_HW) | BIT(COUNT_NMI));
+	for (size_t i = 0; i < results->nr_cpus; i++)
+		series_follow(&run->report.series[i], middle_ns, &results->cpus[i]);
+	if (all)
+		inquiry_tell(&run->inquiry, &run->report);
+	return true;
+}
+
+static void refresh(struct run *run, uint64_t now)
+{
+	uint64_t elapsed_ns = now - run->started_ns;
+	bool save = publisher_has_outputs(&run->publisher) && elapsed_ns >= run->save_at_ns;
+
+	if (!read_results(run, now, save))
+		return;
+	if (live_wanted(&run->live) && elapsed_ns >= REFRESH_NS)
+		live_show(&run->live, &run->report.results);
+	flush_output(run);
+	if (!save)
+		return;
+
+	report_judge(&run->report);
+	publisher_refresh(&run->publisher, &run->report);
+	run->save_at_ns += min_u64(max_u64(run->save_at_ns, REFRESH_NS), SAVE_NS);
+}
+
+/* Do not let a day's run find out only at its end that it cannot pass. */
+static void warn_of_limits(const struct run *run)
+{
+	for_each_limit(limit, &run->options->limits) {
+		const char *why = report_cannot_measure(&run->report, limit);
+
+		if (why && limit->metric != METRIC_ALLOW)
+			warning("%s will make the verdict invalid: %s", limit->text, why);
+	}
 }
 
 /* Sample for @length_ns, or until the run ends if that is 0. */
@@ -100,17 +150,17 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 {
 	const struct source *source = run->source;
 	uint64_t end = length_ns ? run->started_ns + length_ns : INT64_MAX;
-	bool follow = run->starter.actions && run->options->tool == TOOL_WHY;
+	bool follow = run->starter.actions && run->inquiry.follows;
 	uint64_t poll_ns = follow && !(source->poll_ns && source->poll_ns < FOLLOW_NS) ?
 				   FOLLOW_NS :
 				   source->poll_ns;
-	uint64_t refresh = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
+	uint64_t due = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
 
 	while (!run->ending && monotonic_ns() < end) {
 		uint64_t now = monotonic_ns();
 		uint64_t poll = poll_ns ? now + poll_ns : INT64_MAX;
 		unsigned int wake = waiter_wait(&run->waiter, source->fd,
-						min_u64(min_u64(end, refresh), poll));
+						min_u64(min_u64(end, due), poll));
 
 		if ((wake & WAKE_SOURCE) || source->poll_ns)
 			service(run);
@@ -122,12 +172,10 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 			inquiry_follow(&run->inquiry);
 
 		now = monotonic_ns();
-		if (run->ending || now < refresh || now >= end)
+		if (run->ending || now < due || now >= end)
 			continue;
-		if (read_results(run, now))
-			live_show(&run->live, &run->results);
-		flush_output(run);
-		refresh += ((now - refresh) / REFRESH_NS + 1) * REFRESH_NS;
+		refresh(run, now);
+		due += ((now - due) / REFRESH_NS + 1) * REFRESH_NS;
 	}
 }
 
@@ -154,9 +202,19 @@ static bool measure(struct run *run)
 		return false;
 
 	run->started_ns = monotonic_ns();
+	run->report.started = (uint64_t)time(NULL);
+
+	/* An older result must not outlive the start of this run, should it be killed. */
+	if (publisher_has_outputs(&run->publisher) || run->options->limits.count) {
+		refresh(run, run->started_ns);
+		inquiry_tell(&run->inquiry, &run->report);
+		warn_of_limits(run);
+	}
+
 	run->starter.actions = &run->options->on_start;
 	ok(run, starter_advance(&run->starter));
-	sample(run, run->options->duration_ns, live_wanted(&run->live));
+	sample(run, run->options->duration_ns,
+	       live_wanted(&run->live) || publisher_has_outputs(&run->publisher));
 
 	run->ending = true;
 	ended_ns = monotonic_ns();
@@ -168,30 +226,38 @@ static bool measure(struct run *run)
 		service(run);
 
 	ok(run, starter_end(&run->starter));
-	if (!read_results(run, ended_ns))
-		return false;
-	inquiry_finish(&run->inquiry, &run->stop, &run->results);
-	return true;
+	inquiry_finish(&run->inquiry, &run->stop);
+	return read_results(run, ended_ns, true);
+}
+
+static enum ending ending_of(const struct run *run)
+{
+	uint64_t duration_ns = run->options->duration_ns;
+
+	if (run->stop.reason)
+		return ENDED_STOP;
+	if (run->failed)
+		return ENDED_ERROR;
+	return duration_ns && run->report.results.elapsed_ns >= duration_ns ? ENDED_DURATION :
+									       ENDED_SIGNAL;
 }
 
 static void report(struct run *run)
 {
 	const struct options *options = run->options;
-	const struct results *results = &run->results;
+	const struct results *results = &run->report.results;
 
-	if (options->tool == TOOL_HIST)
-		view_hist(stdout, results, &options->hist);
-	else if (options->tool == TOOL_WHY)
-		view_why(stdout, &run->inquiry.analysis, results);
-	else
-		view_top(stdout, results, options, live_final_canvas(&run->live));
+	run->report.stop = run->stop;
+	run->report.ending = ending_of(run);
+	report_judge(&run->report);
+	ok(run, publisher_show(&run->publisher, &run->report, options, live_final_canvas(&run->live)));
 	flush_output(run);
+	ok(run, publisher_conclude(&run->publisher, &run->report));
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		debug(options->debug,
 		      "the sampler on CPU %d spent %" PRIu64 " us on its own records",
 		      results->cpus[i].cpu, results->cpus[i].self_ns / NS_PER_US);
-	ok(run, !view_caveats(stdout, stderr, results, run->stop.reason));
 
 	ok(run, actions_run(&options->on_end, run->source, NULL) == OUTCOME_UNSAVED);
 	if (run->stop.reason)
@@ -221,33 +287,53 @@ static void run_with_source(struct run *run)
 	ok(run, power_restore(&run->power));
 }
 
+static void begin_report(struct run *run, const struct source_kind *kind)
+{
+	struct report *report = &run->report;
+
+	report_init(report, run->options, &run->placement.cpus);
+	if (!report->settings.threshold_ns)
+		report->settings.threshold_ns = NS_PER_US;
+	snprintf(report->source, sizeof(report->source), "%s", source_name(kind->choice));
+	snprintf(report->source_title, sizeof(report->source_title), "%s", kind->title);
+	host_read(&report->host);
+}
+
+static int exit_code(const struct run *run)
+{
+	if (run->stop.reason)
+		return EXIT_LIMIT;
+	return run->failed ? EXIT_ERROR : verdict_exit_code(run->report.judgement.verdict);
+}
+
 int run(const struct options *options)
 {
 	struct run run = { .options = options, .on_terminal = isatty(STDOUT_FILENO) };
 	const struct source_kind *kind = NULL;
+	int code;
 
 	/* A table goes out in one piece. We flush before anyone else writes. */
 	setvbuf(stdout, NULL, _IOFBF, 0);
-	live_init(&run.live, options);
-
 	if (output_check_fd(STDOUT_FILENO, "the output") || waiter_open(&run.waiter))
 		return EXIT_ERROR;
 
 	/* Bad CPUs and files are found before anything is mounted or loaded. */
-	if (ok(&run, placement_init(&run.placement, options)) && ok(&run, recording_check(options)))
+	if (ok(&run, placement_init(&run.placement, options)) &&
+	    ok(&run, recording_check(options)) && ok(&run, publisher_open(&run.publisher, options)))
 		kind = source_choose(options);
 	if (kind && (kind != &source_user || ok(&run, placement_confine(&run.placement, options))))
 		run.source = kind->open(options, &run.placement);
-	if (ok(&run, !run.source)) {
-		results_init(&run.results, &run.placement.cpus);
+	if (ok(&run, !run.source) && kind) {
+		live_init(&run.live, options, publisher_has_table(&run.publisher));
+		begin_report(&run, kind);
 		run_with_source(&run);
 		ok(&run, run.source->ops->close(run.source));
-		results_free(&run.results);
 	}
 
+	code = exit_code(&run);
+	report_free(&run.report);
+	publisher_close(&run.publisher);
 	placement_free(&run.placement);
 	waiter_close(&run.waiter);
-	if (run.stop.reason)
-		return EXIT_LIMIT;
-	return run.failed ? EXIT_ERROR : EXIT_PASSED;
+	return code;
 }

@@ -10,4 +10,8 @@ int run(const struct options *options);
 /* The same report, from the recording that the options name. */
 int replay(const struct options *options);
 
+/* rtla report and rtla info */
+int review(const struct options *options);
+int info(const struct options *options);
+
 #endif /* RTLA_RUN_H */

@@ -119,19 +119,16 @@ const struct source_kind *source_choose(const struct options *options)
 	return kind;
 }
 
-void sources_describe(FILE *out)
+size_t sources_survey(struct source_offer **offers)
 {
 	bool chosen = false;
 
-	fprintf(out, "%-10s%-26s%s\n", "--source", "What", "Usable");
+	*offers = xalloc(ARRAY_SIZE(kinds), sizeof(**offers));
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		AUTO_FREE char *why = kinds[i]->obstacle(false).why;
+		char *why = kinds[i]->obstacle(false).why;
 
-		fprintf(out, "%-10s%-26s", source_name(kinds[i]->choice), kinds[i]->title);
-		if (why)
-			fprintf(out, "no: %s\n", why);
-		else
-			fputs(chosen ? "yes\n" : "yes, and auto takes it\n", out);
+		(*offers)[i] = (struct source_offer) { kinds[i], why, !why && !chosen };
 		chosen |= !why;
 	}
+	return ARRAY_SIZE(kinds);
 }

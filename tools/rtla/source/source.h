@@ -33,8 +33,8 @@ struct source_ops {
 	/* Look for news, without blocking. Fills in @stop if a limit was hit. */
 	int (*service)(struct source *source, struct stop *stop);
 
-	/* Bring @results up to date. The histograms are complete only while paused. */
-	int (*read)(struct source *source, struct results *results);
+	/* Bring @results up to date. The histograms and losses may be left out unless @all. */
+	int (*read)(struct source *source, struct results *results, bool all);
 
 	/* Have @trace hold the windows and their events, and turn off at a stop. May be NULL. */
 	int (*prepare_trace)(struct source *source, struct instance *trace);
@@ -82,8 +82,14 @@ const struct source_kind *source_choose(const struct options *options);
 /* Make one of the traces. NULL after printing the reason. */
 struct tracefs_instance *source_add_trace(struct source *source, enum trace trace);
 
-/* rtla info */
-void sources_describe(FILE *out);
+struct source_offer {
+	const struct source_kind *kind;
+	char *obstacle;			/* NULL if it is usable */
+	bool chosen;			/* by --source auto */
+};
+
+/* Look at every source, and change nothing. The caller frees the list and the obstacles. */
+size_t sources_survey(struct source_offer **offers);
 
 /* For the sources themselves */
 struct source source_of(const struct source_ops *ops, const struct options *options,

@@ -41,20 +41,6 @@ static int take_fields(const char *line, const struct field *fields)
 
 #define TAKE(line, ...)	take_fields(line, (const struct field[]) { __VA_ARGS__, { 0 } })
 
-static enum stop_reason reason_of(const char *line)
-{
-	static const char * const names[] = {
-		[STOP_SINGLE] = "single", [STOP_TOTAL] = "total", [STOP_IPI] = "ipi",
-	};
-	const char *name = value_of(line, "reason");
-
-	for (enum stop_reason reason = STOP_SINGLE; name && reason <= STOP_IPI; reason++) {
-		if (!strncmp(name, names[reason], strlen(names[reason])))
-			return reason;
-	}
-	return STOP_NONE;
-}
-
 int status_parse_owner(char *text, struct owner_status *status)
 {
 	uint64_t owned, pid, running, stopped, cpu;
@@ -72,7 +58,7 @@ int status_parse_owner(char *text, struct owner_status *status)
 	if (TAKE(text, { "cpu", &cpu }, { "value", &stop->value }, { "time_ns", &stop->time_ns }))
 		return -1;
 	stop->cpu = (int)cpu;
-	stop->reason = reason_of(text);
+	stop->reason = stop_reason_named(value_of(text, "reason"));
 	return stop->reason ? 0 : -1;
 }
 
@@ -150,6 +136,18 @@ int status_parse_histogram(char *text, struct results *results)
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		histogram_sort(&results->cpus[i].hist);
 	return err;
+}
+
+static int take_log_bucket(const char *line, struct cpu_results *cpu, unsigned int *unknown)
+{
+	struct bucket *bucket = APPEND(cpu->hist.log, cpu->hist.nr_log);
+
+	return TAKE(line, { "from_ns", &bucket->from_ns }, { "count", &bucket->count });
+}
+
+int status_parse_log_histogram(char *text, struct results *results)
+{
+	return parse_lines(text, results, take_log_bucket);
 }
 
 int status_parse_held(char *text, struct held_sampler **held, size_t *count)

@@ -29,6 +29,9 @@ int status_parse_owner(char *text, struct owner_status *status);
 int status_parse_totals(char *text, struct results *results);
 int status_parse_histogram(char *text, struct results *results);
 
+/* After the histogram, which empties it. */
+int status_parse_log_histogram(char *text, struct results *results);
+
 /* From the totals. The caller frees *@held, also on failure. */
 int status_parse_held(char *text, struct held_sampler **held, size_t *count);
 

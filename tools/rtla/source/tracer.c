@@ -139,22 +139,25 @@ static int tracer_service(struct source *source, struct stop *stop)
 	return tracer->started ? release_samplers(tracer) : 0;
 }
 
-static int tracer_read(struct source *source, struct results *results)
+static int read_status(const struct tracer *tracer, const char *name, struct results *results,
+		       int (*parse)(char *text, struct results *results))
+{
+	AUTO_FREE char *path = xformat("%s/%s", tracer->files.dir, name);
+	AUTO_FREE char *text = file_read(path);
+
+	return !text || parse(text, results) ? unreadable(tracer, name, text) : 0;
+}
+
+static int tracer_read(struct source *source, struct results *results, bool all)
 {
 	struct tracer *tracer = tracer_of(source);
 	AUTO_FREE char *totals = file_read_fd(tracer->totals_fd);
-	AUTO_FREE char *path = NULL;
-	AUTO_FREE char *hist = NULL;
 
 	if (!totals || status_parse_totals(totals, results))
 		return unreadable(tracer, "totals", totals);
-	if (tracer->started || tracer->source.options->tool != TOOL_HIST)
-		return 0;
-
-	path = xformat("%s/histogram", tracer->files.dir);
-	hist = file_read(path);
-	if (!hist || status_parse_histogram(hist, results))
-		return unreadable(tracer, "histogram", hist);
+	if (all && (read_status(tracer, "histogram", results, status_parse_histogram) ||
+		    read_status(tracer, "log_histogram", results, status_parse_log_histogram)))
+		return -1;
 	return 0;
 }
 

@@ -246,7 +246,7 @@ static int upstream_service(struct source *source, struct stop *stop)
 	return stop->reason == STOP_IPI ? source_record(source, false) : 0;
 }
 
-static int upstream_read(struct source *source, struct results *results)
+static int upstream_read(struct source *source, struct results *results, bool all)
 {
 	struct upstream *upstream = upstream_of(source);
 
@@ -256,10 +256,10 @@ static int upstream_read(struct source *source, struct results *results)
 	for (size_t i = 0; i < results->nr_cpus; i++) {
 		histogram_clear(&results->cpus[i].hist);
 		results->cpus[i] = upstream->records.cpus[i].totals;
-		if (!upstream->sampling)
+		if (all)
 			tally_hist_export(&upstream->records.cpus[i].hist, &results->cpus[i].hist);
 	}
-	if (!upstream->sampling) {
+	if (all) {
 		results->lost_records =
 			instance_lost(upstream->instance.handle) - upstream->lost_base;
 		results->read_records = reader_count(upstream->reader) - upstream->count_base;

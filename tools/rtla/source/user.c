@@ -156,7 +156,7 @@ static int user_service(struct source *source, struct stop *stop)
 	return 0;
 }
 
-static int user_read(struct source *source, struct results *results)
+static int user_read(struct source *source, struct results *results, bool all)
 {
 	struct user *user = user_of(source);
 	const struct options *options = source->options;
@@ -176,7 +176,7 @@ static int user_read(struct source *source, struct results *results)
 		memcpy(cpu->count, user->counted.cpus[i].count, sizeof(cpu->count));
 		cpu->steal_ns = user->counted.cpus[i].steal_ns;
 		cpu->abandoned |= !child_lives(child);
-		if (!user->last.cpus)
+		if (all)
 			tally_hist_export(&child->spinner->hist, &cpu->hist);
 	}
 	return 0;

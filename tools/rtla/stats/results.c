@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The results of a run. */
+#include <linux/osnoise_hist.h>
+#include <string.h>
+
 #include "stats/results.h"
 
 void results_init(struct results *results, const struct cpuset *cpus)
@@ -17,15 +20,10 @@ void results_free(struct results *results)
 	*results = (struct results) { 0 };
 }
 
-static int compare(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_cpu(const void *key, const void *element)
 {
-	return compare(*(const uint64_t *)key,
-		       (uint64_t)((const struct cpu_results *)element)->cpu);
+	return compare_u64(*(const uint64_t *)key,
+			   (uint64_t)((const struct cpu_results *)element)->cpu);
 }
 
 struct cpu_results *results_find(const struct results *results, uint64_t cpu)
@@ -33,21 +31,125 @@ struct cpu_results *results_find(const struct results *results, uint64_t cpu)
 	return bsearch(&cpu, results->cpus, results->nr_cpus, sizeof(*results->cpus), compare_cpu);
 }
 
+const char *counter_name(enum counter counter)
+{
+	static const char * const names[COUNTERS] = {
+		"hw", "nmi", "irq", "softirq", "thread", "ipi",
+	};
+
+	return names[counter];
+}
+
+const char *stop_reason_name(enum stop_reason reason)
+{
+	static const char * const names[STOP_REASONS] = { NULL, "single", "total", "ipi" };
+
+	return names[reason];
+}
+
+enum stop_reason stop_reason_named(const char *name)
+{
+	for (enum stop_reason reason = STOP_SINGLE; name && reason < STOP_REASONS; reason++) {
+		if (!strncmp(name, stop_reason_name(reason), strlen(stop_reason_name(reason))))
+			return reason;
+	}
+	return STOP_NONE;
+}
+
+bool cpu_has_flaw(const struct cpu_results *cpu, enum flaw flaw)
+{
+	const bool has[FLAWS] = { !cpu->windows, cpu->abandoned, cpu->offlined, cpu->clock_steps };
+
+	return has[flaw];
+}
+
+char *results_flaw(const struct results *results, enum flaw flaw)
+{
+	static const char * const words[FLAWS] = {
+		"has no samples: is a real-time task keeping the sampler from it?",
+		"was not measured throughout: its sampler was starved, moved or ended",
+		"was offline for part of the run",
+		"saw its clock go backwards; those gaps were discarded",
+	};
+	struct cpuset cpus = { 0 };
+	AUTO_FREE char *list = NULL;
+
+	for (size_t i = 0; i < results->nr_cpus; i++) {
+		if (cpu_has_flaw(&results->cpus[i], flaw))
+			cpuset_add(&cpus, results->cpus[i].cpu);
+	}
+	list = cpuset_format(&cpus);
+	cpuset_free(&cpus);
+	return *list ? xformat("CPU %s %s", list, words[flaw]) : NULL;
+}
+
+uint64_t results_lost_gaps(const struct results *results)
+{
+	uint64_t lost = 0;
+
+	for (size_t i = 0; i < results->nr_cpus; i++)
+		lost += results->cpus[i].hist.lost;
+	return lost;
+}
+
 void histogram_clear(struct histogram *hist)
 {
+	free(hist->log);
 	free(hist->buckets);
 	*hist = (struct histogram) { 0 };
 }
 
 static int compare_buckets(const void *a, const void *b)
 {
-	return compare(((const struct bucket *)a)->from_ns, ((const struct bucket *)b)->from_ns);
+	return compare_u64(((const struct bucket *)a)->from_ns,
+			   ((const struct bucket *)b)->from_ns);
 }
 
 void histogram_sort(struct histogram *hist)
 {
 	if (hist->nr_buckets)
 		qsort(hist->buckets, hist->nr_buckets, sizeof(*hist->buckets), compare_buckets);
+	if (hist->nr_log)
+		qsort(hist->log, hist->nr_log, sizeof(*hist->log), compare_buckets);
+}
+
+const struct percentile percentiles[] = {
+	{ "p50", WHOLE / 2 }, { "p90", WHOLE - WHOLE / 10 }, { "p99", WHOLE - WHOLE / 100 },
+	{ "p99.9", WHOLE - WHOLE / 1000 }, { "p99.99", WHOLE - WHOLE / 10000 }, { 0 }
+};
+
+uint64_t histogram_percentile(const struct histogram *hist, uint64_t share)
+{
+	uint64_t count = 0, rank;
+
+	/* While a run goes on, hist->count is from another moment than the buckets. */
+	for (size_t i = 0; i < hist->nr_log; i++)
+		count += hist->log[i].count;
+	rank = count / WHOLE * share + (count % WHOLE * share + WHOLE - 1) / WHOLE;
+
+	for (size_t i = 0; i < hist->nr_log; i++) {
+		uint32_t bucket = osnoise_log_bucket(hist->log[i].from_ns);
+
+		if (rank <= hist->log[i].count)
+			return min_u64(osnoise_log_from(bucket + 1) - 1,
+				       max_u64(hist->max_ns, hist->log[i].from_ns));
+		rank -= hist->log[i].count;
+	}
+	return hist->max_ns;
+}
+
+uint64_t available_share(uint64_t noise_ns, uint64_t runtime_ns)
+{
+	return runtime_ns ? scaled_ratio(runtime_ns - min_u64(noise_ns, runtime_ns), runtime_ns, 9) :
+			    0;
+}
+
+uint64_t per_second(uint64_t value, uint64_t runtime_ns)
+{
+	long double exact = (long double)value * NS_PER_SEC / (long double)max_u64(runtime_ns, 1);
+	uint64_t whole = exact < INT64_MAX ? (uint64_t)exact : INT64_MAX - 1;
+
+	return whole + ((long double)whole < exact);
 }
 
 /* Long division. It holds while @whole is below 2^64 / 10. */

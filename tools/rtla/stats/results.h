@@ -4,6 +4,9 @@
 
 #include "util/cpuset.h"
 
+/* Shares are in billionths. */
+#define WHOLE	UINT64_C(1000000000)
+
 enum counter {
 	COUNT_HW,
 	COUNT_NMI,
@@ -29,6 +32,8 @@ struct histogram {
 	uint64_t sum_ns;
 	struct bucket *buckets;	/* only those in use, in order */
 	size_t nr_buckets;
+	struct bucket *log;	/* likewise, on the scale of osnoise_log_bucket() */
+	size_t nr_log;
 };
 
 struct cpu_results {
@@ -55,6 +60,22 @@ struct results {
 	unsigned int unknown;		/* BIT(COUNT_*) of what the source cannot count */
 	uint64_t read_records;		/* by a source that reads a trace */
 	uint64_t lost_records;
+	uint64_t lost_cause_records;	/* of a trace that only named the causes */
+
+	/* What a recording may lack */
+	bool no_windows;
+	bool no_histogram;
+	bool lost_uncounted;
+	uint64_t skipped_lines;
+};
+
+/* The ways in which a CPU's results can be less than whole, the gravest first. */
+enum flaw {
+	FLAW_UNSAMPLED,
+	FLAW_ABANDONED,
+	FLAW_OFFLINED,
+	FLAW_CLOCK_STEPPED,
+	FLAWS
 };
 
 enum stop_reason {
@@ -62,6 +83,7 @@ enum stop_reason {
 	STOP_SINGLE,
 	STOP_TOTAL,
 	STOP_IPI,
+	STOP_REASONS
 };
 
 /* A limit that was hit. */
@@ -78,8 +100,38 @@ void results_free(struct results *results);
 /* NULL if @cpu was not asked for. */
 struct cpu_results *results_find(const struct results *results, uint64_t cpu);
 
+/* As limits spell it, such as "ipi". */
+const char *counter_name(enum counter counter);
+
+/* As the tracer and the JSON spell them. An unknown name is STOP_NONE. */
+const char *stop_reason_name(enum stop_reason reason);
+enum stop_reason stop_reason_named(const char *name);
+
+bool cpu_has_flaw(const struct cpu_results *cpu, enum flaw flaw);
+
+/* One sentence for all the CPUs that have @flaw, or NULL. The caller frees it. */
+char *results_flaw(const struct results *results, enum flaw flaw);
+
+/* The gaps that found no bucket. */
+uint64_t results_lost_gaps(const struct results *results);
+
 void histogram_clear(struct histogram *hist);
 void histogram_sort(struct histogram *hist);
+
+/* Those that the views show. The last has no name. */
+extern const struct percentile {
+	const char *name;
+	uint64_t share;
+} percentiles[];
+
+/* A value that @share of the samples do not exceed, at most 1/32 too high. 0 if there are none. */
+uint64_t histogram_percentile(const struct histogram *hist, uint64_t share);
+
+/* The share of the runtime that was not noise, rounded down. */
+uint64_t available_share(uint64_t noise_ns, uint64_t runtime_ns);
+
+/* Rounded up. */
+uint64_t per_second(uint64_t value, uint64_t runtime_ns);
 
 /* @part / @whole times 10^@digits, truncated, where the product would overflow. */
 uint64_t scaled_ratio(uint64_t part, uint64_t whole, unsigned int digits);

@@ -46,5 +46,10 @@ void tally_hist_export(const struct osnoise_hist *table, struct histogram *hist)
 			*APPEND(hist->buckets, hist->nr_buckets) =
 				(struct bucket) { slot->bucket * table->bucket_ns, slot->count };
 	}
+	for (uint32_t i = 0; i < OSNOISE_LOG_BUCKETS; i++) {
+		if (table->log[i])
+			*APPEND(hist->log, hist->nr_log) =
+				(struct bucket) { osnoise_log_from(i), table->log[i] };
+	}
 	histogram_sort(hist);
 }

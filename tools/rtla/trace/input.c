@@ -134,6 +134,9 @@ static int read_any(const char *path, int fd, struct text_parser *parser)
 	if (got > 0 && !memcmp(chunk, "\x1f\x8b", 2))
 		return fail("%s is compressed; try: zcat %s | rtla ... -i -", path, path);
 
+	if (got > 0 && !strncmp(chunk, "{\"schema_version\"", 17))
+		return fail("%s is a saved result, and not a trace; see 'rtla report'", path);
+
 	/* Dropping the zero bytes reads UTF-16 as well, as a trace is ASCII. */
 	for (; got > 0; got = read(fd, chunk, CHUNK)) {
 		size_t mark = !parser->lines && !parser->length && got >= 2 &&
@@ -147,7 +150,7 @@ static int read_any(const char *path, int fd, struct text_parser *parser)
 	return got < 0 ? fail_errno("cannot read %s", path) : 0;
 }
 
-int input_read(const char *path, struct sink sink, bool *no_runtime)
+int input_read(const char *path, struct sink sink, struct input_faults *faults)
 {
 	AUTO_FREE struct text_parser *parser = xalloc(1, sizeof(*parser));
 	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
@@ -163,7 +166,7 @@ int input_read(const char *path, struct sink sink, bool *no_runtime)
 		return -1;
 
 	text_finish(parser);
-	*no_runtime = parser->no_runtime;
+	*faults = (struct input_faults) { parser->no_runtime, parser->bad_lines };
 	if (!parser->records)
 		return fail(
 			"%s has no trace record in its %" PRIu64

@@ -4,11 +4,16 @@
 
 #include "trace/traced.h"
 
+struct input_faults {
+	bool no_runtime;	/* the entries lack it */
+	uint64_t skipped_lines;
+};
+
 /*
  * Pass on every record of a file: ftrace's text, trace-cmd report's, or a trace.dat.
  * "-" is standard input. Warns of lines that it skips, and returns -1 after printing
- * why the file is of no use. Sets *@no_runtime if the entries lack their runtime.
+ * why the file is of no use.
  */
-int input_read(const char *path, struct sink sink, bool *no_runtime);
+int input_read(const char *path, struct sink sink, struct input_faults *faults);
 
 #endif /* RTLA_INPUT_H */

@@ -65,14 +65,23 @@ int file_write(const char *path, const char *text)
 }
 
 /* We run as root, often in /tmp. Follow only links that root or we made, like /dev/stdout. */
+int output_check_link(const char *path)
+{
+	struct stat link;
+
+	if (!lstat(path, &link) && S_ISLNK(link.st_mode) && link.st_uid && link.st_uid != geteuid())
+		return fail("will not write %s: it is another user's symbolic link", path);
+	return 0;
+}
+
 static int open_for_output(const char *path, int flags)
 {
 	struct stat link;
 
 	if (lstat(path, &link) || !S_ISLNK(link.st_mode))
 		flags |= O_NOFOLLOW;
-	else if (link.st_uid != 0 && link.st_uid != geteuid())
-		return fail("will not write %s: it is another user's symbolic link", path);
+	else if (output_check_link(path))
+		return -1;
 
 	int fd = open(path, flags | O_WRONLY | O_CLOEXEC | O_NOCTTY, 0644);
 
@@ -82,6 +91,11 @@ static int open_for_output(const char *path, int flags)
 int output_open(const char *path)
 {
 	return open_for_output(path, O_CREAT | O_TRUNC);
+}
+
+int output_append(const char *path)
+{
+	return open_for_output(path, O_APPEND);
 }
 
 int output_check_fd(int fd, const char *name)
@@ -118,6 +132,11 @@ int output_check(const char *path)
 	if (!exists)
 		unlink(path);
 	return err;
+}
+
+int output_flush(void)
+{
+	return fflush(stdout) || ferror(stdout) ? fail_errno("cannot write the output") : 0;
 }
 
 static int copy_fd(int in, int out, const char *from, const char *to)

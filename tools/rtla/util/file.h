@@ -21,6 +21,13 @@ int output_check_fd(int fd, const char *name);
 
 /* Create or empty @path, unless another user's symbolic link is in its place. */
 int output_open(const char *path);
+int output_check_link(const char *path);
+
+/* Likewise, for a pipe, a device or another file that is there. */
+int output_append(const char *path);
+
+/* Has all reached stdout? */
+int output_flush(void);
 
 /* Copy a file, however large, to output_open(@to). */
 int output_copy(const char *from, const char *to);

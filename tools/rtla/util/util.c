@@ -60,12 +60,16 @@ void debug(bool enabled, const char *format, ...)
 	va_end(args);
 }
 
+void out_of_memory(void)
+{
+	fail("out of memory");
+	exit(EXIT_ERROR);
+}
+
 static void *checked(void *memory)
 {
-	if (!memory) {
-		fail("out of memory");
-		exit(EXIT_ERROR);
-	}
+	if (!memory)
+		out_of_memory();
 	return memory;
 }
 

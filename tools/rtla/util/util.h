@@ -42,6 +42,11 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
+static inline int compare_u64(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
 /* These print "rtla: ..." on stderr. The fail ones return -1; fail_errno() adds the reason. */
 void warning(const char *format, ...) PRINTF(1, 2);
 int fail(const char *format, ...) PRINTF(1, 2);
@@ -49,6 +54,7 @@ int fail_errno(const char *format, ...) PRINTF(1, 2);
 void debug(bool enabled, const char *format, ...) PRINTF(2, 3);
 
 /* These end the program if memory runs out. xalloc() zeroes. */
+_Noreturn void out_of_memory(void);
 void *xalloc(size_t count, size_t size);
 void *xresize(void *array, size_t count, size_t size);
 char *xformat(const char *format, ...) PRINTF(1, 2);

@@ -19,9 +19,9 @@ static bool is_terminal(int fd)
 	return isatty(fd) && !(term && !strcmp(term, "dumb"));
 }
 
-void live_init(struct live *live, const struct options *options)
+void live_init(struct live *live, const struct options *options, bool has_stdout)
 {
-	bool table = options->tool == TOOL_TOP || options->tool == TOOL_HWNOISE;
+	bool table = has_stdout && (options->tool == TOOL_TOP || options->tool == TOOL_HWNOISE);
 
 	*live = (struct live) {
 		.options = options,

@@ -13,7 +13,7 @@ struct live {
 	bool drawn;		/* there is something to take away */
 };
 
-void live_init(struct live *live, const struct options *options);
+void live_init(struct live *live, const struct options *options, bool has_stdout);
 
 /* Does live_show() need results at all? */
 bool live_wanted(const struct live *live);

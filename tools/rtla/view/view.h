@@ -17,9 +17,10 @@ struct canvas {
 void view_top(FILE *out, const struct results *results, const struct options *options,
 	      struct canvas canvas);
 void view_hist(FILE *out, const struct results *results, const struct hist_options *options);
+void view_bars(FILE *out, const struct results *results, const struct hist_options *options);
 
-/* Tell what makes the results less than whole. Returns false if they cannot pass. */
-bool view_caveats(FILE *out, FILE *errors, const struct results *results, bool limit_hit);
+/* Tell what makes the results less than whole. */
+void view_caveats(FILE *out, FILE *errors, const struct results *results, bool stopped);
 
 /* Days, hours, minutes and seconds. */
 void view_elapsed(FILE *out, uint64_t ns);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "view/why.h"
-#include "why/advice.h"
+#include "view/words.h"
 
 #define INDENT		10
 #define WIDTH		79
@@ -17,43 +17,16 @@ static void print_us(FILE *out, int width, uint64_t ns)
 
 static void print_cause(FILE *out, const struct cause *cause)
 {
-	static const struct {
-		const char *named, *unnamed;
-	} words[] = {
-		[CAUSE_CALL] = { "IPI, call of ", "IPI, call of an unknown function" },
-		[CAUSE_RESCHEDULE] = { "IPI, reschedule from ", "IPI, reschedule" },
-		[CAUSE_SELF_IPI] = { "IPI to itself, for ", "IPI to itself" },
-		[CAUSE_IPI] = { "IPI with no known sender, ", "IPI with no known sender" },
-		[CAUSE_IRQ] = { "IRQ ", "IRQ" },
-		[CAUSE_TIMER] = { "timer ", "timer" },
-		[CAUSE_TICK] = { "tick, reason ", "tick" },
-		[CAUSE_SOFTIRQ] = { "softirq ", "softirq" },
-		[CAUSE_NMI] = { "NMI ", "NMI" },
-		[CAUSE_THREAD] = { "thread ", "thread" },
-		[CAUSE_WORK] = { "work ", "work" },
-		[CAUSE_HARDWARE] = { .unnamed = "hardware" },
-		[CAUSE_UNEXPLAINED] = { .unnamed = "unexplained" },
-		[CAUSE_OTHERS] = { .unnamed = "other causes, too many to list" },
-	};
+	AUTO_FREE char *text = cause_text(cause, true);
 
-	fprintf(out, "%s%s", *cause->name ? words[cause->kind].named : words[cause->kind].unnamed,
-		cause->name);
-	if (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD)
-		fprintf(out, ":%" PRId64, cause->number);
+	fputs(text, out);
 }
 
-/* The sampler asks for nothing: if it was running, an interrupt did. */
 static void print_origin(FILE *out, enum cause_kind kind, const struct task *task, bool several)
 {
-	fputs(kind == CAUSE_WORK   ? "queued by " :
-	      kind == CAUSE_THREAD ? "woken by " :
-				     "sent by ",
-	      out);
-	if (!task->pid || !strncmp(task->comm, "osnoise/", strlen("osnoise/")))
-		fprintf(out, "an interrupt or the scheduler on CPU %d", task->cpu);
-	else
-		fprintf(out, "%s, PID %d%s, on CPU %d", task->comm, task->pid,
-			several ? " and others" : "", task->cpu);
+	AUTO_FREE char *text = origin_text(kind, task, several);
+
+	fputs(text, out);
 }
 
 static void print_stack(FILE *out, int indent, const char *stack)
@@ -75,27 +48,17 @@ static void print_wrapped(FILE *out, int indent, const char *text)
 	}
 }
 
-/* A remedy stays on one line, to be copied. No text of another user's goes into it. */
-static void print_advice(FILE *out, int indent, const struct cause *cause, int cpu)
+/* A remedy stays on one line, to be copied. */
+void view_advice(FILE *out, int indent, const struct cause *cause, int cpu)
 {
 	const struct advice *advice = advice_for(cause);
+	AUTO_FREE char *remedy = remedy_text(cause, cpu);
 
 	if (!advice)
 		return;
 	print_wrapped(out, indent, advice->why);
-	if (!advice->remedy)
-		return;
-
-	fprintf(out, "%*s%s: ", indent, "", advice->tested ? "Fix" : "Try");
-	for (const char *c = advice->remedy; *c; c++) {
-		if (*c != '{') {
-			fputc(*c, out);
-			continue;
-		}
-		fprintf(out, "%" PRId64, c[1] == 'c' ? cpu : cause->number);
-		c += strcspn(c, "}");
-	}
-	fputc('\n', out);
+	if (remedy)
+		fprintf(out, "%*s%s: %s\n", indent, "", advice->tested ? "Fix" : "Try", remedy);
 }
 
 static void print_details(FILE *out, const struct cause *cause)
@@ -133,8 +96,7 @@ static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_r
 	for (size_t i = 0, shown = 0; i < ledger->causes.count; i++) {
 		const struct cause *cause = ledger->causes.list[i];
 
-		/* It was asked for, but did not happen within a window. */
-		if (!cause->count && !cause->total_ns && !cause->ipis && !cause->ticks)
+		if (!cause_happened(cause))
 			continue;
 		if (!shown++)
 			fprintf(out, "%8s %14s %12s  %s\n", "Count", "Total us", "Worst us",
@@ -148,7 +110,7 @@ static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_r
 		print_cause(out, cause);
 		fputc('\n', out);
 		print_details(out, cause);
-		print_advice(out, INDENT, cause, cpu->cpu);
+		view_advice(out, INDENT, cause, cpu->cpu);
 	}
 }
 
@@ -263,7 +225,7 @@ static void print_items(FILE *out, const struct anatomy *anatomy, int cpu, bool 
 		      out);
 	}
 	if (chief)
-		print_advice(out, 2, chief->root ? chief->root : chief->cause, cpu);
+		view_advice(out, 2, chief->root ? chief->root : chief->cause, cpu);
 }
 
 void view_anatomy(FILE *out, const struct analysis *analysis, const struct stop *stop)

@@ -41,6 +41,11 @@ static struct cpu_analysis *cpu_of(struct analysis *analysis, int cpu)
 	return analysis->cpus[cpu];
 }
 
+struct ledger *analysis_ledger(struct analysis *analysis, int cpu)
+{
+	return &cpu_of(analysis, cpu)->ledger;
+}
+
 const struct ledger *analysis_of(const struct analysis *analysis, int cpu)
 {
 	return cpu >= 0 && (size_t)cpu < analysis->nr_cpus && analysis->cpus[cpu] ?
@@ -280,12 +285,19 @@ void analysis_take(void *context, const struct traced *traced)
 	}
 }
 
+void analysis_rank(struct analysis *analysis)
+{
+	for (size_t i = 0; i < analysis->nr_cpus; i++) {
+		if (analysis->cpus[i])
+			causes_rank(&analysis->cpus[i]->ledger.causes);
+	}
+}
+
 void analysis_finish(struct analysis *analysis)
 {
 	for (size_t i = 0; i < analysis->nr_cpus; i++) {
-		if (!analysis->cpus[i])
-			continue;
-		settle(analysis, analysis->cpus[i], NULL);
-		causes_rank(&analysis->cpus[i]->ledger.causes);
+		if (analysis->cpus[i])
+			settle(analysis, analysis->cpus[i], NULL);
 	}
+	analysis_rank(analysis);
 }

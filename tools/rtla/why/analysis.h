@@ -64,6 +64,12 @@ void analysis_take(void *analysis, const struct traced *traced);
 /* Settle what is pending, and rank the causes. */
 void analysis_finish(struct analysis *analysis);
 
+/* Only rank them, which may be done at any time. */
+void analysis_rank(struct analysis *analysis);
+
+/* To fill in from a saved result. */
+struct ledger *analysis_ledger(struct analysis *analysis, int cpu);
+
 /* NULL if the trace had nothing of that CPU. */
 const struct ledger *analysis_of(const struct analysis *analysis, int cpu);
 

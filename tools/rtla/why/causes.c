@@ -1,8 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The causes found on one CPU, and who is behind each. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "why/causes.h"
+
+const char *cause_kind_name(enum cause_kind kind)
+{
+	static const char * const names[CAUSE_KINDS] = {
+		"call", "reschedule", "self-ipi", "unknown-ipi", "irq", "timer", "tick", "softirq",
+		"nmi", "thread", "work", "hardware", "unexplained", "others",
+	};
+
+	return names[kind];
+}
+
+enum cause_kind pattern_kind(const char *pattern)
+{
+	size_t length = strcspn(pattern, ":");
+	enum cause_kind kind = 0;
+
+	while (kind < CAUSE_KINDS && (strlen(cause_kind_name(kind)) != length ||
+				      strncasecmp(pattern, cause_kind_name(kind), length) != 0))
+		kind++;
+	return kind;
+}
+
+bool cause_matches(const struct cause *cause, const char *pattern)
+{
+	enum cause_kind kind = pattern_kind(pattern);
+	const char *module = cause->kind == CAUSE_THREAD ? NULL : strstr(cause->name, " [");
+	char bare[NAME_SIZE];
+
+	if (kind != CAUSE_KINDS) {
+		pattern = strchr(pattern, ':');
+		if (kind != cause->kind || !pattern++)
+			return kind == cause->kind;
+	} else if (cause->kind == CAUSE_UNEXPLAINED) {
+		/* It comes with every other cause, so "*" would never pass. */
+		return false;
+	}
+
+	snprintf(bare, sizeof(bare), "%.*s", module ? (int)(module - cause->name) : NAME_SIZE - 1,
+		 cause->name);
+	return !strcmp(pattern, cause->name) || !fnmatch(pattern, bare, FNM_CASEFOLD);
+}
 
 struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char *name,
 			 int64_t number)
@@ -45,25 +87,20 @@ void causes_free(struct causes *causes)
 	free(causes->list);
 }
 
-static int larger_first(uint64_t a, uint64_t b)
-{
-	return (a < b) - (a > b);
-}
-
 static int costliest_first(const void *a, const void *b)
 {
 	const struct cause *x = *(struct cause * const *)a, *y = *(struct cause * const *)b;
 	int order = (x->kind == CAUSE_UNEXPLAINED) - (y->kind == CAUSE_UNEXPLAINED);
 
-	order = order ? order : larger_first(x->total_ns, y->total_ns);
-	order = order ? order : larger_first(x->count, y->count);
+	order = order ? order : compare_u64(y->total_ns, x->total_ns);
+	order = order ? order : compare_u64(y->count, x->count);
 	return order ? order : strcmp(x->name, y->name);
 }
 
 static int most_frequent_first(const void *a, const void *b)
 {
 	const struct culprit *x = a, *y = b;
-	int order = larger_first(x->count, y->count);
+	int order = compare_u64(y->count, x->count);
 
 	return order ? order : x->origin.task.pid - y->origin.task.pid;
 }
@@ -79,6 +116,27 @@ void causes_rank(struct causes *causes)
 	}
 	if (causes->count)
 		qsort(causes->list, causes->count, sizeof(*causes->list), costliest_first);
+}
+
+struct cause cause_bare(const struct cause *cause)
+{
+	struct cause bare = { .kind = cause->kind, .number = cause->number };
+
+	memcpy(bare.name, cause->name, NAME_SIZE);
+	return bare;
+}
+
+void cause_add(struct cause *cause, const struct cause *more)
+{
+	cause->count += more->count;
+	cause->total_ns += more->total_ns;
+	cause->worst_ns = max_u64(cause->worst_ns, more->worst_ns);
+	cause->shared += more->shared;
+	cause->ipis += more->ipis;
+	cause->ticks += more->ticks;
+	cause->other_culprits += more->other_culprits;
+	for (int i = 0; i < COUNTERS; i++)
+		cause->accounts_for[i] += more->accounts_for[i];
 }
 
 void cause_blame(struct cause *cause, const struct origin *origin, uint64_t count)

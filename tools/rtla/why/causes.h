@@ -24,6 +24,7 @@ enum cause_kind {
 	CAUSE_HARDWARE,
 	CAUSE_UNEXPLAINED,
 	CAUSE_OTHERS,		/* beyond MAX_CAUSES */
+	CAUSE_KINDS
 };
 
 /* Who asked for something. */
@@ -49,6 +50,7 @@ struct cause {
 	uint64_t shared;	/* of the count, those that shared an interrupt with another call */
 	uint64_t ipis;		/* that it led to; their time is in the total */
 	uint64_t ticks;		/* likewise */
+	uint64_t accounts_for[COUNTERS];	/* of each count, what served nothing else */
 	struct culprit *culprits;
 	size_t nr_culprits;
 	uint64_t other_culprits;
@@ -64,8 +66,29 @@ struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char
 			 int64_t number);
 void causes_free(struct causes *causes);
 
+/* As limits and the JSON spell it. */
+const char *cause_kind_name(enum cause_kind kind);
+
+/* The kind that "KIND" or "KIND:NAME" names, or CAUSE_KINDS. */
+enum cause_kind pattern_kind(const char *pattern);
+
+/* @pattern is one of those, or a NAME alone. A NAME is a shell pattern. */
+bool cause_matches(const struct cause *cause, const char *pattern);
+
+/* False if it was asked for, but never ran within a window. */
+static inline bool cause_happened(const struct cause *cause)
+{
+	return cause->count || cause->total_ns || cause->ipis || cause->ticks;
+}
+
 /* Put the costliest causes first, and the most frequent culprits. */
 void causes_rank(struct causes *causes);
+
+/* Only what it is, with no figures. */
+struct cause cause_bare(const struct cause *cause);
+
+/* Add the figures, but not the culprits. */
+void cause_add(struct cause *cause, const struct cause *more);
 
 void cause_blame(struct cause *cause, const struct origin *origin, uint64_t count);
 

@@ -227,6 +227,15 @@ static void name_last_ipi(struct cpu_analysis *cpu, const struct traced *ipi)
 	last->origin.task = ipi->sender;
 }
 
+static bool has_one_payer(const struct shares *shares)
+{
+	for (size_t i = 1; i < shares->count; i++) {
+		if (item_payer(&shares->items[i]) != item_payer(&shares->items[0]))
+			return false;
+	}
+	return true;
+}
+
 void explain_context(struct analysis *analysis, struct cpu_analysis *cpu,
 		     const struct traced *context)
 {
@@ -254,6 +263,7 @@ void explain_context(struct analysis *analysis, struct cpu_analysis *cpu,
 		struct item *item = &shares.items[i];
 
 		item->level = LEVEL_THREAD + (context->kind - TRACED_THREAD);
+		item->contexts = !i && has_one_payer(&shares);
 		item->late = !began_in_time(analysis, context);
 		item->start_ns = context->start_ns + context->duration_ns - left;
 		item->duration_ns = left / (shares.count - i);

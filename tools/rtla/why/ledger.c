@@ -9,10 +9,11 @@
 static bool merge(struct item *into, const struct item *item)
 {
 	if (into->cause != item->cause || into->root != item->root ||
-	    into->shared != item->shared || into->level != item->level ||
+	    into->shared != item->shared || into->level != item->level || into->ipi != item->ipi ||
 	    into->origin.task.pid != item->origin.task.pid)
 		return false;
 	into->count += item->count;
+	into->contexts += item->contexts;
 	into->duration_ns += item->duration_ns;
 	into->worst_ns = max_u64(into->worst_ns, item->worst_ns);
 	into->end_ns = item->end_ns;
@@ -22,8 +23,11 @@ static bool merge(struct item *into, const struct item *item)
 /* @ns is the part of its time that was noise. */
 static void charge(const struct item *item, uint64_t ns)
 {
-	struct cause *cause = item->root ? item->root : item->cause;
+	static const enum counter counters[] = { COUNT_THREAD, COUNT_SOFTIRQ, COUNT_IRQ, COUNT_NMI };
+	struct cause *cause = item_payer(item);
 
+	cause->accounts_for[counters[item->level]] += item->contexts;
+	cause->accounts_for[COUNT_IPI] += item->ipi ? item->contexts : 0;
 	cause->total_ns += ns;
 	cause->worst_ns = max_u64(cause->worst_ns, min_u64(item->worst_ns, ns));
 	if (item->root) {
@@ -80,6 +84,7 @@ static void charge_rest(struct ledger *ledger, const struct traced *gap, uint64_
 
 	ledger->noise_ns += gap->duration_ns;
 	ledger->gaps++;
+	rest.cause->accounts_for[COUNT_HW] += !gap->number;
 	if (ns)
 		charge(&rest, ns);
 }

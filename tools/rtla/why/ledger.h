@@ -31,11 +31,17 @@ struct item {
 	bool shared;
 	bool late;		/* it began after the run had stopped */
 	uint64_t count;		/* 0 if it goes on with something that was counted */
+	uint64_t contexts;	/* that served no other cause */
 	uint64_t start_ns;
 	uint64_t duration_ns;
 	uint64_t worst_ns;
 	uint64_t end_ns;	/* at the earliest */
 };
+
+static inline struct cause *item_payer(const struct item *item)
+{
+	return item->root ? item->root : item->cause;
+}
 
 /* One gap and what ran in it, in the order of ending. */
 struct anatomy {

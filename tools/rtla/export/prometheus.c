@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Prometheus's text format. What the source cannot know has no sample. */
+#include <string.h>
+
+#include "export/export.h"
+
+#define PREFIX		"rtla_osnoise_"
+/* The histogram's bounds: every second power of two, from 256 ns to about 1 s. */
+#define FIRST_BOUND	8
+#define LAST_BOUND	30
+
+#define for_each_cpu(cpu, report) \
+	for (const struct cpu_results *cpu = (report)->results.cpus; \
+	     cpu < (report)->results.cpus + (report)->results.nr_cpus; cpu++)
+
+static void family(FILE *out, const char *name, const char *type, const char *help)
+{
+	fprintf(out, "# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n", name, help, name, type);
+}
+
+static void begin(FILE *out, const char *name, int cpu)
+{
+	fprintf(out, PREFIX "%s{cpu=\"%d\"", name, cpu);
+}
+
+/* Every text is printable already. */
+static void label(FILE *out, const char *key, const char *text)
+{
+	fprintf(out, ",%s=\"", key);
+	for (; text && *text; text++)
+		fprintf(out, *text == '"' || *text == '\\' ? "\\%c" : "%c", *text);
+	fputc('"', out);
+}
+
+static void end_count(FILE *out, uint64_t count)
+{
+	fprintf(out, "} %" PRIu64 "\n", count);
+}
+
+static void end_seconds(FILE *out, uint64_t ns)
+{
+	fprintf(out, "} %" PRIu64 ".%09" PRIu64 "\n", ns / NS_PER_SEC, ns % NS_PER_SEC);
+}
+
+static void print_run(FILE *out, const struct report *report)
+{
+	family(out, "info", "gauge", "What is being measured, and how.");
+	fprintf(out, PREFIX "info{command=\"%s\"", tool_name(report->settings.tool));
+	label(out, "source", report->source);
+	label(out, "kernel", report->host.facts[HOST_KERNEL]);
+	end_count(out, 1);
+
+	family(out, "running", "gauge", "1 until the run has ended.");
+	fprintf(out, PREFIX "running %d\n", report->ending == ENDED_NOT);
+	if (report->started) {
+		family(out, "updated_timestamp_seconds", "gauge", "The time of these figures.");
+		fprintf(out, PREFIX "updated_timestamp_seconds %" PRIu64 "\n",
+			report->started + report->results.elapsed_ns / NS_PER_SEC);
+	}
+	family(out, "lost_records_total", "counter", "Records that were lost.");
+	fprintf(out, PREFIX "lost_records_total %" PRIu64 "\n",
+		report->results.lost_records + report->results.lost_cause_records);
+	if (report->ending == ENDED_NOT)
+		return;
+
+	family(out, "verdict", "gauge", "1 for the verdict of a run that has ended.");
+	for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
+		fprintf(out, PREFIX "verdict{verdict=\"%s\"} %d\n", verdict_name(verdict),
+			verdict == report->judgement.verdict);
+}
+
+static void print_times(FILE *out, const struct report *report)
+{
+	static const struct {
+		const char *name, *type, *help;
+		size_t offset;
+	} times[] = {
+		{ "runtime_seconds_total", "counter", "Time sampled.",
+		  offsetof(struct cpu_results, runtime_ns) },
+		{ "noise_seconds_total", "counter", "Time lost.",
+		  offsetof(struct cpu_results, noise_ns) },
+		{ "max_single_seconds", "gauge", "The longest gap of the run.",
+		  offsetof(struct cpu_results, max_single_ns) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		family(out, times[i].name, times[i].type, times[i].help);
+		for_each_cpu(cpu, report) {
+			begin(out, times[i].name, cpu->cpu);
+			end_seconds(out, *(const uint64_t *)((const char *)cpu + times[i].offset));
+		}
+	}
+}
+
+static void print_counts(FILE *out, const struct report *report)
+{
+	family(out, "interruptions_total", "counter", "What ran; IPIs are among the IRQs too.");
+	for_each_cpu(cpu, report) {
+		for (enum counter counter = 0; counter < COUNTERS; counter++) {
+			if (report->results.unknown & BIT(counter))
+				continue;
+			begin(out, "interruptions_total", cpu->cpu);
+			label(out, "kind", counter_name(counter));
+			end_count(out, cpu->count[counter]);
+		}
+	}
+}
+
+static void print_histogram(FILE *out, const struct cpu_results *cpu)
+{
+	const struct histogram *hist = &cpu->hist;
+	uint64_t count = 0;
+	size_t next = 0;
+
+	for (int bit = FIRST_BOUND; bit <= LAST_BOUND + 2; bit += 2) {
+		uint64_t bound = bit > LAST_BOUND ? UINT64_MAX : UINT64_C(1) << bit;
+		AUTO_FREE char *text = xformat("%.10g", (double)bound / NS_PER_SEC);
+
+		while (next < hist->nr_log && hist->log[next].from_ns < bound)
+			count += hist->log[next++].count;
+		begin(out, "gap_seconds_bucket", cpu->cpu);
+		label(out, "le", bit > LAST_BOUND ? "+Inf" : text);
+		end_count(out, count);
+	}
+	begin(out, "gap_seconds_sum", cpu->cpu);
+	end_seconds(out, hist->sum_ns);
+	begin(out, "gap_seconds_count", cpu->cpu);
+	end_count(out, count);
+}
+
+/* A PID would make a new series for every process, so only an IRQ has its number. */
+static void print_causes(FILE *out, const struct report *report, const char *name, bool time)
+{
+	family(out, name, "counter", time ? "Noise, by its cause." : "How often each cause ran.");
+	for_each_cpu(cpu, report) {
+		const struct causes *causes = &report_ledger(report, cpu->cpu)->causes;
+
+		for (size_t i = 0; i < causes->count; i++) {
+			const struct cause *cause = causes->list[i];
+
+			if (!cause_happened(cause))
+				continue;
+			begin(out, name, cpu->cpu);
+			label(out, "kind", cause_kind_name(cause->kind));
+			label(out, "name", cause->name);
+			if (cause->kind == CAUSE_IRQ)
+				fprintf(out, ",irq=\"%" PRId64 "\"", cause->number);
+			(time ? end_seconds : end_count)(out, time ? cause->total_ns : cause->count);
+		}
+	}
+}
+
+static void print_checks(FILE *out, const struct judgement *judgement)
+{
+	family(out, "limit_broken", "gauge", "1 if the CPU has broken the limit.");
+	for (size_t i = 0; i < judgement->nr_checks; i++) {
+		const struct check *check = &judgement->checks[i];
+
+		if (!check->measured)
+			continue;
+		begin(out, "limit_broken", check->cpu);
+		label(out, "limit", check->limit->text);
+		end_count(out, check->verdict == VERDICT_FAIL);
+	}
+}
+
+void prometheus_report(FILE *out, const struct report *report)
+{
+	print_run(out, report);
+	if (!report->results.no_windows)
+		print_times(out, report);
+	print_counts(out, report);
+	if (!report->results.no_histogram && !report->settings.hist.ipi_only) {
+		family(out, "gap_seconds", "histogram", "The lengths of the gaps.");
+		for_each_cpu(cpu, report)
+			print_histogram(out, cpu);
+	}
+	if (report->analysis) {
+		print_causes(out, report, "cause_events_total", false);
+		print_causes(out, report, "cause_seconds_total", true);
+	}
+	if (report->judgement.nr_checks)
+		print_checks(out, &report->judgement);
+}

@@ -1,0 +1,426 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From JSON back to a report. Anyone may have edited it, so every value is checked and
+ * every text made printable. Unknown keys are skipped, and the first fault is kept.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "json/decode.h"
+#include "json/fields.h"
+#include "options/table.h"
+#include "trace/text.h"
+
+#define MAX_ENTRIES	9999999
+
+struct decoder {
+	struct saved *saved;
+	int cpu;		/* being read, or -1 */
+	char *error;
+};
+
+static void fault(struct decoder *decoder, const char *key, const char *wanted)
+{
+	if (decoder->error)
+		return;
+	if (decoder->cpu < 0)
+		decoder->error = xformat("'%s' should be %s", key, wanted);
+	else
+		decoder->error = xformat("'%s' of CPU %d should be %s", key, decoder->cpu, wanted);
+}
+
+static bool is_absent(const json_t *value)
+{
+	return !value || json_is_null(value);
+}
+
+/* Some tools rewrite 1000000 as 1e6. */
+static uint64_t as_number(struct decoder *decoder, const json_t *value, const char *key,
+			  uint64_t max)
+{
+	double real = json_is_real(value) ? json_real_value(value) : -1;
+	json_int_t number = json_is_integer(value) ? json_integer_value(value) : -1;
+
+	if (real >= 0 && real < 0x1p63 && real == floor(real))
+		number = (json_int_t)real;
+	if (number >= 0 && (uint64_t)number <= max)
+		return (uint64_t)number;
+	fault(decoder, key, number < 0 ? "a whole number, 0 or more" : "smaller");
+	return 0;
+}
+
+/* These four take a missing value for zero, or for an empty one. */
+
+static uint64_t get_number(struct decoder *decoder, const json_t *object, const char *key,
+			   uint64_t max)
+{
+	const json_t *value = json_object_get(object, key);
+
+	return is_absent(value) ? 0 : as_number(decoder, value, key, max);
+}
+
+static json_t *get(struct decoder *decoder, const json_t *object, const char *key, json_type type)
+{
+	json_t *value = json_object_get(object, key);
+
+	if (is_absent(value))
+		return NULL;
+	if (json_typeof(value) == type)
+		return value;
+	fault(decoder, key, type == JSON_OBJECT ? "an object" : type == JSON_ARRAY ? "an array" : "text");
+	return NULL;
+}
+
+static const char *get_text(struct decoder *decoder, const json_t *object, const char *key)
+{
+	const json_t *value = get(decoder, object, key, JSON_STRING);
+
+	return value ? json_string_value(value) : "";
+}
+
+static bool get_flag(struct decoder *decoder, const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	if (!is_absent(value) && !json_is_boolean(value))
+		fault(decoder, key, "true or false");
+	return json_is_true(value);
+}
+
+static void copy_text(char *to, size_t size, const char *text)
+{
+	snprintf(to, size, "%s", text);
+	printable(to);
+}
+
+static void get_fields(struct decoder *decoder, const json_t *object, void *to,
+		       const struct field *fields)
+{
+	for (; fields->key; fields++) {
+		const json_t *value = json_object_get(object, fields->key);
+
+		if (!is_absent(value) || fields->required)
+			*(uint64_t *)((char *)to + fields->offset) =
+				as_number(decoder, value, fields->key, INT64_MAX);
+	}
+}
+
+static void get_buckets(struct decoder *decoder, const json_t *histogram, const char *key,
+			struct bucket **buckets, size_t *count)
+{
+	const json_t *object = get(decoder, histogram, key, JSON_OBJECT);
+	const json_t *from = get(decoder, object, "from_ns", JSON_ARRAY);
+	const json_t *counts = get(decoder, object, "count", JSON_ARRAY);
+
+	if (json_array_size(from) != json_array_size(counts)) {
+		fault(decoder, key, "two arrays of one length");
+		return;
+	}
+	*count = json_array_size(from);
+	*buckets = xalloc(*count, sizeof(**buckets));
+	for (size_t i = 0; i < *count; i++) {
+		(*buckets)[i].from_ns = as_number(decoder, json_array_get(from, i), key, INT64_MAX);
+		(*buckets)[i].count = as_number(decoder, json_array_get(counts, i), key, INT64_MAX);
+		if (i && (*buckets)[i].from_ns <= (*buckets)[i - 1].from_ns)
+			fault(decoder, key, "in rising order");
+	}
+}
+
+static void get_histogram(struct decoder *decoder, const json_t *cpu, struct histogram *hist)
+{
+	const json_t *object = get(decoder, cpu, "histogram", JSON_OBJECT);
+
+	if (!object) {
+		decoder->saved->report.results.no_histogram = true;
+		return;
+	}
+	get_fields(decoder, object, hist, histogram_fields);
+	get_buckets(decoder, object, "buckets", &hist->buckets, &hist->nr_buckets);
+	get_buckets(decoder, object, "log_buckets", &hist->log, &hist->nr_log);
+}
+
+static void get_series(struct decoder *decoder, const json_t *cpu, struct series *series)
+{
+	const json_t *object = get(decoder, cpu, "series", JSON_OBJECT);
+
+	series->step_ns = get_number(decoder, object, "step_ns", INT64_MAX / SERIES_POINTS);
+	for (const struct field *field = point_fields; field->key; field++) {
+		const json_t *values = get(decoder, object, field->key, JSON_ARRAY);
+		size_t count = json_array_size(values);
+
+		if (count > SERIES_POINTS) {
+			fault(decoder, "series", "shorter");
+			return;
+		}
+		series->count = max_u64(series->count, count);
+		for (size_t i = 0; i < count; i++)
+			*(uint64_t *)((char *)&series->points[i] + field->offset) =
+				as_number(decoder, json_array_get(values, i), "series", INT64_MAX);
+	}
+}
+
+static const char *get_stack(struct decoder *decoder, const json_t *culprit)
+{
+	const json_t *frames = get(decoder, culprit, "stack", JSON_ARRAY);
+	char stack[STACK_SIZE] = "", name[NAME_SIZE];
+	size_t used = 0;
+
+	for (size_t i = 0; i < json_array_size(frames); i++) {
+		const char *frame = json_string_value(json_array_get(frames, i));
+
+		copy_text(name, sizeof(name), frame ? frame : "?");
+		if (used + strlen(name) + 2 <= sizeof(stack))
+			used += (size_t)snprintf(stack + used, sizeof(stack) - used, "%s\n", name);
+	}
+	return used ? stacks_keep(&decoder->saved->analysis.stacks, stack) : NULL;
+}
+
+static void get_culprits(struct decoder *decoder, const json_t *object, struct cause *cause)
+{
+	const json_t *list = get(decoder, object, "culprits", JSON_ARRAY);
+
+	for (size_t i = 0; i < json_array_size(list) && cause->nr_culprits < MAX_CULPRITS; i++) {
+		const json_t *item = json_array_get(list, i);
+		struct culprit *culprit = APPEND(cause->culprits, cause->nr_culprits);
+		struct task *task = &culprit->origin.task;
+
+		copy_text(task->comm, COMM_SIZE, get_text(decoder, item, "comm"));
+		task->pid = (pid_t)get_number(decoder, item, "pid", INT32_MAX);
+		task->cpu = (int)json_number_value(json_object_get(item, "cpu"));
+		culprit->count = get_number(decoder, item, "count", INT64_MAX);
+		culprit->several = get_flag(decoder, item, "several");
+		culprit->origin.stack = get_stack(decoder, item);
+	}
+}
+
+static void get_cause(struct decoder *decoder, const json_t *object, struct causes *causes)
+{
+	const json_t *accounts = get(decoder, object, "accounts_for", JSON_OBJECT);
+	enum cause_kind kind = pattern_kind(get_text(decoder, object, "kind"));
+	struct cause read = { .kind = kind == CAUSE_KINDS ? CAUSE_OTHERS : kind }, *cause;
+
+	if (kind != CAUSE_KINDS)
+		copy_text(read.name, NAME_SIZE, get_text(decoder, object, "name"));
+	read.number = json_integer_value(json_object_get(object, "number"));
+	get_fields(decoder, object, &read, cause_fields);
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		read.accounts_for[counter] =
+			get_number(decoder, accounts, counter_name(counter), INT64_MAX);
+
+	cause = causes_get(causes, read.kind, read.name, read.number);
+	cause_add(cause, &read);
+	get_culprits(decoder, object, cause);
+}
+
+static void get_causes(struct decoder *decoder, const json_t *cpu)
+{
+	const json_t *list = get(decoder, cpu, "causes", JSON_ARRAY);
+	struct ledger *ledger;
+
+	if (!list) {
+		decoder->saved->report.analysis = NULL;
+		return;
+	}
+	ledger = analysis_ledger(&decoder->saved->analysis, decoder->cpu);
+	get_fields(decoder, get(decoder, cpu, "traced", JSON_OBJECT), ledger, ledger_fields);
+	for (size_t i = 0; i < json_array_size(list); i++)
+		get_cause(decoder, json_array_get(list, i), &ledger->causes);
+}
+
+static void get_cpu(struct decoder *decoder, const json_t *object, struct cpu_results *cpu)
+{
+	struct report *report = &decoder->saved->report;
+	struct results *results = &report->results;
+
+	if (json_is_null(json_object_get(object, "runtime_ns")))
+		results->no_windows = true;
+	else
+		get_fields(decoder, object, cpu, time_fields);
+
+	cpu->windows = !!cpu->runtime_ns;
+	get_fields(decoder, object, cpu, cpu_fields);
+	cpu->abandoned = get_flag(decoder, object, "abandoned");
+	for (enum counter counter = 0; counter < COUNTERS; counter++) {
+		if (is_absent(json_object_get(object, counter_keys[counter])))
+			results->unknown |= BIT(counter);
+		cpu->count[counter] = get_number(decoder, object, counter_keys[counter], INT64_MAX);
+	}
+
+	get_histogram(decoder, object, &cpu->hist);
+	get_series(decoder, object, &report->series[cpu - results->cpus]);
+	get_causes(decoder, object);
+}
+
+static int cpu_number(struct decoder *decoder, const json_t *cpu)
+{
+	return (int)as_number(decoder, json_object_get(cpu, "cpu"), "cpu", CPUSET_MAX_CPU);
+}
+
+static void get_cpus(struct decoder *decoder, const json_t *list, const struct cpuset *wanted)
+{
+	struct report *report = &decoder->saved->report;
+	struct cpuset cpus = { 0 };
+
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		int cpu = cpu_number(decoder, json_array_get(list, i));
+
+		if (cpuset_has(&cpus, cpu))
+			fault(decoder, "cpus", "a list that has each CPU once");
+		if (!wanted || cpuset_has(wanted, cpu))
+			cpuset_add(&cpus, cpu);
+	}
+	report_init(report, &report->settings, &cpus);
+	report->analysis = &decoder->saved->analysis;
+	cpuset_free(&cpus);
+
+	for (size_t i = 0; i < json_array_size(list) && !decoder->error; i++) {
+		const json_t *object = json_array_get(list, i);
+		struct cpu_results *cpu;
+
+		decoder->cpu = cpu_number(decoder, object);
+		cpu = results_find(&report->results, (uint64_t)decoder->cpu);
+		if (cpu)
+			get_cpu(decoder, object, cpu);
+	}
+	decoder->cpu = -1;
+	analysis_rank(&decoder->saved->analysis);
+}
+
+static void get_settings(struct decoder *decoder, const json_t *object, struct options *settings)
+{
+	const json_t *limits = get(decoder, object, "limits", JSON_ARRAY);
+	struct saved *saved = decoder->saved;
+
+	settings->hist.bucket_ns = NS_PER_US;
+	get_fields(decoder, object, settings, settings_fields);
+	if (settings->hist.entries > MAX_ENTRIES)
+		fault(decoder, "entries", "smaller");
+	if (!settings->hist.bucket_ns || settings->hist.bucket_ns > NS_PER_SEC)
+		fault(decoder, "bucket_ns", "from 1 ns to 1 s");
+	settings->hist.nano = get_flag(decoder, object, "nano");
+	settings->hist.ipi_only = get_flag(decoder, object, "ipi_only");
+	copy_text(saved->priority, sizeof(saved->priority), get_text(decoder, object, "priority"));
+	settings->priority.text = *saved->priority ? saved->priority : NULL;
+
+	for (size_t i = 0; i < json_array_size(limits); i++) {
+		const char *text = json_string_value(json_array_get(limits, i));
+		AUTO_FREE char *error = limits_parse(&saved->limits, text ? text : "");
+
+		if (error)
+			fault(decoder, "limits", "a list of limits that this rtla knows");
+	}
+	settings->limits = saved->limits;
+}
+
+static void get_ending(struct decoder *decoder, const json_t *document, struct report *report)
+{
+	const json_t *stop = get(decoder, document, "stop", JSON_OBJECT);
+	const char *name = get_text(decoder, document, "ended_by");
+
+	/* A way to end that we do not know of is an end all the same. */
+	report->ending = *name ? ENDED_DURATION : ENDED_NOT;
+	for (enum ending ending = ENDED_NOT + 1; ending < ENDINGS; ending++) {
+		if (!strcmp(name, ending_name(ending)))
+			report->ending = ending;
+	}
+	if (!stop)
+		return;
+
+	report->stop = (struct stop) {
+		.reason = stop_reason_named(get_text(decoder, stop, "reason")),
+		.cpu = is_absent(json_object_get(stop, "cpu")) ? -1 : cpu_number(decoder, stop),
+		.value = get_number(decoder, stop, "value", INT64_MAX),
+	};
+	if (!report->stop.reason)
+		fault(decoder, "stop", "for a reason that this rtla knows");
+}
+
+static void get_run(struct decoder *decoder, const json_t *document, struct report *report)
+{
+	const json_t *host = get(decoder, document, "host", JSON_OBJECT);
+	const json_t *lost = get(decoder, document, "lost", JSON_OBJECT);
+
+	for (enum host_fact fact = 0; fact < HOST_FACTS; fact++) {
+		if (get(decoder, host, host_key(fact), JSON_STRING))
+			report->host.facts[fact] =
+				printable(xformat("%.4096s", get_text(decoder, host, host_key(fact))));
+	}
+	copy_text(report->source, sizeof(report->source), get_text(decoder, document, "source"));
+	copy_text(report->source_title, sizeof(report->source_title),
+		  get_text(decoder, document, "source_title"));
+	report->started = get_number(decoder, document, "started", INT64_MAX);
+	report->results.elapsed_ns = get_number(decoder, document, "elapsed_ns", INT64_MAX);
+	get_fields(decoder, lost, &report->results, lost_fields);
+	report->results.lost_uncounted = get_flag(decoder, lost, "uncounted");
+	get_settings(decoder, get(decoder, document, "settings", JSON_OBJECT), &report->settings);
+	get_ending(decoder, document, report);
+}
+
+static char *check_kind(struct decoder *decoder, const json_t *document)
+{
+	const json_t *number = json_object_get(document, "schema_version");
+	const char *command = get_text(decoder, document, "command");
+	double version = json_number_value(number);
+
+	if (version < 1)
+		return xformat("it is JSON, but no result of rtla's: it has no schema_version");
+	if (version > SCHEMA_VERSION)
+		return xformat("its schema_version is %g, and this rtla reads up to %d; use a newer one",
+			       version, SCHEMA_VERSION);
+
+	for (enum tool tool = 0; tool < TOOL_ISOLATION; tool++) {
+		options_defaults(&decoder->saved->report.settings, tool);
+		if (!strcmp(command, tool_name(tool)))
+			return NULL;
+	}
+	if (!*command)
+		return xformat("it is JSON, but no result of rtla's: it names no command");
+	return printable(xformat("it is the output of 'rtla %.40s', and holds no measurement", command));
+}
+
+static char *decode(struct saved *saved, json_t *document, const struct cpuset *wanted)
+{
+	struct decoder decoder = { .saved = saved, .cpu = -1 };
+	const json_t *cpus = get(&decoder, document, "cpus", JSON_ARRAY);
+	const char *verdict = get_text(&decoder, document, "verdict");
+	char *foreign;
+
+	analysis_init(&saved->analysis);
+	foreign = check_kind(&decoder, document);
+	if (foreign) {
+		free(decoder.error);
+		return foreign;
+	}
+
+	while (saved->verdict < VERDICTS && strcmp(verdict, verdict_name(saved->verdict)) != 0)
+		saved->verdict++;
+	if (saved->verdict == VERDICTS)
+		fault(&decoder, "verdict", "pass, fail or invalid");
+	if (!cpus)
+		fault(&decoder, "cpus", "an array");
+
+	get_cpus(&decoder, cpus, wanted);
+	get_run(&decoder, document, &saved->report);
+	return decoder.error;
+}
+
+struct saved *saved_decode(json_t *document, const struct cpuset *wanted, char **error)
+{
+	struct saved *saved = xalloc(1, sizeof(*saved));
+
+	*error = decode(saved, document, wanted);
+	if (!*error)
+		return saved;
+	saved_free(saved);
+	return NULL;
+}
+
+void saved_free(struct saved *saved)
+{
+	if (!saved)
+		return;
+	report_free(&saved->report);
+	analysis_free(&saved->analysis);
+	free(saved->limits.list);
+	free(saved);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_DECODE_H
+#define RTLA_DECODE_H
+
+#include <jansson.h>
+
+#include "report/report.h"
+
+/* A result that was read back, with all that its report points to. */
+struct saved {
+	struct report report;
+	struct analysis analysis;
+	struct limits limits;
+	enum verdict verdict;		/* as it was saved */
+	char priority[64];
+};
+
+/*
+ * The result with the CPUs in @wanted or, if that is NULL, all. If it is faulty, this
+ * returns NULL and sets *@error, which the caller frees.
+ */
+struct saved *saved_decode(json_t *document, const struct cpuset *wanted, char **error);
+void saved_free(struct saved *saved);
+
+#endif /* RTLA_DECODE_H */

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_FIELDS_H
+#define RTLA_FIELDS_H
+
+#include "report/report.h"
+
+/*
+ * The plain numbers of a saved result, which the writer and the reader share.
+ *
+ * Within one version keys may be added, and none changes its meaning. The schema
+ * in result.schema.json is the definition.
+ */
+#define SCHEMA_VERSION	1
+
+/* A uint64_t in some structure. A table ends with an empty one. */
+struct field {
+	const char *key;
+	size_t offset;
+	bool required;
+};
+
+extern const struct field settings_fields[];	/* struct options */
+extern const struct field lost_fields[];	/* struct results */
+extern const struct field time_fields[];	/* struct cpu_results; null with no windows */
+extern const struct field cpu_fields[];		/* struct cpu_results */
+extern const struct field histogram_fields[];
+extern const struct field point_fields[];
+extern const struct field ledger_fields[];
+extern const struct field cause_fields[];
+
+extern const char * const counter_keys[COUNTERS];
+
+#endif /* RTLA_FIELDS_H */

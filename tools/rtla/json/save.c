@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A report, or the summary of many, as JSON. */
+#include <linux/osnoise_hist.h>
+#include <string.h>
+
+#include "json/save.h"
+#include "view/words.h"
+
+static json_t *buckets_json(const struct bucket *buckets, size_t count)
+{
+	json_t *object = json_object();
+	json_t *from = put(object, "from_ns", json_array());
+	json_t *counts = put(object, "count", json_array());
+
+	for (size_t i = 0; i < count; i++) {
+		push(from, number_json(buckets[i].from_ns));
+		push(counts, number_json(buckets[i].count));
+	}
+	return object;
+}
+
+static json_t *histogram_json(const struct histogram *hist)
+{
+	json_t *object = json_object();
+
+	put_fields(object, hist, histogram_fields, true);
+	put(object, "buckets", buckets_json(hist->buckets, hist->nr_buckets));
+	put(object, "log_buckets", buckets_json(hist->log, hist->nr_log));
+	return object;
+}
+
+static json_t *percentiles_json(const struct histogram *hist)
+{
+	json_t *object = json_object();
+
+	put(object, "precision", json_real(1.0 / OSNOISE_LOG_STEPS));
+	for (const struct percentile *p = percentiles; p->name; p++)
+		put(object, p->name, maybe_json(hist->count, histogram_percentile(hist, p->share)));
+	return object;
+}
+
+static json_t *series_json(const struct series *series, bool ipis_known)
+{
+	json_t *object = json_object();
+
+	put(object, "step_ns", number_json(max_u64(series->step_ns, NS_PER_SEC)));
+	for (const struct field *field = point_fields; field->key; field++) {
+		bool known = ipis_known || field->offset != offsetof(struct point, ipis);
+		json_t *values = put(object, field->key, known ? json_array() : json_null());
+
+		for (size_t i = 0; known && i < series->count; i++) {
+			const char *point = (const char *)&series->points[i];
+
+			push(values, number_json(*(const uint64_t *)(point + field->offset)));
+		}
+	}
+	return object;
+}
+
+static json_t *culprit_json(const struct culprit *culprit)
+{
+	const struct task *task = &culprit->origin.task;
+	json_t *object = json_object(), *frames;
+
+	put(object, "comm", text_json(task->comm));
+	put(object, "pid", json_integer(task->pid));
+	put(object, "cpu", json_integer(task->cpu));
+	put(object, "count", number_json(culprit->count));
+	put(object, "several", json_boolean(culprit->several));
+	if (!culprit->origin.stack)
+		return object;
+
+	frames = put(object, "stack", json_array());
+	for (const char *at = culprit->origin.stack, *end; (end = strchr(at, '\n')); at = end + 1)
+		push(frames, owned_text_json(xformat("%.*s", (int)(end - at), at)));
+	return object;
+}
+
+static json_t *cause_name_json(const struct cause *cause)
+{
+	json_t *object = json_object();
+
+	put(object, "kind", text_json(cause_kind_name(cause->kind)));
+	put(object, "name", text_json(cause->name));
+	if (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD)
+		put(object, "number", json_integer(cause->number));
+	return object;
+}
+
+static void put_advice(json_t *object, const struct cause *cause, int cpu)
+{
+	const struct advice *advice = advice_for(cause);
+
+	put(object, "why", text_json(advice ? advice->why : NULL));
+	put(object, "remedy", owned_text_json(remedy_text(cause, cpu)));
+}
+
+static json_t *cause_json(const struct cause *cause, int cpu)
+{
+	json_t *object = cause_name_json(cause), *accounts, *culprits;
+
+	put_fields(object, cause, cause_fields, true);
+	accounts = put(object, "accounts_for", json_object());
+	for (enum counter counter = 0; counter < COUNTERS; counter++) {
+		if (cause->accounts_for[counter])
+			put(accounts, counter_name(counter),
+			    number_json(cause->accounts_for[counter]));
+	}
+
+	culprits = put(object, "culprits", json_array());
+	for (size_t i = 0; i < cause->nr_culprits; i++)
+		push(culprits, culprit_json(&cause->culprits[i]));
+	put_advice(object, cause, cpu);
+	return object;
+}
+
+static void put_causes(json_t *object, const struct ledger *ledger, int cpu)
+{
+	json_t *causes = put(object, "causes", ledger ? json_array() : json_null());
+
+	if (!ledger)
+		return;
+	for (size_t i = 0; i < ledger->causes.count; i++) {
+		if (cause_happened(ledger->causes.list[i]))
+			push(causes, cause_json(ledger->causes.list[i], cpu));
+	}
+	put_fields(put(object, "traced", json_object()), ledger, ledger_fields, true);
+}
+
+static json_t *cpu_json(const struct report *report, size_t index)
+{
+	const struct results *results = &report->results;
+	const struct cpu_results *cpu = &results->cpus[index];
+	json_t *object = json_object();
+
+	put(object, "cpu", json_integer(cpu->cpu));
+	put_fields(object, cpu, time_fields, !results->no_windows);
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		put(object, counter_keys[counter],
+		    maybe_json(!(results->unknown & BIT(counter)), cpu->count[counter]));
+	put_fields(object, cpu, cpu_fields, true);
+	put(object, "abandoned", json_boolean(cpu->abandoned));
+
+	put(object, "percentiles",
+	    results->no_histogram ? json_null() : percentiles_json(&cpu->hist));
+	put(object, "histogram", results->no_histogram ? json_null() : histogram_json(&cpu->hist));
+	put_causes(object, report_ledger(report, cpu->cpu), cpu->cpu);
+	put(object, "series",
+	    series_json(&report->series[index], !(results->unknown & BIT(COUNT_IPI))));
+	return object;
+}
+
+static json_t *settings_json(const struct options *settings)
+{
+	json_t *object = json_object(), *limits;
+
+	put_fields(object, settings, settings_fields, true);
+	put(object, "nano", json_boolean(settings->hist.nano));
+	put(object, "ipi_only", json_boolean(settings->hist.ipi_only));
+	put(object, "priority", text_json(settings->priority.text));
+	limits = put(object, "limits", json_array());
+	for_each_limit(limit, &settings->limits)
+		push(limits, text_json(limit->text));
+	return object;
+}
+
+static json_t *lost_json(const struct results *results)
+{
+	json_t *object = json_object();
+
+	put_fields(object, results, lost_fields, true);
+	put(object, "gaps", number_json(results_lost_gaps(results)));
+	put(object, "uncounted", json_boolean(results->lost_uncounted));
+	return object;
+}
+
+static json_t *stop_json(const struct stop *stop)
+{
+	json_t *object = json_object();
+
+	put(object, "reason", text_json(stop_reason_name(stop->reason)));
+	put(object, "cpu", maybe_json(stop->cpu >= 0, (uint64_t)stop->cpu));
+	put(object, "value", number_json(stop->value));
+	return object;
+}
+
+static json_t *value_json(const struct limit *limit, bool known, uint64_t value)
+{
+	if (known && limit->metric == METRIC_AVAILABLE)
+		return json_real(100.0 * (double)value / WHOLE);
+	return maybe_json(known, value);
+}
+
+static json_t *check_json(const struct check *check)
+{
+	json_t *object = json_object();
+
+	put(object, "cpu", json_integer(check->cpu));
+	put(object, "limit", text_json(check->limit->text));
+	put(object, "verdict", text_json(verdict_name(check->verdict)));
+	put(object, "value", value_json(check->limit, check->measured, check->value));
+	if (check->verdict == VERDICT_FAIL)
+		put(object, "main_cause", check->cause ? cause_name_json(check->cause) : json_null());
+	if (check->verdict == VERDICT_INVALID)
+		put(object, "reason", text_json(check->doubt));
+	return object;
+}
+
+static void put_judgement(json_t *document, const struct judgement *judgement)
+{
+	json_t *reasons = put(document, "reasons", json_array());
+	json_t *checks = put(document, "checks", json_array());
+
+	for (size_t i = 0; i < judgement->nr_reasons; i++)
+		push(reasons, text_json(judgement->reasons[i]));
+	for (size_t i = 0; i < judgement->nr_checks; i++)
+		push(checks, check_json(&judgement->checks[i]));
+}
+
+static json_t *changes_json(const struct changes *changes)
+{
+	json_t *object = json_object();
+	json_t *notes = put(object, "notes", json_array());
+	json_t *list = put(object, "changes", json_array());
+
+	for (size_t i = 0; i < changes->nr_notes; i++)
+		push(notes, text_json(changes->notes[i]));
+	for (const struct change *c = changes->list; c && c < changes->list + changes->count; c++) {
+		json_t *item = push(list, json_object());
+
+		put(item, "cpu", json_integer(c->cpu));
+		put(item, "change", text_json(change_kind_name(c->kind)));
+		put(item, "figure", text_json(c->figure));
+		put(item, "cause", c->cause ? cause_name_json(c->cause) : json_null());
+		put(item, "per_second", json_boolean(c->per_second));
+		put(item, "before", json_real(c->before));
+		put(item, "after", json_real(c->after));
+	}
+	return object;
+}
+
+json_t *report_json(const struct report *report, const struct changes *changes)
+{
+	json_t *document = document_json(tool_name(report->settings.tool),
+					 report->judgement.verdict, &report->host);
+	json_t *cpus;
+
+	put(document, "source", text_json(report->source));
+	put(document, "source_title", text_json(report->source_title));
+	put(document, "started", maybe_json(report->started, report->started));
+	put(document, "elapsed_ns", number_json(report->results.elapsed_ns));
+	put(document, "ended_by", text_json(ending_name(report->ending)));
+	put(document, "stop", report->stop.reason ? stop_json(&report->stop) : json_null());
+	put(document, "settings", settings_json(&report->settings));
+	put(document, "lost", lost_json(&report->results));
+	put_judgement(document, &report->judgement);
+	if (changes)
+		put(document, "baseline", changes_json(changes));
+
+	cpus = put(document, "cpus", json_array());
+	for (size_t i = 0; i < report->results.nr_cpus; i++)
+		push(cpus, cpu_json(report, i));
+	return document;
+}
+
+static json_t *ranked_json(const struct fleet *fleet, const struct ranked *cpu)
+{
+	json_t *object = json_object();
+
+	put(object, "host", text_json(cpu->host));
+	put(object, "file", text_json(cpu->file));
+	put(object, "cpu", json_integer(cpu->totals.cpu));
+	put(object, "value", value_json(fleet->rank_by, true, cpu->value));
+	put_fields(object, &cpu->totals, time_fields, cpu->totals.runtime_ns);
+	put(object, "ipi_count", maybe_json(cpu->ipis_known, cpu->totals.count[COUNT_IPI]));
+	put(object, "main_cause", cpu->has_cause ? cause_name_json(&cpu->cause) : json_null());
+	return object;
+}
+
+static json_t *shared_json(const struct shared *shared)
+{
+	json_t *object = cause_name_json(&shared->cause);
+
+	put(object, "new", json_boolean(shared->new));
+	put(object, "hosts", number_json(shared->hosts));
+	put(object, "cpus", number_json(shared->cpus));
+	put(object, "count", number_json(shared->cause.count));
+	put(object, "total_ns", number_json(shared->cause.total_ns));
+	put(object, "worst_ns", number_json(shared->cause.worst_ns));
+	put_advice(object, &shared->cause, shared->worst_cpu);
+	return object;
+}
+
+json_t *fleet_json(const struct fleet *fleet)
+{
+	json_t *document = document_json("report", fleet_verdict(fleet), NULL);
+	json_t *hosts = put(document, "hosts", json_object()), *list;
+
+	for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
+		put(hosts, verdict_name(verdict), number_json(fleet->hosts[verdict]));
+	put(document, "unreadable", number_json(fleet->unreadable));
+	put(document, "cpu_count", number_json(fleet->cpus));
+	put(document, "unranked", number_json(fleet->unranked));
+	put(document, "rank_by", text_json(fleet->rank_by->text));
+
+	list = put(document, "worst_cpus", json_array());
+	for (size_t i = 0; i < fleet->nr_worst; i++)
+		push(list, ranked_json(fleet, fleet->worst[i]));
+	list = put(document, "shared_causes", json_array());
+	for (size_t i = 0; i < fleet->nr_shared && i < fleet->keep; i++)
+		push(list, shared_json(fleet->shared[i]));
+	return document;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_SCAN_H
+#define RTLA_SCAN_H
+
+#include "util/util.h"
+
+/* Finding where JSON values end, which is many times faster than parsing them. It checks nothing. */
+
+/* Start with zeros, at an object, an array or a string. */
+struct scan {
+	size_t at;
+	size_t depth;
+	size_t lines;
+	bool quoted;
+	bool escaped;
+};
+
+/* Go on, up to @size. Returns true once the value has ended, just before scan->at. */
+bool scan_value(struct scan *scan, const char *text, size_t size);
+
+/* A copy of the value with null for what @keys hold. NULL ends @keys. The caller frees it. */
+char *scan_without(const char *text, size_t *size, const char * const *keys);
+
+#endif /* RTLA_SCAN_H */

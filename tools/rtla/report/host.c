@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What this machine is. */
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "report/host.h"
+#include "util/file.h"
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+
+#define HYPERVISOR_BIT	BIT(31)
+#define HYPERVISOR_LEAF	0x40000000
+#define BRAND_LEAF	0x80000002
+
+/* Not from /proc/cpuinfo: on some kernels, reading that sends an IPI to every CPU. */
+static char *cpu_model(void)
+{
+	unsigned int brand[13] = { 0 };
+
+	for (unsigned int i = 0, *at = brand; i < 3; i++, at += 4) {
+		if (!__get_cpuid(BRAND_LEAF + i, at, at + 1, at + 2, at + 3))
+			return NULL;
+	}
+	return xformat("%s", (char *)brand);
+}
+
+static char *hypervisor(void)
+{
+	static const char * const names[][2] = {
+		{ "KVMKVMKVM", "kvm" }, { "TCGTCGTCGTCG", "qemu" }, { "Microsoft Hv", "hyper-v" },
+		{ "VMwareVMware", "vmware" }, { "XenVMMXenVMM", "xen" },
+	};
+	unsigned int a = 0, b = 0, c = 0, d = 0, signature[4] = { 0 };
+
+	if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & HYPERVISOR_BIT))
+		return xformat("none");
+
+	__cpuid(HYPERVISOR_LEAF, a, signature[0], signature[1], signature[2]);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!strcmp((char *)signature, names[i][0]))
+			return xformat("%s", names[i][1]);
+	}
+	return xformat("%s", *signature ? (char *)signature : "other");
+}
+#else
+static char *cpu_model(void)
+{
+	AUTO_FREE char *midr =
+		file_read("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
+
+	return midr ? xformat("MIDR %s", midr) : NULL;
+}
+
+static char *hypervisor(void)
+{
+	return file_read("/sys/hypervisor/type");
+}
+#endif
+
+const char *host_key(enum host_fact fact)
+{
+	static const char * const keys[HOST_FACTS] = {
+		"name", "kernel", "arch", "boot_options", "cpu_model", "hypervisor",
+	};
+
+	return keys[fact];
+}
+
+static char *tidy(char *text)
+{
+	char *copy = text ? printable(xformat("%s", trim(text))) : NULL;
+
+	free(text);
+	return copy;
+}
+
+void host_read(struct host *host)
+{
+	struct utsname machine;
+
+	uname(&machine);
+	*host = (struct host) { {
+		[HOST_NAME] = tidy(xformat("%s", machine.nodename)),
+		[HOST_KERNEL] = tidy(xformat("%s", machine.release)),
+		[HOST_ARCH] = tidy(xformat("%s", machine.machine)),
+		[HOST_BOOT_OPTIONS] = tidy(file_read("/proc/cmdline")),
+		[HOST_CPU_MODEL] = tidy(cpu_model()),
+		[HOST_HYPERVISOR] = tidy(hypervisor()),
+	} };
+}
+
+void host_free(struct host *host)
+{
+	for (size_t i = 0; i < HOST_FACTS; i++)
+		free(host->facts[i]);
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The value that a limit is compared with, and its main cause.
+ *
+ * Where there is doubt the value errs towards noise, so a limit never passes wrongly.
+ */
+#include <string.h>
+
+#include "report/report.h"
+
+#define CANNOT_MEASURE	"this source cannot measure it"
+
+/* What the causes of one CPU add to a limit's value. */
+struct weights {
+	uint64_t allowed;
+	uint64_t others;
+	const struct cause *heaviest;
+};
+
+static bool is_allowed(const struct limits *limits, const struct cause *cause)
+{
+	for_each_limit(limit, limits) {
+		if (limit->metric == METRIC_ALLOW && cause_matches(cause, limit->pattern))
+			return true;
+	}
+	return false;
+}
+
+static bool allow_applies(const struct limit *limit)
+{
+	return limit->metric <= METRIC_NOISE || limit->metric >= METRIC_AVAILABLE;
+}
+
+static bool needs_causes(const struct limits *limits, const struct limit *limit)
+{
+	return limit->metric >= METRIC_CAUSE_COUNT ||
+	       (limits_have(limits, METRIC_ALLOW) && allow_applies(limit));
+}
+
+static uint64_t weight_of(const struct limit *limit, const struct cause *cause)
+{
+	switch (limit->metric) {
+	case METRIC_COUNT:
+		return cause->accounts_for[limit->counter];
+	case METRIC_MAX_SINGLE:
+	case METRIC_PERCENTILE:
+		return cause->worst_ns;
+	case METRIC_CAUSE_COUNT:
+		return cause_matches(cause, limit->pattern) ? cause->count : 0;
+	case METRIC_CAUSE_TIME:
+		return cause_matches(cause, limit->pattern) ? cause->total_ns : 0;
+	default:
+		return cause->total_ns;
+	}
+}
+
+/* Calls that only ever came together account for no IPI, and are still its cause. */
+static uint64_t blame_of(const struct limit *limit, const struct cause *cause)
+{
+	bool interrupts = limit->metric == METRIC_COUNT &&
+			  (limit->counter == COUNT_IPI || limit->counter == COUNT_IRQ);
+	uint64_t weight = weight_of(limit, cause);
+
+	return interrupts ? max_u64(weight, cause->shared) : weight;
+}
+
+static struct weights weigh(const struct limits *limits, const struct limit *limit,
+			    const struct ledger *ledger)
+{
+	struct weights weights = { 0 };
+	uint64_t most = 0;
+
+	for (size_t i = 0; ledger && i < ledger->causes.count; i++) {
+		const struct cause *cause = ledger->causes.list[i];
+		uint64_t blame = blame_of(limit, cause);
+
+		if (allow_applies(limit) && is_allowed(limits, cause)) {
+			weights.allowed += weight_of(limit, cause);
+			continue;
+		}
+		weights.others += weight_of(limit, cause);
+		/* The unexplained rest is ranked last, and is named only if nothing else is. */
+		if (blame > most && !(most && cause->kind == CAUSE_UNEXPLAINED)) {
+			most = blame;
+			weights.heaviest = cause;
+		}
+	}
+	return weights;
+}
+
+/* The trace may cover more than the totals do, so it cannot take off all that it allows. */
+static uint64_t less_allowed(uint64_t total, const struct weights *weights)
+{
+	return max_u64(total - min_u64(weights->allowed, total), min_u64(weights->others, total));
+}
+
+/* Could the cause that a limit names be among those that have no name? */
+static const char *hidden_causes(const struct limit *limit, const struct ledger *ledger)
+{
+	enum cause_kind kind = pattern_kind(limit->pattern);
+	bool unnamed = false, named = false;
+
+	for (size_t i = 0; i < ledger->causes.count; i++) {
+		const struct cause *cause = ledger->causes.list[i];
+
+		if (cause->kind == CAUSE_OTHERS && cause->count)
+			return "there were too many causes to name them all";
+		unnamed |= cause->kind == CAUSE_IPI && cause->count;
+		named |= cause->kind < CAUSE_IPI && cause->count;
+	}
+	return unnamed && !named && (kind < CAUSE_IPI || kind == CAUSE_KINDS) ?
+	       "IPIs arrived whose causes are not known" : NULL;
+}
+
+const char *report_cannot_measure(const struct report *report, const struct limit *limit)
+{
+	const struct results *results = &report->results;
+
+	if (needs_causes(&report->settings.limits, limit) && !report->analysis)
+		return "causes were not measured";
+	if (limit->metric == METRIC_COUNT && (results->unknown & BIT(limit->counter)))
+		return CANNOT_MEASURE;
+	if (limit->metric == METRIC_PERCENTILE && results->no_histogram)
+		return CANNOT_MEASURE;
+	if (results->no_windows && (limit->per_second || (limit->metric != METRIC_PERCENTILE &&
+							  limit->metric < METRIC_CAUSE_COUNT)))
+		return CANNOT_MEASURE;
+	return NULL;
+}
+
+/* Why a value that is within its limit would still prove nothing. */
+static const char *doubt(const struct report *report, const struct cpu_results *cpu,
+			 const struct limit *limit)
+{
+	const struct options *settings = &report->settings;
+	bool of_gaps = limit->metric == METRIC_MAX_SINGLE ||
+		       (limit->metric == METRIC_PERCENTILE && !settings->hist.ipi_only);
+
+	if (of_gaps && limit->bound && limit->bound < settings->threshold_ns)
+		return "it is below the threshold";
+	if (needs_causes(&settings->limits, limit) && report->results.lost_cause_records)
+		return "events that name the causes were lost";
+	if (limit->metric >= METRIC_CAUSE_COUNT)
+		return hidden_causes(limit, report_ledger(report, cpu->cpu));
+	return NULL;
+}
+
+static uint64_t value_of(const struct report *report, const struct cpu_results *cpu,
+			 const struct limit *limit, const struct weights *weights)
+{
+	switch (limit->metric) {
+	case METRIC_COUNT:
+		return less_allowed(cpu->count[limit->counter], weights);
+	case METRIC_NOISE:
+		return less_allowed(cpu->noise_ns, weights);
+	case METRIC_MAX_NOISE:
+		return cpu->max_noise_ns;
+	case METRIC_MAX_SINGLE:
+		/* Upstream's entries have whole microseconds, and its gaps the rest. */
+		return max_u64(cpu->max_single_ns, report->settings.hist.ipi_only ? 0 : cpu->hist.max_ns);
+	case METRIC_PERCENTILE:
+		return histogram_percentile(&cpu->hist, limit->share);
+	case METRIC_AVAILABLE:
+		return available_share(less_allowed(cpu->noise_ns, weights), cpu->runtime_ns);
+	default:
+		return weights->others;
+	}
+}
+
+struct check report_measure(const struct report *report, const struct cpu_results *cpu,
+			    const struct limit *limit)
+{
+	struct check check = { cpu->cpu, limit, .doubt = report_cannot_measure(report, limit) };
+	struct weights weights;
+
+	if (!check.doubt && (!cpu->windows || (!cpu->runtime_ns && !report->results.no_windows)))
+		check.doubt = "the CPU has no samples";
+	if (check.doubt)
+		return check;
+
+	weights = weigh(&report->settings.limits, limit, report_ledger(report, cpu->cpu));
+	check.measured = true;
+	check.cause = weights.heaviest;
+	check.value = value_of(report, cpu, limit, &weights);
+	if (limit->per_second)
+		check.value = per_second(check.value, cpu->runtime_ns);
+	check.doubt = doubt(report, cpu, limit);
+	return check;
+}
+
+struct check report_figure(const struct report *report, const struct cpu_results *cpu,
+			   const struct limit *figure)
+{
+	struct report plain = *report;
+
+	plain.settings.limits = (struct limits) { 0 };
+	return report_measure(&plain, cpu, figure);
+}

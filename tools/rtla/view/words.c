@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* See words.h. */
+#include <string.h>
+
+#include "view/words.h"
+
+char *cause_text(const struct cause *cause, bool numbered)
+{
+	static const struct {
+		const char *named, *unnamed;
+	} words[CAUSE_KINDS] = {
+		[CAUSE_CALL] = { "IPI, call of ", "IPI, call of an unknown function" },
+		[CAUSE_RESCHEDULE] = { "IPI, reschedule from ", "IPI, reschedule" },
+		[CAUSE_SELF_IPI] = { "IPI to itself, for ", "IPI to itself" },
+		[CAUSE_IPI] = { "IPI with no known sender, ", "IPI with no known sender" },
+		[CAUSE_IRQ] = { "IRQ ", "IRQ" },
+		[CAUSE_TIMER] = { "timer ", "timer" },
+		[CAUSE_TICK] = { "tick, reason ", "tick" },
+		[CAUSE_SOFTIRQ] = { "softirq ", "softirq" },
+		[CAUSE_NMI] = { "NMI ", "NMI" },
+		[CAUSE_THREAD] = { "thread ", "thread" },
+		[CAUSE_WORK] = { "work ", "work" },
+		[CAUSE_HARDWARE] = { .unnamed = "hardware" },
+		[CAUSE_UNEXPLAINED] = { .unnamed = "unexplained" },
+		[CAUSE_OTHERS] = { .unnamed = "other causes, too many to list" },
+	};
+	const char *lead = *cause->name ? words[cause->kind].named : NULL;
+
+	if (numbered && (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD))
+		return xformat("%s%s:%" PRId64, lead ? lead : words[cause->kind].unnamed, cause->name,
+			       cause->number);
+	return lead ? xformat("%s%s", lead, cause->name) : xformat("%s", words[cause->kind].unnamed);
+}
+
+/* The sampler asks for nothing: if it was running, an interrupt did. */
+char *origin_text(enum cause_kind kind, const struct task *task, bool several)
+{
+	const char *verb = kind == CAUSE_WORK ? "queued" : kind == CAUSE_THREAD ? "woken" : "sent";
+
+	if (!task->pid || !strncmp(task->comm, "osnoise/", strlen("osnoise/")))
+		return xformat("%s by an interrupt or the scheduler on CPU %d", verb, task->cpu);
+	return xformat("%s by %s, PID %d%s, on CPU %d", verb, task->comm, task->pid,
+		       several ? " and others" : "", task->cpu);
+}
+
+char *remedy_text(const struct cause *cause, int cpu)
+{
+	const struct advice *advice = advice_for(cause);
+	char *text = advice && advice->remedy ? xformat("%s", advice->remedy) : NULL;
+
+	for (char *brace; text && (brace = strchr(text, '{'));) {
+		char *filled = xformat("%.*s%" PRId64 "%s", (int)(brace - text), text,
+				       brace[1] == 'c' ? cpu : cause->number, strchr(brace, '}') + 1);
+
+		free(text);
+		text = filled;
+	}
+	return text;
+}
+
+char *value_text(const struct limit *limit, uint64_t value)
+{
+	const char *rate = limit->per_second ? "/s" : "";
+
+	if (limit->metric == METRIC_COUNT || limit->metric == METRIC_CAUSE_COUNT)
+		return xformat("%" PRIu64 "%s", value, rate);
+	if (limit->metric == METRIC_AVAILABLE)
+		return xformat("%" PRIu64 ".%07" PRIu64 "%%", value / (WHOLE / 100),
+			       value % (WHOLE / 100));
+	return xformat("%" PRIu64 ".%03" PRIu64 " us%s", value / NS_PER_US, value % NS_PER_US, rate);
+}
+
+static char *blame_text(const struct report *report, const struct cause *cause)
+{
+	AUTO_FREE char *what = cause ? cause_text(cause, true) : NULL;
+	AUTO_FREE char *who = NULL;
+
+	if (!cause)
+		return xformat(report->analysis ? "not in the trace" :
+						  "not measured; see 'rtla osnoise why'");
+	if (!cause->nr_culprits)
+		return xformat("%s", what);
+	who = origin_text(cause->kind, &cause->culprits->origin.task, cause->culprits->several);
+	return xformat("%s, %s", what, who);
+}
+
+char *check_text(const struct report *report, const struct check *check)
+{
+	AUTO_FREE char *value = value_text(check->limit, check->value);
+	AUTO_FREE char *blame = blame_text(report, check->cause);
+
+	if (check->verdict != VERDICT_FAIL)
+		return xformat("CPU %d cannot be judged on %s: %s", check->cpu, check->limit->text,
+			       check->doubt);
+	return xformat("CPU %d broke the limit %s with %s; main cause: %s", check->cpu,
+		       check->limit->text, value, blame);
+}
+
+static struct brief brief_number(double value, const char *unit, const char *rate)
+{
+	struct brief brief;
+
+	snprintf(brief.text, sizeof(brief.text), value < 999.5 ? "%.3g%s%s" : "%.0f%s%s", value, unit,
+		 rate);
+	return brief;
+}
+
+static struct brief brief_rate(double ns, const char *rate)
+{
+	static const char * const units[] = { " ns", " us", " ms", " s" };
+	size_t unit = 0;
+
+	for (; ns >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
+		ns /= 1000;
+	return brief_number(ns, units[unit], rate);
+}
+
+struct brief brief_time(double ns)
+{
+	return brief_rate(ns, "");
+}
+
+struct brief brief_change(const struct change *change, double value)
+{
+	const char *rate = change->per_second ? "/s" : "";
+
+	return change->is_time ? brief_rate(value, rate) : brief_number(value, "", rate);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RTLA_WORDS_H
+#define RTLA_WORDS_H
+
+#include "report/changes.h"
+#include "why/advice.h"
+
+/* Phrases that every format shares. The caller frees what is not const. */
+
+/* Such as "IPI, call of do_sync_core". @numbered adds an IRQ's number or a thread's PID. */
+char *cause_text(const struct cause *cause, bool numbered);
+
+/* Such as "sent by dd, PID 12, on CPU 0". */
+char *origin_text(enum cause_kind kind, const struct task *task, bool several);
+
+/* NULL if there is none. No text of another user's goes into it. */
+char *remedy_text(const struct cause *cause, int cpu);
+
+/* In the unit of @limit's bound, exactly. */
+char *value_text(const struct limit *limit, uint64_t value);
+
+/* Why @check did not pass, with the CPU, the limit, the value and the main cause. */
+char *check_text(const struct report *report, const struct check *check);
+
+/* Three digits and a unit, such as "1.25 ms". */
+struct brief {
+	char text[32];
+};
+
+struct brief brief_time(double ns);
+struct brief brief_change(const struct change *change, double value);
+
+#endif /* RTLA_WORDS_H */
