@@ -16,6 +16,9 @@ has() { grep -qE -- "$2" "$1" || fail "no '$2' in $1: $(head -c 3000 "$1")"; }
 lacks() { ! grep -E -- "$2" "$1" || fail "'$2' is in $1"; }
 lines() { grep -cE -- "$2" "$1" || true; }
 
+# is FILE QUERY TEXT: what jq finds there.
+is() { same "$(jq -r "$2" "$1")" "$3"; }
+
 # refused TEXT FILE MESSAGE: writing TEXT to FILE fails with that errno message.
 refused() {
 	! { printf '%s\n' "$1" >"$2"; } 2>refusal || fail "$2 took '$1'"

@@ -5,7 +5,6 @@
 
 V1=$TOP/tests/fixtures/result-v1.json
 report() { exits "$1" "$TOP/build/rtla" report "${@:2}"; }
-is() { same "$(jq -r "$2" "$1")" "$3"; }
 valid() { /usr/bin/jsonschema -i "$1" "$TOP/tools/rtla/json/result.schema.json"; }
 xml() { xmllint --xpath "$2" "$1"; }
 
@@ -21,14 +20,14 @@ test_version_1_opens_whole() {
 
 test_every_view_is_shown_again() {
 	trace=$TOP/tests/fixtures/trace.txt
-	"$TOP/build/rtla" osnoise hist -i "$trace" -b 100 --json=r.json >hist
-	for view in top why; do "$TOP/build/rtla" osnoise $view -i "$trace" >$view; done
+	"$TOP/build/rtla" osnoise hist -i "$trace" -b 100 --json=r.json >hist.txt
+	for view in top why; do "$TOP/build/rtla" osnoise $view -i "$trace" >$view.txt; done
 	valid r.json
 	report 0 r.json
-	cmp out hist
+	cmp out hist.txt
 	for view in top why; do
 		report 0 r.json --view $view
-		cmp out $view
+		cmp out $view.txt
 	done
 
 	report 2 "$V1"

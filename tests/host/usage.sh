@@ -41,7 +41,10 @@ test_bad_words() {
 	refuses 129 "--cpus needs a value" osnoise top -c
 	refuses 129 "--quiet takes no value" osnoise top --quiet=1
 	refuses 129 "unexpected argument 'stray'" osnoise top stray
-	refuses 129 "unexpected argument 'prog'" osnoise top -- prog
+	refuses 129 "unexpected argument 'prog'" hwnoise -q -- prog
+	refuses 129 "a program cannot go with --pid" osnoise top --pid 1 -- prog
+	refuses 129 "--syscalls needs a workload" osnoise top --syscalls
+	refuses 129 "--guest-only needs the sampling loop" osnoise top --guest-only --pid 1
 	refuses 129 " Error: --filter: 'x' has no previous event to apply to" osnoise top --filter x
 	refuses 129 "is a whole system" osnoise top -e ipi --trigger x
 	refuses 129 "unknown command 'bogus'" osnoise bogus

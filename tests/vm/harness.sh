@@ -28,6 +28,7 @@ applies() {
 	case $1 in
 	test_builtin_*) ! is_module ;;
 	test_fifo_*) ! is_rt ;;
+	test_namespace_*) [[ -e /proc/self/ns/pid ]] ;;
 	esac
 }
 
@@ -199,7 +200,10 @@ reset() {
 	echo DEFAULTS >"$O/options"
 	echo 1 >"$O/runtime_us"
 	for file in period_us runtime_us; do echo 1000000 >"$O/$file"; done
-	for file in "$O"/stop_* "$O"/{threshold_ns,hist_ipi_only}; do echo 0 >"$file"; done
+	for file in "$O"/stop_* "$O"/{threshold_ns,hist_ipi_only,guest_only,workload_syscalls}; do
+		echo 0 >"$file"
+	done
+	echo 1:0 >"$O/workload_pid" 2>/dev/null
 	echo 1000 >"$O/hist_bucket_ns"
 	echo 256 >"$O/hist_entries"
 	inject settle

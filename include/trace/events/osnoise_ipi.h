@@ -32,6 +32,9 @@
 #define osnoise_assign_str(field)	__assign_str(field)
 #endif
 
+#define osnoise_if_saw(window, what, value) \
+	((window)->saw & OSNOISE_SAW_##what ? (s64)(value) : -1)
+
 #define OSNOISE_SPAN_FMT	"start %llu.%09u duration %llu ns"
 
 TRACE_EVENT(thread_noise,
@@ -156,7 +159,7 @@ TRACE_EVENT(ipi_noise,
 		  __entry->calls)
 );
 
-TRACE_EVENT(nmi_noise,
+DECLARE_EVENT_CLASS(osnoise_span,
 
 	TP_PROTO(u64 start, u64 duration),
 
@@ -175,6 +178,41 @@ TRACE_EVENT(nmi_noise,
 	TP_printk(OSNOISE_SPAN_FMT,
 		  __print_ns_to_secs(__entry->start),
 		  __print_ns_without_secs(__entry->start), __entry->duration)
+);
+
+DEFINE_EVENT(osnoise_span, nmi_noise,
+	TP_PROTO(u64 start, u64 duration),
+	TP_ARGS(start, duration)
+);
+
+/* The part of a gap that the hypervisor took. @start is the gap's. */
+DEFINE_EVENT(osnoise_span, steal_noise,
+	TP_PROTO(u64 start, u64 duration),
+	TP_ARGS(start, duration)
+);
+
+/* A gap in which SMIs came. */
+TRACE_EVENT(smi_noise,
+
+	TP_PROTO(u64 start, u64 duration, u32 count),
+
+	TP_ARGS(start, duration, count),
+
+	TP_STRUCT__entry(
+		__field(u64, start)
+		__field(u64, duration)
+		__field(u32, count)
+	),
+
+	TP_fast_assign(
+		__entry->start = start;
+		__entry->duration = duration;
+		__entry->count = count;
+	),
+
+	TP_printk(OSNOISE_SPAN_FMT " count %u",
+		  __print_ns_to_secs(__entry->start),
+		  __print_ns_without_secs(__entry->start), __entry->duration, __entry->count)
 );
 
 /* A gap, and the number of contexts that began in it. */
@@ -221,13 +259,16 @@ TRACE_EVENT(osnoise_sample,
 		__field(int, ipi_count)
 		__field(int, ipi_sent)
 		__field(unsigned int, cpu)
+		__field(int, smi_count)
+		__field(int, steal_count)
+		__field(s64, steal)
 	),
 
 	TP_fast_assign(
 		__entry->runtime = div_u64(window->runtime_ns, NSEC_PER_USEC) ?: 1;
 		__entry->noise = div_u64(window->noise_ns, NSEC_PER_USEC);
 		__entry->max_sample = div_u64(window->max_single_ns, NSEC_PER_USEC);
-		__entry->hw_count = min_t(u64, window->hw, INT_MAX);
+		__entry->hw_count = osnoise_if_saw(window, HW, min_t(u64, window->hw, INT_MAX));
 		__entry->irq_count = min_t(u64, window->count[OSNOISE_IRQ], INT_MAX);
 		__entry->nmi_count = !OSNOISE_SEES_NMIS ? -1 :
 				     (int)min_t(u64, window->count[OSNOISE_NMI], INT_MAX);
@@ -237,12 +278,48 @@ TRACE_EVENT(osnoise_sample,
 		__entry->ipi_sent = !OSNOISE_SEES_SENDS ? -1 :
 				    (int)min_t(u64, window->ipis_sent, INT_MAX);
 		__entry->cpu = cpu;
+		__entry->smi_count = osnoise_if_saw(window, SMIS, min_t(u64, window->smis, INT_MAX));
+		__entry->steal_count = osnoise_if_saw(window, STEAL,
+						      min_t(u64, window->steals, INT_MAX));
+		__entry->steal = osnoise_if_saw(window, STEAL,
+						div_u64(window->steal_ns, NSEC_PER_USEC));
 	),
 
-	TP_printk("runtime=%llu noise=%llu max_sample=%llu hw_count=%d irq_count=%d nmi_count=%d softirq_count=%d thread_count=%d ipi_count=%d ipi_sent=%d cpu=%u",
+	TP_printk("runtime=%llu noise=%llu max_sample=%llu hw_count=%d irq_count=%d nmi_count=%d softirq_count=%d thread_count=%d ipi_count=%d ipi_sent=%d cpu=%u smi_count=%d steal_count=%d steal=%lld",
 		  __entry->runtime, __entry->noise, __entry->max_sample, __entry->hw_count,
 		  __entry->irq_count, __entry->nmi_count, __entry->softirq_count,
-		  __entry->thread_count, __entry->ipi_count, __entry->ipi_sent, __entry->cpu)
+		  __entry->thread_count, __entry->ipi_count, __entry->ipi_sent, __entry->cpu,
+		  __entry->smi_count, __entry->steal_count, __entry->steal)
+);
+
+/* What a watched task did in the window of the osnoise_sample before it. */
+TRACE_EVENT(osnoise_workload,
+
+	TP_PROTO(unsigned int cpu, pid_t pid, const struct osnoise_window *window),
+
+	TP_ARGS(cpu, pid, window),
+
+	TP_STRUCT__entry(
+		__field(u64, voluntary_switches)
+		__field(u64, involuntary_switches)
+		__field(s64, syscalls)
+		__field(u64, page_faults)
+		__field(unsigned int, cpu)
+		__field(pid_t, pid)
+	),
+
+	TP_fast_assign(
+		__entry->voluntary_switches = window->task.voluntary;
+		__entry->involuntary_switches = window->task.involuntary;
+		__entry->syscalls = osnoise_if_saw(window, SYSCALLS, window->task.syscalls);
+		__entry->page_faults = window->task.faults;
+		__entry->cpu = cpu;
+		__entry->pid = pid;
+	),
+
+	TP_printk("cpu=%u pid=%d voluntary_switches=%llu involuntary_switches=%llu syscalls=%lld page_faults=%llu",
+		  __entry->cpu, __entry->pid, __entry->voluntary_switches,
+		  __entry->involuntary_switches, __entry->syscalls, __entry->page_faults)
 );
 
 /* A limit was hit. The value and the limit are in nanoseconds, or in IPIs. */

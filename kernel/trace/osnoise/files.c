@@ -67,6 +67,16 @@ static int shape_store(const struct osnoise_file *desc, const char *text)
 	return number_commit(desc, text, osnoise_clear);
 }
 
+static int update_probes(void)
+{
+	return osnoise_probes_update(false);
+}
+
+static int syscalls_store(const struct osnoise_file *desc, const char *text)
+{
+	return number_commit(desc, text, update_probes);
+}
+
 static int options_store(const struct osnoise_file *desc, const char *text)
 {
 	struct osnoise_settings settings = osnoise_settings;
@@ -130,6 +140,9 @@ const struct osnoise_file osnoise_files[] = {
 	NUMBER(hist_bucket_ns,		shape_store,	1, U64_MAX),
 	NUMBER(hist_entries,		shape_store,	1, U32_MAX),
 	NUMBER(hist_ipi_only,		shape_store,	0, 1),
+	NUMBER(guest_only,		number_store,	0, 1),
+	NUMBER(workload_syscalls,	syscalls_store,	0, IS_ENABLED(CONFIG_HAVE_SYSCALL_TRACEPOINTS)),
+	{ .name = "workload_pid", .show_cpu = osnoise_workload_show, .store = osnoise_workload_store },
 	{ .name = "cpus", .show = cpus_show, .store = cpus_store },
 	{ .name = "options", .show = osnoise_options_show, .store = options_store },
 	{ .name = "totals", .show_cpu = osnoise_totals_show, .store = totals_store },

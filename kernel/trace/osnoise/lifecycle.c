@@ -29,13 +29,22 @@ static void watch_this_cpu(void *c)
 static int cpu_begin(unsigned int cpu)
 {
 	struct osnoise_cpu *c = per_cpu_ptr(&osnoise_per_cpu, cpu);
+	struct task_struct *workload = osnoise_workload_of(cpu);
+	int err;
 
 	/* With no thread there are no windows: the probes watch all the time. */
 	if (!osnoise_option(OSNOISE_OPT_WORKLOAD)) {
 		c->ipi_hist = false;
 		return smp_call_function_single(cpu, watch_this_cpu, c, true);
 	}
-	return osnoise_totals_prepare(cpu) ?: osnoise_thread_create(c);
+
+	err = osnoise_totals_prepare(cpu);
+	if (!err && workload)
+		err = osnoise_watch_attach(c, workload);
+	err = err ?: osnoise_thread_create(c);
+	if (err)
+		osnoise_watch_detach(c);
+	return err;
 }
 
 /* Undoes cpu_begin(), whichever way it went, and is harmless where it did not run. */
@@ -44,8 +53,10 @@ static void cpus_end(const struct cpumask *cpus)
 	unsigned int cpu;
 
 	osnoise_threads_destroy(cpus);
-	for_each_cpu(cpu, cpus)
+	for_each_cpu(cpu, cpus) {
+		osnoise_watch_detach(per_cpu_ptr(&osnoise_per_cpu, cpu));
 		WRITE_ONCE(per_cpu(osnoise_per_cpu, cpu).sampling, false);
+	}
 }
 
 static void session_drop_cpus(void)
@@ -131,6 +142,28 @@ int osnoise_restart(void)
 	guard(cpus_read_lock)();
 	session_drop_cpus();
 	return session_take_cpus();
+}
+
+static bool is_measured(unsigned int cpu)
+{
+	return cpu_online(cpu) && cpumask_test_cpu(cpu, &osnoise_session.cpus);
+}
+
+/* These two enclose a change to how one CPU is measured, under cpus_read_lock(). */
+void osnoise_cpu_suspend(unsigned int cpu)
+{
+	osnoise_threads_pause();
+	if (is_measured(cpu))
+		cpus_end(cpumask_of(cpu));
+}
+
+int osnoise_cpu_resume(unsigned int cpu)
+{
+	int err = is_measured(cpu) ? cpu_begin(cpu) : 0;
+
+	osnoise_threads_resume();
+	osnoise_owner_notify();
+	return err;
 }
 
 /* Start the totals afresh, and the histograms in the shape that is now set. */

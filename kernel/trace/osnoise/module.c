@@ -210,6 +210,7 @@ static void unload(void)
 	mutex_lock(&osnoise_mutex);
 	switch_off();
 	osnoise_stop_forget();
+	osnoise_workloads_restore();
 	/* With no threads, this only frees. */
 	osnoise_clear();
 	mutex_unlock(&osnoise_mutex);

@@ -10,6 +10,9 @@
  *     |                     ^     |                   ^   |
  *     +-------> owner ------+     +---> probes, ipi --+   +----> front end
  *
+ * Or a task of the user's, chosen in workload.c, takes the sampler's place, and
+ * watch.c finds its gaps from the probes alone.
+ *
  * The core knows the front end only by the osnoise_front_*() functions below.
  *
  * Lock order:
@@ -20,8 +23,8 @@
  *         cpu_hotplug_lock
  *
  * Whatever the hotplug callbacks use is changed only under both osnoise_mutex
- * and cpus_read_lock(), so they take no lock. Neither do samplers and probes:
- * anyone may wait for them, whatever is held.
+ * and cpus_read_lock(), so they take no lock. Neither do samplers and probes, but
+ * for the raw one in watch.c: anyone may wait for them, whatever is held.
  */
 #ifndef _OSNOISE_H
 #define _OSNOISE_H
@@ -66,6 +69,8 @@ struct osnoise_settings {
 	u64 hist_bucket_ns;
 	u64 hist_entries;
 	u64 hist_ipi_only;
+	u64 guest_only;
+	u64 workload_syscalls;
 	unsigned long options;
 };
 
@@ -75,13 +80,29 @@ extern struct cpumask osnoise_cpus;
 
 void osnoise_settings_get(struct osnoise_settings *settings);
 int osnoise_settings_set(const struct osnoise_settings *settings);
+u64 osnoise_threshold_ns(const struct osnoise_settings *settings);
 void osnoise_options_show(struct seq_file *m);
 int osnoise_options_parse(const char *word, unsigned long *options);
 
 /* One CPU */
 
+/* The figures that only some windows have. */
+#define OSNOISE_SAW_HW		BIT(0)
+#define OSNOISE_SAW_STEAL	BIT(1)
+#define OSNOISE_SAW_SMIS	BIT(2)
+#define OSNOISE_SAW_TASK	BIT(3)
+#define OSNOISE_SAW_SYSCALLS	BIT(4)
+
+struct osnoise_task_counts {
+	u64 voluntary;		/* context switches */
+	u64 involuntary;
+	u64 syscalls;
+	u64 faults;
+};
+
 /**
  * struct osnoise_window - what was measured in one window
+ * @saw: OSNOISE_SAW_*
  * @runtime_ns: its length
  * @noise_ns: sum of the gaps
  * @max_single_ns: the longest gap
@@ -91,8 +112,17 @@ int osnoise_options_parse(const char *word, unsigned long *options);
  * @ipis: IPIs that arrived; part of @count[OSNOISE_IRQ]
  * @ipis_sent: IPIs aimed at the CPU
  * @clock_steps: readings discarded because the clock went backwards
+ * @smis: SMIs
+ * @steals: gaps of which the hypervisor admits to a part
+ * @hw_steals: those of them that are among @hw
+ * @steal_ns: the sum of those parts
+ * @host_gaps: gaps that are among @hw, or are below the threshold but for steal
+ * @guest_noise_ns: @noise_ns without those gaps, and without steal
+ * @guest_max_single_ns: likewise
+ * @task: what a watched task did
  */
 struct osnoise_window {
+	unsigned int saw;
 	u64 runtime_ns;
 	u64 noise_ns;
 	u64 max_single_ns;
@@ -102,6 +132,14 @@ struct osnoise_window {
 	u64 ipis;
 	u64 ipis_sent;
 	u64 clock_steps;
+	u64 smis;
+	u64 steals;
+	u64 hw_steals;
+	u64 steal_ns;
+	u64 host_gaps;
+	u64 guest_noise_ns;
+	u64 guest_max_single_ns;
+	struct osnoise_task_counts task;
 };
 
 struct osnoise_sender {
@@ -121,6 +159,8 @@ struct osnoise_arrival {
 /**
  * struct osnoise_cpu - the state of one CPU
  * @sampling: a window is open. Probes look at nothing else while it is not.
+ *	If @watching, it means that the task wants the CPU.
+ * @watching: a task stands in for the loop
  * @ipi_hist: IPIs are timed for the histogram
  * @trip: the loop runs until a pass takes this long. Probes zero it, so the
  *	loop learns of them with no test of its own.
@@ -129,6 +169,7 @@ struct osnoise_arrival {
  * @cpu: the CPU's number
  * @task: its sampler, with a reference; NULL if there is none
  * @due: in jiffies, when the thread should open its next window; 0 if it need not
+ * @saw: the OSNOISE_SAW_* of the window that opened last
  * @held: the thread waits for the owner's word
  * @quit: the thread is asked to end
  * @evicted: we moved the thread off the CPU, as it was starving there
@@ -138,6 +179,7 @@ struct osnoise_arrival {
  */
 struct osnoise_cpu {
 	bool sampling;
+	bool watching;
 	bool ipi_hist;
 	u64 trip;
 	struct osnoise_account account;
@@ -146,6 +188,7 @@ struct osnoise_cpu {
 	unsigned int cpu ____cacheline_aligned;
 	struct task_struct *task;
 	unsigned long due;
+	unsigned int saw;
 	bool held;
 	bool quit;
 	bool evicted;
@@ -198,6 +241,8 @@ int osnoise_start(const struct osnoise_sampler *sampler);
 void osnoise_end(void);
 int osnoise_restart(void);
 int osnoise_clear(void);
+void osnoise_cpu_suspend(unsigned int cpu);
+int osnoise_cpu_resume(unsigned int cpu);
 
 /* threads.c */
 
@@ -210,6 +255,7 @@ static inline bool osnoise_interrupted(unsigned int epoch)
 }
 
 int osnoise_thread_create(struct osnoise_cpu *c);
+void osnoise_thread_sleep(struct osnoise_cpu *c, unsigned int epoch, u64 ns);
 void osnoise_threads_destroy(const struct cpumask *cpus);
 void osnoise_threads_interrupt(void);
 void osnoise_threads_wake(void);
@@ -223,6 +269,52 @@ void osnoise_queue_elsewhere(struct work_struct *work);
 
 extern const struct osnoise_sampler osnoise_loop;
 
+/* unseen.c */
+
+struct osnoise_unseen {
+	unsigned int saw;
+	void *record;		/* KVM's, of steal time */
+	u64 steal_ns;
+	u64 spare_ns;
+	u64 smis;
+};
+
+unsigned int osnoise_unseen_open(struct osnoise_unseen *unseen);
+u32 osnoise_unseen_smis(struct osnoise_unseen *unseen);
+u64 osnoise_unseen_steal(struct osnoise_unseen *unseen, u64 gap_ns);
+
+/* workload.c */
+
+struct osnoise_file;
+
+bool osnoise_task_is_pinned(const struct task_struct *task, unsigned int cpu);
+struct task_struct *osnoise_workload_of(unsigned int cpu);
+bool osnoise_workloads_exist(void);
+void osnoise_workload_show(struct seq_file *m, unsigned int cpu);
+int osnoise_workload_store(const struct osnoise_file *desc, const char *text);
+void osnoise_workloads_set_aside(void);
+void osnoise_workloads_restore(void);
+
+/* watch.c */
+
+enum { OSNOISE_TASK_EXITED = 1, OSNOISE_TASK_MIGRATED };
+
+int osnoise_watch_attach(struct osnoise_cpu *c, struct task_struct *task);
+void osnoise_watch_detach(struct osnoise_cpu *c);
+s64 osnoise_watch_run(struct osnoise_cpu *c, unsigned int epoch);
+int osnoise_watch_fate(unsigned int cpu);
+void osnoise_watch_forget(unsigned int cpu);
+
+/* For the probes */
+bool osnoise_watch_is_closed(void);
+void osnoise_watch_context(struct osnoise_cpu *c, enum osnoise_level level);
+void osnoise_watch_count_holder(struct osnoise_cpu *c);
+bool osnoise_watch_switch(struct osnoise_cpu *c, bool preempt, struct task_struct *prev,
+			  struct task_struct *next);
+void osnoise_watch_wakeup(void *data, struct task_struct *task);
+void osnoise_watch_migrate(void *data, struct task_struct *task, int to);
+void osnoise_watch_syscall(void *data, struct pt_regs *regs, long id);
+
 /* stop.c */
 
 struct osnoise_stop {
@@ -233,6 +325,7 @@ struct osnoise_stop {
 	u64 time_ns;		/* CLOCK_MONOTONIC */
 };
 
+bool osnoise_limit_is_hit(const struct osnoise_settings *settings, struct osnoise_stop *stop);
 bool osnoise_stop_begin(const struct osnoise_stop *stop);
 void osnoise_stop_finish(void);
 bool osnoise_stopped(void);
@@ -244,7 +337,18 @@ bool osnoise_tainted(void);
 
 /* probes.c */
 
+/* The free-running counters. A window reports how far they moved. */
+struct osnoise_counters {
+	unsigned long level[OSNOISE_LEVELS];
+	unsigned long ipis;
+	unsigned long ipis_sent;
+};
+
+void osnoise_counters_read(const struct osnoise_cpu *c, struct osnoise_counters *now);
+void osnoise_counters_subtract(const struct osnoise_counters *end,
+			       const struct osnoise_counters *start, struct osnoise_window *window);
 int osnoise_probes_attach(void);
+int osnoise_probes_update(bool new_workload);
 void osnoise_probes_detach(void);
 void osnoise_probes_open(struct osnoise_cpu *c);
 void osnoise_probe_nmi(bool enter);
@@ -260,6 +364,11 @@ void osnoise_ipi_send(unsigned int cpu, unsigned long callsite, void *callback);
 void osnoise_ipi_take_sender(int kind, struct osnoise_sender *sender);
 void osnoise_ipi_forget_senders(void);
 unsigned long osnoise_ipis_sent(unsigned int cpu);
+
+static inline unsigned long osnoise_ipis_arrived(const struct osnoise_cpu *c)
+{
+	return OSNOISE_SEES_ARRIVALS ? READ_ONCE(c->account.ipis) : osnoise_ipis_sent(c->cpu);
+}
 
 /* totals.c */
 

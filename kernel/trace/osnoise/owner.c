@@ -44,6 +44,7 @@ int osnoise_owner_claim(void)
 	owner.settings = osnoise_settings;
 	owner.thresh = READ_ONCE(*osnoise_front_thresh());
 	cpumask_copy(&owner.cpus, &osnoise_cpus);
+	osnoise_workloads_set_aside();
 	set_owned(true);
 	return 0;
 }
@@ -58,6 +59,7 @@ void osnoise_owner_drop(void)
 	WARN_ON_ONCE(osnoise_settings_set(&owner.settings));
 	WRITE_ONCE(*osnoise_front_thresh(), owner.thresh);
 	cpumask_copy(&osnoise_cpus, &owner.cpus);
+	osnoise_workloads_restore();
 	put_pid(owner.pid);
 	owner.pid = NULL;
 }

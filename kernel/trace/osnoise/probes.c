@@ -38,7 +38,7 @@ static __always_inline bool durations_wanted(const struct osnoise_cpu *c)
 {
 	return trace_thread_noise_enabled() || trace_softirq_noise_enabled() ||
 	       trace_irq_noise_enabled() || trace_ipi_noise_enabled() ||
-	       trace_nmi_noise_enabled() || c->ipi_hist;
+	       trace_nmi_noise_enabled() || c->ipi_hist || c->watching;
 }
 
 static struct osnoise_instant instant(const struct osnoise_account *acc, enum osnoise_level level)
@@ -51,6 +51,13 @@ static struct osnoise_instant instant(const struct osnoise_account *acc, enum os
 		at.now = trace_clock_local();
 	} while (at.inner != osnoise_account_inner(acc, level));
 	return at;
+}
+
+static void begin(struct osnoise_cpu *c, enum osnoise_level level)
+{
+	if (c->watching && level != OSNOISE_THREAD)
+		osnoise_watch_context(c, level);
+	osnoise_account_begin(&c->account.level[level], instant(&c->account, level));
 }
 
 /* Returns true if this opens a context, and is not nested in one of its level. */
@@ -66,10 +73,11 @@ static __always_inline bool enter(struct osnoise_cpu *c, enum osnoise_level leve
 	if (level == OSNOISE_NMI && IS_ENABLED(CONFIG_GENERIC_SCHED_CLOCK))
 		return true;
 	if (durations_wanted(c))
-		osnoise_account_begin(ctx, instant(&c->account, level));
+		begin(c, level);
 	return true;
 }
 
+/* Returns true if @span is for the trace. */
 static bool measure(struct osnoise_cpu *c, enum osnoise_level level, struct span *span)
 {
 	struct osnoise_context *ctx = &c->account.level[level];
@@ -80,14 +88,20 @@ static bool measure(struct osnoise_cpu *c, enum osnoise_level level, struct span
 		return false;
 	}
 	*span = (struct span) { .start = ctx->start.now, .duration = net };
-	return true;
+	return !c->watching || !osnoise_watch_is_closed();
 }
 
-/* Returns true if @span was filled in. @c may be NULL. */
-static __always_inline bool leave(struct osnoise_cpu *c, enum osnoise_level level,
-				  struct span *span)
+/* True if this closes a timed context; then measure() it, and call finish(). @c may be NULL. */
+static __always_inline bool leave(struct osnoise_cpu *c, enum osnoise_level level)
 {
-	return c && osnoise_account_leave(&c->account.level[level]) && measure(c, level, span);
+	return c && osnoise_account_leave(&c->account.level[level]);
+}
+
+/* A gap's record follows those of its contexts. */
+static void finish(struct osnoise_cpu *c, enum osnoise_level level)
+{
+	if (c->watching)
+		osnoise_watch_context(c, level);
 }
 
 /* The open IRQ turns out to be an IPI. */
@@ -109,20 +123,24 @@ static __always_inline void irq_begins(struct osnoise_cpu *c, int kind)
 		ipi_arrived(c, kind);
 }
 
-static __always_inline void irq_ends(struct osnoise_cpu *c, int vector, const char *desc)
+static noinline void irq_record(struct osnoise_cpu *c, int vector, const char *desc)
 {
 	struct span span;
 
-	if (!leave(c, OSNOISE_IRQ, &span))
-		return;
+	if (measure(c, OSNOISE_IRQ, &span)) {
+		trace_irq_noise(vector, desc, span.start, span.duration);
+		if (c->arrival.kind != NOT_IPI)
+			trace_ipi_noise(&c->arrival, span.start, span.duration);
+		if (c->arrival.kind != NOT_IPI && c->ipi_hist)
+			osnoise_hist_record(c->cpu, span.duration);
+	}
+	finish(c, OSNOISE_IRQ);
+}
 
-	trace_irq_noise(vector, desc, span.start, span.duration);
-	if (c->arrival.kind == NOT_IPI)
-		return;
-
-	trace_ipi_noise(&c->arrival, span.start, span.duration);
-	if (c->ipi_hist)
-		osnoise_hist_record(c->cpu, span.duration);
+static __always_inline void irq_ends(struct osnoise_cpu *c, int vector, const char *desc)
+{
+	if (leave(c, OSNOISE_IRQ))
+		irq_record(c, vector, desc);
 }
 
 struct ipi_name {
@@ -239,22 +257,36 @@ static void probe_softirq_entry(void *data, unsigned int vector)
 
 static void probe_softirq_exit(void *data, unsigned int vector)
 {
-	struct span span;
-
-	if (leave(watched(), OSNOISE_SOFTIRQ, &span))
-		trace_softirq_noise(vector, span.start, span.duration);
-}
-
-static void probe_switch(void *data, bool preempt, struct task_struct *prev,
-			 struct task_struct *next, unsigned int prev_state)
-{
 	struct osnoise_cpu *c = watched();
 	struct span span;
 
-	if (leave(c, OSNOISE_THREAD, &span))
+	if (!leave(c, OSNOISE_SOFTIRQ))
+		return;
+	if (measure(c, OSNOISE_SOFTIRQ, &span))
+		trace_softirq_noise(vector, span.start, span.duration);
+	finish(c, OSNOISE_SOFTIRQ);
+}
+
+static noinline void switch_threads(struct osnoise_cpu *c, bool preempt, struct task_struct *prev,
+				    struct task_struct *next)
+{
+	bool watching = READ_ONCE(c->watching);
+	struct span span;
+
+	if (watching)
+		osnoise_watch_count_holder(c);
+	if (leave(c, OSNOISE_THREAD) && measure(c, OSNOISE_THREAD, &span))
 		trace_thread_noise(prev, span.start, span.duration);
-	if (c && next != c->task)
+	if (watching ? osnoise_watch_switch(c, preempt, prev, next) : next != c->task)
 		enter(c, OSNOISE_THREAD);
+}
+
+/* A watched task is followed while it sleeps too. */
+static void probe_switch(void *data, bool preempt, struct task_struct *prev,
+			 struct task_struct *next, unsigned int prev_state)
+{
+	if (this_cpu_read(osnoise_per_cpu.sampling) || this_cpu_read(osnoise_per_cpu.watching))
+		switch_threads(this_cpu_ptr(&osnoise_per_cpu), preempt, prev, next);
 }
 
 /* No tracepoint spans an NMI, so the front end calls this. */
@@ -263,10 +295,30 @@ void osnoise_probe_nmi(bool entering)
 	struct osnoise_cpu *c = watched();
 	struct span span;
 
-	if (c && entering)
+	if (c && entering) {
 		enter(c, OSNOISE_NMI);
-	else if (leave(c, OSNOISE_NMI, &span))
-		trace_nmi_noise(span.start, span.duration);
+	} else if (leave(c, OSNOISE_NMI)) {
+		if (measure(c, OSNOISE_NMI, &span))
+			trace_nmi_noise(span.start, span.duration);
+		finish(c, OSNOISE_NMI);
+	}
+}
+
+void osnoise_counters_read(const struct osnoise_cpu *c, struct osnoise_counters *now)
+{
+	now->ipis = osnoise_ipis_arrived(c);
+	for (int i = 0; i < OSNOISE_LEVELS; i++)
+		now->level[i] = READ_ONCE(c->account.level[i].count);
+	now->ipis_sent = osnoise_ipis_sent(c->cpu);
+}
+
+void osnoise_counters_subtract(const struct osnoise_counters *end,
+			       const struct osnoise_counters *start, struct osnoise_window *window)
+{
+	for (int i = 0; i < OSNOISE_LEVELS; i++)
+		window->count[i] = end->level[i] - start->level[i];
+	window->ipis = end->ipis - start->ipis;
+	window->ipis_sent = end->ipis_sent - start->ipis_sent;
 }
 
 /* Let the probes count on this CPU, until c->sampling is cleared. Interrupts are off. */
@@ -286,6 +338,8 @@ struct probe {
 	const char *name;
 	void *func;
 	void *data;
+	enum { ALWAYS, FOR_WORKLOADS, FOR_SYSCALLS } use;
+	bool attached;
 	struct tracepoint *tracepoint;
 };
 
@@ -303,6 +357,9 @@ static struct probe probes[] = {
 	{ "csd_queue_cpu",	probe_csd_queue },
 	{ "csd_function_entry",	probe_csd_function },
 	{ "ipi_entry",		probe_ipi_entry },
+	{ "sched_wakeup",	osnoise_watch_wakeup, .use = FOR_WORKLOADS },
+	{ "sched_migrate_task",	osnoise_watch_migrate, .use = FOR_WORKLOADS },
+	{ "sys_enter",		osnoise_watch_syscall, .use = FOR_SYSCALLS },
 	ENTRY_OF("reschedule", OSNOISE_IPI_RESCHEDULE),
 	EXIT_OF("reschedule"),
 	ENTRY_OF("call_function", OSNOISE_IPI_CALL),
@@ -335,37 +392,59 @@ static void find_tracepoint(struct tracepoint *tracepoint, void *unused)
 	}
 }
 
-static void detach_first(size_t count)
+/* Attach the probes whose use is in @uses, and detach the rest. Only attaching can fail. */
+static int probes_set(unsigned long uses)
 {
-	for (struct probe *p = probes; p < probes + count; p++) {
-		if (p->tracepoint)
+	bool detached = false;
+	int err = 0;
+
+	for (struct probe *p = probes; p < probes + ARRAY_SIZE(probes) && !err; p++) {
+		bool wanted = p->tracepoint && (uses & BIT(p->use));
+
+		if (wanted && !p->attached)
+			err = tracepoint_probe_register(p->tracepoint, p->func, p->data);
+		if (!wanted && p->attached) {
 			tracepoint_probe_unregister(p->tracepoint, p->func, p->data);
+			detached = true;
+		}
+		p->attached = wanted && !err;
 	}
-	tracepoint_synchronize_unregister();
+	if (detached)
+		tracepoint_synchronize_unregister();
+	return err;
+}
+
+static unsigned long uses_for(bool workloads)
+{
+	if (!workloads)
+		return BIT(ALWAYS);
+	return BIT(ALWAYS) | BIT(FOR_WORKLOADS) |
+	       (osnoise_settings.workload_syscalls ? BIT(FOR_SYSCALLS) : 0);
 }
 
 int osnoise_probes_attach(void)
 {
+	int err;
+
 	for_each_kernel_tracepoint(find_tracepoint, NULL);
+	err = probes_set(uses_for(osnoise_workloads_exist()));
+	if (err)
+		probes_set(0);
+	else
+		osnoise_front_watch_nmis(true);
+	return err;
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
-		struct probe *p = &probes[i];
-		int err;
-
-		if (!p->tracepoint)
-			continue;
-		err = tracepoint_probe_register(p->tracepoint, p->func, p->data);
-		if (err) {
-			detach_first(i);
-			return err;
-		}
-	}
-	osnoise_front_watch_nmis(true);
-	return 0;
+/* Follow a change of the workloads or the settings, if there is a session. */
+int osnoise_probes_update(bool new_workload)
+{
+	if (!osnoise_session.sampler)
+		return 0;
+	return probes_set(uses_for(new_workload || osnoise_workloads_exist()));
 }
 
 void osnoise_probes_detach(void)
 {
 	osnoise_front_watch_nmis(false);
-	detach_first(ARRAY_SIZE(probes));
+	probes_set(0);
 }

@@ -27,18 +27,10 @@
 #include <trace/events/osnoise_ipi.h>
 
 #define PASSES_PER_ROUND	256
-#define DEFAULT_THRESHOLD_NS	NSEC_PER_USEC
 /* Writing records never takes this long, unless the CPU was taken away. */
 #define RECORD_BUDGET_NS	(100 * NSEC_PER_USEC)
 /* The rest of the system must get to run after a window that shut it out. */
 #define ATOMIC_PAUSE_NS		NSEC_PER_MSEC
-
-/* The free-running counters. A window reports how far they moved. */
-struct counters {
-	unsigned long level[OSNOISE_LEVELS];
-	unsigned long ipis;
-	unsigned long ipis_sent;
-};
 
 /* All times are in ticks, unless the name says otherwise. */
 struct loop {
@@ -53,13 +45,14 @@ struct loop {
 	u64 runtime;
 	u64 record_budget;
 	u64 opened;
-	struct counters base;
+	struct osnoise_counters base;
 
 	u64 last;		/* where a gap would begin */
 	u64 chores;		/* the cheapest section so far */
 	u64 self;
 	unsigned long entries;	/* osnoise_account_entries() at @last */
-	unsigned long ipis;	/* loop_ipis() at @last */
+	unsigned long ipis;	/* osnoise_ipis_arrived() at @last */
+	struct osnoise_unseen unseen;
 	struct osnoise_window window;
 
 	struct osnoise_stop stop;
@@ -81,87 +74,99 @@ static bool loop_strayed(const struct loop *l)
 	return smp_processor_id() != l->c->cpu;
 }
 
-static unsigned long loop_ipis(const struct loop *l)
-{
-	if (!OSNOISE_SEES_ARRIVALS)
-		return osnoise_ipis_sent(l->c->cpu);
-	return READ_ONCE(l->c->account.ipis);
-}
-
-static void counters_read(const struct loop *l, struct counters *now)
-{
-	for (int i = 0; i < OSNOISE_LEVELS; i++)
-		now->level[i] = READ_ONCE(l->c->account.level[i].count);
-	now->ipis = loop_ipis(l);
-	now->ipis_sent = osnoise_ipis_sent(l->c->cpu);
-}
-
-static void limit_hit(struct loop *l, int reason, u64 value, u64 limit)
+static void check_limit(struct loop *l, const struct osnoise_settings *settings, int reason,
+			u64 value)
 {
 	if (l->limit_hit)
 		return;
-	l->limit_hit = true;
-	l->stop = (struct osnoise_stop) {
-		.cpu = l->c->cpu, .reason = reason, .value = value, .limit = limit,
-	};
+	l->stop = (struct osnoise_stop) { .cpu = l->c->cpu, .reason = reason, .value = value };
+	l->limit_hit = osnoise_limit_is_hit(settings, &l->stop);
 }
 
-/* Whole microseconds are compared, so that a stop agrees with the figures shown. */
-static void check_time(struct loop *l, int reason, u64 ns, u64 limit_us)
-{
-	if (limit_us && osnoise_ns_to_us(ns) > limit_us)
-		limit_hit(l, reason, ns, limit_us * NSEC_PER_USEC);
-}
-
-static void check_ipis(struct loop *l, u64 limit)
+static u64 count_ipis(struct loop *l, u64 limit)
 {
 	struct ipi_run *run = per_cpu_ptr(&ipi_runs, l->c->cpu);
-	unsigned long ipis = loop_ipis(l);
+	unsigned long ipis = osnoise_ipis_arrived(l->c);
 
 	if (run->limit != limit || run->epoch != l->epoch)
 		*run = (struct ipi_run) { .epoch = l->epoch, .limit = limit };
 
 	run->count += ipis - l->ipis;
 	l->ipis = ipis;
-	if (limit && run->count >= limit)
-		limit_hit(l, OSNOISE_STOP_IPI, run->count, limit);
+	return run->count;
 }
 
-/* The gap from l->last to @end, in which @entries contexts began. Returns its ns. */
-static u64 gap_record(struct loop *l, u64 end, unsigned long entries)
-{
-	struct osnoise_window *window = &l->window;
+struct gap {
 	u64 ns;
+	unsigned long entries;	/* the contexts that began in it */
+	u64 steal_ns;
+	u32 smis;
+};
+
+/* Other events give their start by the trace clock, so these must too. */
+static void gap_trace(const struct loop *l, const struct gap *gap)
+{
+	u64 since = osnoise_ticks(l->clock.khz) - l->last;
+	u64 start = trace_clock_local() - osnoise_ticks_to_ns(&l->clock, since);
+
+	if (gap->steal_ns)
+		trace_steal_noise(start, gap->steal_ns);
+	if (gap->smis)
+		trace_smi_noise(start, gap->ns, gap->smis);
+	trace_sample_threshold(start, gap->ns, gap->entries);
+}
+
+/* Returns the part of the gap that this kernel answers for. */
+static u64 gap_add(const struct loop *l, struct osnoise_window *window, const struct gap *gap)
+{
+	u64 guest_ns = gap->entries ? gap->ns - gap->steal_ns : 0;
+
+	if (gap->steal_ns && guest_ns < osnoise_ticks_to_ns(&l->clock, l->threshold))
+		guest_ns = 0;
+
+	window->noise_ns += gap->ns;
+	window->max_single_ns = max(window->max_single_ns, gap->ns);
+	window->hw += !gap->entries;
+	window->smis += gap->smis;
+	window->steals += !!gap->steal_ns;
+	window->hw_steals += gap->steal_ns && !gap->entries;
+	window->steal_ns += gap->steal_ns;
+	window->host_gaps += !guest_ns;
+	window->guest_noise_ns += guest_ns;
+	window->guest_max_single_ns = max(window->guest_max_single_ns, guest_ns);
+	return guest_ns;
+}
+
+/* The gap from l->last to @end. Returns the ns that count for the histogram and the limits. */
+static u64 gap_record(struct loop *l, u64 end, unsigned long entries, bool guest_only)
+{
+	struct gap gap = { .entries = entries };
+	u64 guest_ns;
 
 	if ((s64)(end - l->last) < 0) {
 		l->opened -= l->last - end;
-		window->clock_steps++;
+		l->window.clock_steps++;
 		osnoise_taint("the clock went backwards");
 		return 0;
 	}
 
-	ns = osnoise_ticks_to_ns(&l->clock, end - l->last);
-	window->noise_ns += ns;
-	window->max_single_ns = max(window->max_single_ns, ns);
-	window->hw += !entries;
-	if (!l->c->ipi_hist)
-		osnoise_hist_record(l->c->cpu, ns);
-
-	/* Other events give their start by the trace clock, so this one must too. */
-	if (trace_sample_threshold_enabled() && !loop_strayed(l)) {
-		u64 since = osnoise_ticks(l->clock.khz) - l->last;
-		u64 now = trace_clock_local();
-
-		trace_sample_threshold(now - osnoise_ticks_to_ns(&l->clock, since), ns, entries);
+	gap.ns = osnoise_ticks_to_ns(&l->clock, end - l->last);
+	if (!loop_strayed(l)) {
+		gap.steal_ns = osnoise_unseen_steal(&l->unseen, gap.ns);
+		gap.smis = osnoise_unseen_smis(&l->unseen);
+		if (trace_sample_threshold_enabled() || gap.steal_ns || gap.smis)
+			gap_trace(l, &gap);
 	}
-	return ns;
+
+	guest_ns = gap_add(l, &l->window, &gap);
+	if (!l->c->ipi_hist && (guest_ns || !guest_only))
+		osnoise_hist_record(l->c->cpu, guest_only ? guest_ns : gap.ns);
+	return guest_only ? guest_ns : gap.ns;
 }
 
 static void window_configure(struct loop *l, const struct osnoise_settings *settings)
 {
-	u64 threshold_ns = settings->threshold_ns ?: READ_ONCE(*osnoise_front_thresh());
-
-	l->threshold = osnoise_ns_to_ticks(&l->clock, threshold_ns ?: DEFAULT_THRESHOLD_NS);
+	l->threshold = osnoise_ns_to_ticks(&l->clock, osnoise_threshold_ns(settings));
 	l->runtime = osnoise_ns_to_ticks(&l->clock, osnoise_us_to_ns(settings->runtime_us));
 }
 
@@ -170,13 +175,15 @@ static void window_report(struct loop *l, u64 end)
 {
 	struct osnoise_window *window = &l->window;
 	unsigned int cpu = l->c->cpu;
-	struct counters now;
+	struct osnoise_counters now;
 
-	counters_read(l, &now);
-	for (int i = 0; i < OSNOISE_LEVELS; i++)
-		window->count[i] = now.level[i] - l->base.level[i];
-	window->ipis = now.ipis - l->base.ipis;
-	window->ipis_sent = now.ipis_sent - l->base.ipis_sent;
+	osnoise_counters_read(l->c, &now);
+	osnoise_counters_subtract(&now, &l->base, window);
+	l->base = now;
+	window->saw = l->c->saw;
+	/* Those that were below the threshold. */
+	if (!loop_strayed(l))
+		window->smis += osnoise_unseen_smis(&l->unseen);
 	window->runtime_ns = osnoise_ticks_to_ns(&l->clock, end - l->opened);
 	window->self_ns = osnoise_ticks_to_ns(&l->clock, l->self);
 
@@ -195,7 +202,6 @@ static void window_report(struct loop *l, u64 end)
 
 	*window = (struct osnoise_window) { };
 	l->self = 0;
-	l->base = now;
 	l->opened = end;
 }
 
@@ -258,12 +264,13 @@ static noinline bool round_attend(struct loop *l, u64 now, u64 *entered)
 	if (*entered - now >= l->threshold)
 		now = *entered;
 	if (now - l->last >= l->threshold)
-		gap_ns = gap_record(l, now, entries - l->entries);
+		gap_ns = gap_record(l, now, entries - l->entries, settings.guest_only);
 	l->entries = entries;
 
-	check_time(l, OSNOISE_STOP_SINGLE, gap_ns, settings.stop_tracing_us);
-	check_time(l, OSNOISE_STOP_TOTAL, l->window.noise_ns, settings.stop_tracing_total_us);
-	check_ipis(l, settings.stop_tracing_ipi);
+	check_limit(l, &settings, OSNOISE_STOP_SINGLE, gap_ns);
+	check_limit(l, &settings, OSNOISE_STOP_TOTAL,
+		    settings.guest_only ? l->window.guest_noise_ns : l->window.noise_ns);
+	check_limit(l, &settings, OSNOISE_STOP_IPI, count_ipis(l, settings.stop_tracing_ipi));
 
 	if (l->limit_hit || window_is_over(l, *entered))
 		return window_close(l, *entered, &settings);
@@ -364,7 +371,8 @@ static void window_open(struct loop *l)
 
 	c->ipi_hist = osnoise_hist_wants_ipis();
 	c->trip = l->threshold;
-	counters_read(l, &l->base);
+	WRITE_ONCE(c->saw, OSNOISE_SAW_HW | osnoise_unseen_open(&l->unseen));
+	osnoise_counters_read(c, &l->base);
 	l->ipis = l->base.ipis;
 	l->entries = osnoise_account_entries(&c->account);
 	osnoise_probes_open(c);

@@ -57,6 +57,11 @@ int osnoise_settings_set(const struct osnoise_settings *settings)
 	return 0;
 }
 
+u64 osnoise_threshold_ns(const struct osnoise_settings *settings)
+{
+	return settings->threshold_ns ?: READ_ONCE(*osnoise_front_thresh()) ?: NSEC_PER_USEC;
+}
+
 void osnoise_options_show(struct seq_file *m)
 {
 	unsigned long options = osnoise_settings.options;

@@ -50,6 +50,23 @@ static void announce(struct work_struct *work)
 static DECLARE_WORK(announcement, announce);
 
 /*
+ * Does the value in @stop hit the limit for its reason? If so, that is filled in.
+ * Whole microseconds are compared, so that a stop agrees with the figures shown.
+ */
+bool osnoise_limit_is_hit(const struct osnoise_settings *settings, struct osnoise_stop *stop)
+{
+	u64 us = stop->reason == OSNOISE_STOP_SINGLE ? settings->stop_tracing_us :
+						       settings->stop_tracing_total_us;
+
+	if (stop->reason == OSNOISE_STOP_IPI) {
+		stop->limit = settings->stop_tracing_ipi;
+		return stop->limit && stop->value >= stop->limit;
+	}
+	stop->limit = us * NSEC_PER_USEC;
+	return us && osnoise_ns_to_us(stop->value) > us;
+}
+
+/*
  * Tell every sampler to close its window. Returns false if another CPU was
  * first. Otherwise the caller closes its own, and calls osnoise_stop_finish().
  */

@@ -64,8 +64,8 @@ static void thread_check_due(struct osnoise_cpu *c)
 		osnoise_totals_mishap(c->cpu, OSNOISE_STARVED);
 }
 
-/* The pause between two windows. */
-static void thread_rest(struct osnoise_cpu *c, unsigned int epoch, u64 ns)
+/* By the thread itself, which an interruption or its end will wake early. */
+void osnoise_thread_sleep(struct osnoise_cpu *c, unsigned int epoch, u64 ns)
 {
 	ktime_t until = ktime_add_ns(ktime_get(), ns);
 	DECLARE_SWAITQUEUE(wait);
@@ -109,6 +109,56 @@ static bool thread_strayed(struct osnoise_cpu *c)
 	return true;
 }
 
+/* An active CPU that is not measured, for choice a housekeeping one; or nr_cpu_ids. */
+static unsigned int spare_cpu(void)
+{
+	unsigned int cpu, spare = nr_cpu_ids;
+
+	for_each_cpu_andnot(cpu, cpu_active_mask, &osnoise_session.cpus) {
+		if (housekeeping_test_cpu(cpu, HK_TYPE_WQ) &&
+		    housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN))
+			return cpu;
+		spare = cpu;
+	}
+	return spare;
+}
+
+/* Where a watch's thread disturbs least: on another's loop, if need be, but not on a task. */
+static unsigned int watching_cpu(const struct osnoise_cpu *c)
+{
+	unsigned int cpu = spare_cpu();
+
+	if (cpu < nr_cpu_ids)
+		return cpu;
+	for_each_cpu(cpu, cpu_active_mask) {
+		if (!osnoise_workload_of(cpu))
+			return cpu;
+	}
+	return c->cpu;
+}
+
+/* Unlike kthread_bind(), this leaves the thread free to join a cgroup. */
+static int thread_pin(struct osnoise_cpu *c)
+{
+	return set_cpus_allowed_ptr(c->task, cpumask_of(c->watching ? watching_cpu(c) : c->cpu));
+}
+
+static s64 thread_watch(struct osnoise_cpu *c, unsigned int epoch)
+{
+	s64 pause_ns = osnoise_watch_run(c, epoch);
+
+	if (c->watching)
+		return pause_ns;
+
+	/* The task has gone, and the loop returns. To an owner that is a new thread. */
+	if (READ_ONCE(osnoise_session.owned))
+		WRITE_ONCE(c->held, true);
+	else
+		thread_pin(c);
+	osnoise_owner_notify();
+	return 0;
+}
+
 static int thread_main(void *data)
 {
 	struct osnoise_cpu *c = data;
@@ -126,7 +176,7 @@ static int thread_main(void *data)
 		wanted = thread_wanted(c);
 		thread_check_due(c);
 		if (wanted)
-			pause_ns = osnoise_session.sampler->run(c, epoch);
+			pause_ns = (c->watching ? thread_watch : osnoise_session.sampler->run)(c, epoch);
 		if (pause_ns < 0 && thread_strayed(c))
 			break;
 		if (pause_ns > 0 && !osnoise_interrupted(epoch))
@@ -138,7 +188,7 @@ static int thread_main(void *data)
 		if (!wanted)
 			thread_wait_until_wanted(c);
 		else if (pause_ns > 0)
-			thread_rest(c, epoch, pause_ns);
+			osnoise_thread_sleep(c, epoch, pause_ns);
 		cond_resched();
 	}
 
@@ -148,20 +198,6 @@ static int thread_main(void *data)
 	smp_store_release(&c->gone, true);
 	osnoise_owner_notify();
 	return 0;
-}
-
-/* An active CPU that is not measured, for choice a housekeeping one; or nr_cpu_ids. */
-static unsigned int spare_cpu(void)
-{
-	unsigned int cpu, spare = nr_cpu_ids;
-
-	for_each_cpu_andnot(cpu, cpu_active_mask, &osnoise_session.cpus) {
-		if (housekeeping_test_cpu(cpu, HK_TYPE_WQ) &&
-		    housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN))
-			return cpu;
-		spare = cpu;
-	}
-	return spare;
 }
 
 /* Run @work where it disturbs no measurement, if there is such a CPU. Needs no lock. */
@@ -176,12 +212,6 @@ void osnoise_queue_elsewhere(struct work_struct *work)
 	else
 		queue_work(system_unbound_wq, work);
 	preempt_enable();
-}
-
-/* Unlike kthread_bind(), this leaves the thread free to join a cgroup. */
-static int thread_pin(struct osnoise_cpu *c)
-{
-	return set_cpus_allowed_ptr(c->task, cpumask_of(c->cpu));
 }
 
 /*
@@ -212,8 +242,11 @@ static void thread_await(struct osnoise_cpu *c, const bool *flag, unsigned long 
 {
 	/* Pairs with thread_main(). */
 	while (!smp_load_acquire(flag)) {
-		if (!c->evicted && time_after(jiffies, starved))
+		/* Again later, as a thread whose watch ends goes back to its CPU by itself. */
+		if (time_after(jiffies, starved)) {
 			thread_evict(c);
+			starved = jiffies + STARVED_JIFFIES;
+		}
 		fsleep(POLL_US);
 	}
 }
@@ -230,6 +263,7 @@ int osnoise_thread_create(struct osnoise_cpu *c)
 
 	c->task = get_task_struct(task);
 	c->due = 0;
+	c->saw = 0;
 	c->held = osnoise_session.owned;
 	c->quit = false;
 	c->evicted = false;
@@ -293,6 +327,8 @@ static void threads_settle(void)
 		c = with_thread(cpu);
 		if (!c)
 			continue;
+		if (READ_ONCE(c->watching))
+			wake_up_process(c->task);
 		thread_await(c, &c->idle, starved);
 		thread_check_due(c);
 		if (c->evicted) {

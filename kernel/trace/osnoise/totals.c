@@ -18,6 +18,7 @@
 struct sums {
 	u64 windows;
 	u64 max_noise_ns;
+	u64 guest_max_noise_ns;
 	struct osnoise_window all;
 };
 
@@ -131,6 +132,20 @@ void osnoise_totals_add(unsigned int cpu, const struct osnoise_window *window)
 	all->ipis += window->ipis;
 	all->ipis_sent += window->ipis_sent;
 	all->clock_steps += window->clock_steps;
+	all->saw |= window->saw;
+	all->smis += window->smis;
+	all->steals += window->steals;
+	all->hw_steals += window->hw_steals;
+	all->steal_ns += window->steal_ns;
+	all->host_gaps += window->host_gaps;
+	all->guest_noise_ns += window->guest_noise_ns;
+	all->guest_max_single_ns = max(all->guest_max_single_ns, window->guest_max_single_ns);
+	totals->sums.guest_max_noise_ns = max(totals->sums.guest_max_noise_ns,
+					      window->guest_noise_ns);
+	all->task.voluntary += window->task.voluntary;
+	all->task.involuntary += window->task.involuntary;
+	all->task.syscalls += window->task.syscalls;
+	all->task.faults += window->task.faults;
 	write_seqcount_end(&totals->seq);
 }
 
@@ -159,12 +174,39 @@ void osnoise_hist_record(unsigned int cpu, u64 ns)
 	write_seqcount_end(&hist->seq);
 }
 
+/* What was not seen has no key. */
+static void show_optional(struct seq_file *m, unsigned int cpu, const struct sums *sums,
+			  unsigned int saw)
+{
+	const struct osnoise_window *all = &sums->all;
+	int fate = osnoise_watch_fate(cpu);
+
+	if (saw & OSNOISE_SAW_SMIS)
+		seq_printf(m, " smi_count=%llu", all->smis);
+	if (saw & OSNOISE_SAW_STEAL)
+		seq_printf(m, " steal_count=%llu hw_steal_count=%llu steal_ns=%llu", all->steals,
+			   all->hw_steals, all->steal_ns);
+	if (saw & OSNOISE_SAW_HW)
+		seq_printf(m, " host_gaps=%llu guest_noise_ns=%llu guest_max_noise_ns=%llu guest_max_single_ns=%llu",
+			   all->host_gaps, all->guest_noise_ns, sums->guest_max_noise_ns,
+			   all->guest_max_single_ns);
+	if (saw & OSNOISE_SAW_TASK)
+		seq_printf(m, " voluntary_switches=%llu involuntary_switches=%llu page_faults=%llu",
+			   all->task.voluntary, all->task.involuntary, all->task.faults);
+	if (saw & OSNOISE_SAW_SYSCALLS)
+		seq_printf(m, " syscalls=%llu", all->task.syscalls);
+	/* Not before the last window is in. */
+	if (fate && !READ_ONCE(per_cpu(osnoise_per_cpu, cpu).watching))
+		seq_printf(m, " workload_%s=1", fate == OSNOISE_TASK_EXITED ? "exited" : "migrated");
+}
+
 void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 {
 	struct osnoise_cpu *c = per_cpu_ptr(&osnoise_per_cpu, cpu);
 	struct totals *totals = per_cpu_ptr(&cpu_totals, cpu);
 	const struct osnoise_window *all;
 	struct sums sums;
+	unsigned int saw;
 	bool alive;
 
 	/* For c->task. */
@@ -175,12 +217,15 @@ void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 	sums = read_stable(&totals->seq, totals->sums);
 	all = &sums.all;
 	alive = c->task && !READ_ONCE(c->gone);
+	saw = all->saw | READ_ONCE(c->saw);
 
 	seq_printf(m, "cpu=%u online=%d alive=%d pid=%d held=%d windows=%llu", cpu, cpu_online(cpu),
 		   alive, alive ? task_pid_vnr(c->task) : 0, alive && c->held, sums.windows);
 	seq_printf(m, " runtime_ns=%llu noise_ns=%llu max_noise_ns=%llu max_single_ns=%llu",
 		   all->runtime_ns, all->noise_ns, sums.max_noise_ns, all->max_single_ns);
-	seq_printf(m, " self_ns=%llu hw_count=%llu", all->self_ns, all->hw);
+	seq_printf(m, " self_ns=%llu", all->self_ns);
+	if (!saw || (saw & OSNOISE_SAW_HW))
+		seq_printf(m, " hw_count=%llu", all->hw);
 	if (OSNOISE_SEES_NMIS)
 		seq_printf(m, " nmi_count=%llu", all->count[OSNOISE_NMI]);
 	seq_printf(m, " irq_count=%llu softirq_count=%llu thread_count=%llu",
@@ -190,6 +235,7 @@ void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 		seq_printf(m, " ipi_count=%llu", all->ipis);
 	if (OSNOISE_SEES_SENDS)
 		seq_printf(m, " ipi_sent=%llu", all->ipis_sent);
+	show_optional(m, cpu, &sums, saw);
 	seq_printf(m, " clock_steps=%llu offlined=%d migrated=%d starved=%d\n", all->clock_steps,
 		   atomic_read(&totals->mishaps[OSNOISE_OFFLINED]),
 		   atomic_read(&totals->mishaps[OSNOISE_MIGRATED]),

@@ -4,14 +4,13 @@
 # vm-needs: jq
 
 top() { exits "$1" rtla osnoise top -q -c 1 -T 100 "${@:2}"; }
-is() { same "$(jq -r "$2" "$1")" "$3"; }
 
 test_a_quiet_cpu_passes() {
 	top 0 -d 1 --limit ipi=0,nmi=0,max-single=1h --json
 	is out '[.verdict, .source, .ended_by, .cpus[0].cpu, .cpus[0].ipi_count] | @csv' \
 		'"pass","tracer","duration",1,0'
 	is out .host.kernel "$(uname -r)"
-	is out .host.boot_options "$(</proc/cmdline)"
+	is out .host.boot_options "$(xargs </proc/cmdline)"
 	is out '.host.hypervisor | test("^(qemu|kvm)$")' true
 	has err 'verdict: pass$'
 }
@@ -64,13 +63,6 @@ test_what_cannot_be_measured_is_invalid() {
 	top 1 -d 200ms --limit max-single=50us -T 1h
 	has err 'below the threshold'
 	exits 1 rtla hwnoise -q -c 1 -d 200ms -p 100ms --limit ipi=0
-}
-
-test_fifo_a_cpu_with_no_samples_is_invalid() {
-	chrt -f 50 taskset -c 1 bash -c 'touch spinning; while :; do :; done' &
-	wait_until test -e spinning
-	top 1 -d 100ms --limit ipi=1000 --json
-	is out '[.verdict, .checks[0].verdict] | @csv' '"invalid","invalid"'
 }
 
 test_lost_data_is_invalid() {

@@ -220,6 +220,18 @@ test_flipping_the_workload_during_a_run() {
 	done
 }
 
+test_a_workloads_cpu_goes_offline() {
+	taskset -c 1 workload spin &
+	wait_until test -e spinning
+	echo "1:$!" >"$O/workload_pid"
+	by_hand 1
+	echo 0 >$CPU/cpu1/online
+	echo 1 >$CPU/cpu1/online
+	wait_until grep -q ' hw_count=' "$O/totals"
+	same "$(<"$O/workload_pid")" ""
+	same "$(samplers)" osnoise/1
+}
+
 test_threads_follow_hotplug() {
 	by_hand 1,2
 	for _ in 1 2 3; do

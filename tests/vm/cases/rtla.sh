@@ -69,11 +69,20 @@ test_a_hit_at_the_very_end_gives_2() {
 
 sampler_is_preempted() { busybox ps -o stat,comm | grep -q '^R.* kworker/1:'; }
 
+# The hog comes once the sampler has its priority. One that is given it while it runs on the
+# scheduler's share for ordinary tasks keeps the CPU, as nothing makes the scheduler look again.
 test_a_cpu_with_no_samples_is_an_error() {
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
-	chrt -f 50 taskset -c 1 bash -c 'touch spinning; while :; do :; done' &
+	rtla osnoise top -q -c 1,2 -p 10ms --warm-up 3 -d 100ms -P f:1 --json=r.json >out 2>err &
+	RTLA=$!
+	wait_until total_reaches 1 pid 1
+	wait_until total_reaches 1 windows 1
+	kill -STOP "$RTLA"
+	chrt -f 50 taskset -c 1 workload spin &
 	wait_until test -e spinning
-	exits 1 rtla osnoise top -q -c 1,2 -d 100ms -P f:1
+	kill -CONT "$RTLA"
+	ends 1 "$RTLA"
+	has r.json '"verdict":"invalid"'
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 	has err '^rtla: CPU 1 has no samples'
 	check "$(cell out 2 Period)" '>=' 1

@@ -9,6 +9,7 @@
 #include <linux/cpuidle.h>
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
+#include <linux/io.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
@@ -227,6 +228,12 @@ static void do_nested(struct job *job)
 	do_thread(job);
 }
 
+/* The power management port. */
+static void do_smi(struct job *job)
+{
+	outb(0, 0xb2);
+}
+
 static void do_grace_periods(struct job *job)
 {
 	synchronize_rcu();
@@ -269,6 +276,7 @@ static const struct {
 	{ "flood", do_flood }, { "self", do_self }, { "nmi", do_nmi }, { "timers", do_timers },
 	{ "softirq", do_softirq_job }, { "thread", do_thread }, { "nested", do_nested },
 	{ "grace", do_grace_periods }, { "settle", do_settle }, { "idle", do_idle_states },
+	{ "smi", do_smi },
 };
 
 static ssize_t inject_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)

@@ -180,7 +180,7 @@ static void print_cpus(FILE *out, const struct report *report)
 	fputs(" Orange marks IPIs; in a grey step no window ended.\n", out);
 
 	TABLE(out, "CPU", "Available", "Max single", "p99.9", "HW", "NMI", "IRQ", "Softirq", "Thread",
-	      "IPI", "<Noise");
+	      "IPI", "SMI", "Steal", "<Noise");
 	for (size_t i = 0; i < results->nr_cpus; i++) {
 		const struct cpu_results *cpu = &results->cpus[i];
 		uint64_t share = available_share(cpu->noise_ns, cpu->runtime_ns) / 100;
@@ -222,6 +222,18 @@ static void print_cpu_causes(FILE *out, const struct ledger *ledger, int cpu)
 	fputs(END_TABLE, out);
 }
 
+static void print_task(FILE *out, const struct report *report, const struct cpu_results *cpu)
+{
+	const struct task_results *task = &report->tasks[cpu - report->results.cpus];
+	AUTO_FREE char *text = task_text(task, cpu, report->settings.syscalls);
+
+	markup(out, "<p>@\n", text);
+	for (size_t i = 0; i < task->nr_exits; i++) {
+		fprintf(out, "<small>%" PRIu64, task->exits[i].count);
+		markup(out, " VM exits for @</small>", task->exits[i].reason);
+	}
+}
+
 static void print_details(FILE *out, const struct report *report)
 {
 	const struct results *results = &report->results;
@@ -232,6 +244,8 @@ static void print_details(FILE *out, const struct report *report)
 		/* A link to what is inside opens it. */
 		fprintf(out, "<details%s><summary>CPU %d</summary><div id=cpu%d>\n",
 			results->nr_cpus <= FEW_CPUS ? " open" : "", cpu->cpu, cpu->cpu);
+		if (report->tasks)
+			print_task(out, report, cpu);
 		if (!results->no_histogram && results->nr_cpus > 1)
 			plot_histogram(out, cpu, 1);
 		if (report->analysis)
@@ -266,6 +280,7 @@ static void print_run(FILE *out, const struct report *report)
 {
 	const struct options *settings = &report->settings;
 	time_t started = (time_t)report->started;
+	AUTO_FREE char *program = program_text(&report->program);
 	char date[64] = "";
 	struct tm parts;
 
@@ -275,6 +290,8 @@ static void print_run(FILE *out, const struct report *report)
 	fputs("<h2>The run</h2>\n<table>", out);
 	print_fact(out, "command", tool_name(settings->tool));
 	print_fact(out, "source", report->source_title);
+	print_fact(out, "workload", program);
+	print_fact(out, "left out", settings->guest_only ? "steal and HW gaps (--guest-only)" : NULL);
 	print_fact(out, "started", *date ? date : NULL);
 	print_fact(out, "elapsed", brief_time((double)report->results.elapsed_ns).text);
 	if (settings->period_ns) {

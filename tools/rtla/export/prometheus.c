@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "export/export.h"
+#include "json/fields.h"
 
 #define PREFIX		"rtla_osnoise_"
 /* The histogram's bounds: every second power of two, from 256 ns to about 1 s. */
@@ -106,6 +107,29 @@ static void print_counts(FILE *out, const struct report *report)
 	}
 }
 
+static void print_steal(FILE *out, const struct report *report)
+{
+	family(out, "steal_seconds_total", "counter", "Noise that the hypervisor admits to.");
+	for_each_cpu(cpu, report) {
+		begin(out, "steal_seconds_total", cpu->cpu);
+		end_seconds(out, cpu->steal_ns);
+	}
+}
+
+static void print_workloads(FILE *out, const struct report *report)
+{
+	family(out, "workload_events_total", "counter", "What the measured task did.");
+	for_each_cpu(cpu, report) {
+		for (const struct field *field = task_fields; field->key; field++) {
+			if (!report->settings.syscalls && !strcmp(field->key, "syscalls"))
+				continue;
+			begin(out, "workload_events_total", cpu->cpu);
+			label(out, "kind", field->key);
+			end_count(out, *(const uint64_t *)((const char *)&cpu->task + field->offset));
+		}
+	}
+}
+
 static void print_histogram(FILE *out, const struct cpu_results *cpu)
 {
 	const struct histogram *hist = &cpu->hist;
@@ -170,6 +194,10 @@ void prometheus_report(FILE *out, const struct report *report)
 	if (!report->results.no_windows)
 		print_times(out, report);
 	print_counts(out, report);
+	if (report->results.steal_timed)
+		print_steal(out, report);
+	if (report->tasks)
+		print_workloads(out, report);
 	if (!report->results.no_histogram && !report->settings.hist.ipi_only) {
 		family(out, "gap_seconds", "histogram", "The lengths of the gaps.");
 		for_each_cpu(cpu, report)

@@ -188,6 +188,7 @@ static void get_culprits(struct decoder *decoder, const json_t *object, struct c
 		task->pid = (pid_t)get_number(decoder, item, "pid", INT32_MAX);
 		task->cpu = (int)json_number_value(json_object_get(item, "cpu"));
 		culprit->count = get_number(decoder, item, "count", INT64_MAX);
+		task->sibling = get_flag(decoder, item, "sibling");
 		culprit->several = get_flag(decoder, item, "several");
 		culprit->origin.stack = get_stack(decoder, item);
 	}
@@ -202,6 +203,7 @@ static void get_cause(struct decoder *decoder, const json_t *object, struct caus
 	if (kind != CAUSE_KINDS)
 		copy_text(read.name, NAME_SIZE, get_text(decoder, object, "name"));
 	read.number = json_integer_value(json_object_get(object, "number"));
+	read.sibling = get_flag(decoder, object, "sibling");
 	get_fields(decoder, object, &read, cause_fields);
 	for (enum counter counter = 0; counter < COUNTERS; counter++)
 		read.accounts_for[counter] =
@@ -227,6 +229,34 @@ static void get_causes(struct decoder *decoder, const json_t *cpu)
 		get_cause(decoder, json_array_get(list, i), &ledger->causes);
 }
 
+static void get_workload(struct decoder *decoder, const json_t *object, struct cpu_results *cpu)
+{
+	json_t *exits = get(decoder, object, "vm_exits", JSON_OBJECT), *count;
+	struct report *report = &decoder->saved->report;
+	struct task_results *task;
+	const char *reason;
+
+	if (!report->tasks)
+		report->tasks = xalloc(report->results.nr_cpus, sizeof(*report->tasks));
+	report->results.of_workload = true;
+	task = &report->tasks[cpu - report->results.cpus];
+
+	task->pid = (pid_t)get_number(decoder, object, "pid", INT32_MAX);
+	copy_text(task->comm, COMM_SIZE, get_text(decoder, object, "comm"));
+	get_fields(decoder, object, &cpu->task, task_fields);
+	cpu->task_exited = get_flag(decoder, object, "exited");
+	cpu->task_migrated = get_flag(decoder, object, "migrated");
+
+	task->is_vcpu = exits;
+	json_object_foreach(exits, reason, count) {
+		struct vm_exit *item = APPEND(task->exits, task->nr_exits);
+
+		copy_text(item->reason, sizeof(item->reason), reason);
+		item->count = as_number(decoder, count, "vm_exits", INT64_MAX);
+	}
+	vm_exits_rank(task);
+}
+
 static void get_cpu(struct decoder *decoder, const json_t *object, struct cpu_results *cpu)
 {
 	struct report *report = &decoder->saved->report;
@@ -245,6 +275,14 @@ static void get_cpu(struct decoder *decoder, const json_t *object, struct cpu_re
 			results->unknown |= BIT(counter);
 		cpu->count[counter] = get_number(decoder, object, counter_keys[counter], INT64_MAX);
 	}
+
+	results->steal_timed = !is_absent(json_object_get(object, "steal_ns"));
+	cpu->steal_ns = get_number(decoder, object, "steal_ns", INT64_MAX);
+	cpu->hw_steal_count = get_number(decoder, object, "hw_steal_count", INT64_MAX);
+	if (report->settings.guest_only)
+		get_fields(decoder, get(decoder, object, "guest", JSON_OBJECT), &cpu->guest, guest_fields);
+	if (get(decoder, object, "workload", JSON_OBJECT))
+		get_workload(decoder, json_object_get(object, "workload"), cpu);
 
 	get_histogram(decoder, object, &cpu->hist);
 	get_series(decoder, object, &report->series[cpu - results->cpus]);
@@ -270,6 +308,7 @@ static void get_cpus(struct decoder *decoder, const json_t *list, const struct c
 			cpuset_add(&cpus, cpu);
 	}
 	report_init(report, &report->settings, &cpus);
+	report->results.unknown = 0;
 	report->analysis = &decoder->saved->analysis;
 	cpuset_free(&cpus);
 
@@ -299,6 +338,8 @@ static void get_settings(struct decoder *decoder, const json_t *object, struct o
 		fault(decoder, "bucket_ns", "from 1 ns to 1 s");
 	settings->hist.nano = get_flag(decoder, object, "nano");
 	settings->hist.ipi_only = get_flag(decoder, object, "ipi_only");
+	settings->guest_only = get_flag(decoder, object, "guest_only");
+	settings->syscalls = get_flag(decoder, object, "syscalls");
 	copy_text(saved->priority, sizeof(saved->priority), get_text(decoder, object, "priority"));
 	settings->priority.text = *saved->priority ? saved->priority : NULL;
 
@@ -339,6 +380,7 @@ static void get_run(struct decoder *decoder, const json_t *document, struct repo
 {
 	const json_t *host = get(decoder, document, "host", JSON_OBJECT);
 	const json_t *lost = get(decoder, document, "lost", JSON_OBJECT);
+	const json_t *program = get(decoder, document, "program", JSON_OBJECT);
 
 	for (enum host_fact fact = 0; fact < HOST_FACTS; fact++) {
 		if (get(decoder, host, host_key(fact), JSON_STRING))
@@ -352,7 +394,12 @@ static void get_run(struct decoder *decoder, const json_t *document, struct repo
 	report->results.elapsed_ns = get_number(decoder, document, "elapsed_ns", INT64_MAX);
 	get_fields(decoder, lost, &report->results, lost_fields);
 	report->results.lost_uncounted = get_flag(decoder, lost, "uncounted");
-	get_settings(decoder, get(decoder, document, "settings", JSON_OBJECT), &report->settings);
+	report->program = (struct program) {
+		.started = program,
+		.terminated = get_flag(decoder, program, "terminated"),
+		.status = (int)get_number(decoder, program, "exit_status", UINT8_MAX),
+		.signal = (int)get_number(decoder, program, "signal", UINT8_MAX),
+	};
 	get_ending(decoder, document, report);
 }
 
@@ -399,6 +446,8 @@ static char *decode(struct saved *saved, json_t *document, const struct cpuset *
 	if (!cpus)
 		fault(&decoder, "cpus", "an array");
 
+	get_settings(&decoder, get(&decoder, document, "settings", JSON_OBJECT),
+		     &saved->report.settings);
 	get_cpus(&decoder, cpus, wanted);
 	get_run(&decoder, document, &saved->report);
 	return decoder.error;

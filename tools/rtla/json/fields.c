@@ -43,6 +43,22 @@ const struct field cpu_fields[] = {
 	{ 0 }
 };
 
+const struct field guest_fields[] = {
+	REQUIRED(guest_noise, noise_ns),
+	REQUIRED(guest_noise, max_noise_ns),
+	REQUIRED(guest_noise, max_single_ns),
+	FIELD(guest_noise, gaps_left_out),
+	{ 0 }
+};
+
+const struct field task_fields[] = {
+	FIELD(task_counts, voluntary_switches),
+	FIELD(task_counts, involuntary_switches),
+	FIELD(task_counts, syscalls),
+	FIELD(task_counts, page_faults),
+	{ 0 }
+};
+
 const struct field histogram_fields[] = {
 	REQUIRED(histogram, count),
 	FIELD(histogram, over),
@@ -76,8 +92,4 @@ const struct field cause_fields[] = {
 	FIELD(cause, ticks),
 	FIELD(cause, other_culprits),
 	{ 0 }
-};
-
-const char * const counter_keys[COUNTERS] = {
-	"hw_count", "nmi_count", "irq_count", "softirq_count", "thread_count", "ipi_count",
 };

@@ -67,6 +67,8 @@ static json_t *culprit_json(const struct culprit *culprit)
 	put(object, "cpu", json_integer(task->cpu));
 	put(object, "count", number_json(culprit->count));
 	put(object, "several", json_boolean(culprit->several));
+	if (task->sibling)
+		put(object, "sibling", json_true());
 	if (!culprit->origin.stack)
 		return object;
 
@@ -84,6 +86,8 @@ static json_t *cause_name_json(const struct cause *cause)
 	put(object, "name", text_json(cause->name));
 	if (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD)
 		put(object, "number", json_integer(cause->number));
+	if (cause->sibling)
+		put(object, "sibling", json_true());
 	return object;
 }
 
@@ -127,6 +131,35 @@ static void put_causes(json_t *object, const struct ledger *ledger, int cpu)
 	put_fields(put(object, "traced", json_object()), ledger, ledger_fields, true);
 }
 
+static json_t *workload_json(const struct task_results *task, const struct cpu_results *cpu,
+			     bool syscalls)
+{
+	json_t *object = json_object(), *exits;
+
+	put(object, "pid", json_integer(task->pid));
+	put(object, "comm", text_json(task->comm));
+	put_fields(object, &cpu->task, task_fields, true);
+	if (!syscalls)
+		put(object, "syscalls", json_null());
+	put(object, "exited", json_boolean(cpu->task_exited));
+	put(object, "migrated", json_boolean(cpu->task_migrated));
+
+	exits = put(object, "vm_exits", task->is_vcpu ? json_object() : json_null());
+	for (size_t i = 0; i < task->nr_exits; i++)
+		put(exits, task->exits[i].reason, number_json(task->exits[i].count));
+	return object;
+}
+
+static json_t *program_json(const struct program *program)
+{
+	json_t *object = json_object();
+
+	put(object, "exit_status", maybe_json(!program->signal, (uint64_t)program->status));
+	put(object, "signal", maybe_json(program->signal, (uint64_t)program->signal));
+	put(object, "terminated", json_boolean(program->terminated));
+	return object;
+}
+
 static json_t *cpu_json(const struct report *report, size_t index)
 {
 	const struct results *results = &report->results;
@@ -138,6 +171,14 @@ static json_t *cpu_json(const struct report *report, size_t index)
 	for (enum counter counter = 0; counter < COUNTERS; counter++)
 		put(object, counter_keys[counter],
 		    maybe_json(!(results->unknown & BIT(counter)), cpu->count[counter]));
+	put(object, "steal_ns", maybe_json(results->steal_timed, cpu->steal_ns));
+	put(object, "hw_steal_count",
+	    maybe_json(!(results->unknown & BIT(COUNT_STEAL)), cpu->hw_steal_count));
+	if (report->settings.guest_only)
+		put_fields(put(object, "guest", json_object()), &cpu->guest, guest_fields, true);
+	if (report->tasks)
+		put(object, "workload",
+		    workload_json(&report->tasks[index], cpu, report->settings.syscalls));
 	put_fields(object, cpu, cpu_fields, true);
 	put(object, "abandoned", json_boolean(cpu->abandoned));
 
@@ -157,6 +198,8 @@ static json_t *settings_json(const struct options *settings)
 	put_fields(object, settings, settings_fields, true);
 	put(object, "nano", json_boolean(settings->hist.nano));
 	put(object, "ipi_only", json_boolean(settings->hist.ipi_only));
+	put(object, "guest_only", json_boolean(settings->guest_only));
+	put(object, "syscalls", json_boolean(settings->syscalls));
 	put(object, "priority", text_json(settings->priority.text));
 	limits = put(object, "limits", json_array());
 	for_each_limit(limit, &settings->limits)
@@ -251,6 +294,8 @@ json_t *report_json(const struct report *report, const struct changes *changes)
 	put(document, "elapsed_ns", number_json(report->results.elapsed_ns));
 	put(document, "ended_by", text_json(ending_name(report->ending)));
 	put(document, "stop", report->stop.reason ? stop_json(&report->stop) : json_null());
+	if (report->program.started)
+		put(document, "program", program_json(&report->program));
 	put(document, "settings", settings_json(&report->settings));
 	put(document, "lost", lost_json(&report->results));
 	put_judgement(document, &report->judgement);

@@ -121,7 +121,7 @@ static char *parse_item(struct limit *limit, const char *item)
 		name = trim(copy);
 	} else if (!metric_parse(limit, name)) {
 		return xformat(
-			"nothing is called '%s'; there are hw, nmi, irq, softirq, thread, ipi, noise, max-noise, max-single, p99 and the like, availability, cause:NAME and allow",
+			"nothing is called '%s'; there are hw, nmi, irq, softirq, thread, ipi, smi, steal, noise, max-noise, max-single, p99 and the like, availability, cause:NAME and allow",
 			name);
 	}
 	if (limit->metric >= METRIC_CAUSE_COUNT && !*limit->pattern)

@@ -86,6 +86,11 @@ struct options {
 	uint64_t period_ns;
 	uint64_t runtime_ns;
 	uint64_t threshold_ns;
+	bool guest_only;
+
+	char * const *program;		/* the workload, ending with NULL */
+	int64_t pid;
+	bool syscalls;
 
 	uint64_t stop_single_ns;
 	uint64_t stop_total_ns;
@@ -111,7 +116,7 @@ struct options {
 	struct review_options review;
 
 	struct hist_options hist;
-	bool ipi;
+	bool ipi;			/* show the columns that upstream lacks */
 	bool stacks;
 	bool no_anatomy;
 	bool quiet;
@@ -131,6 +136,11 @@ void options_free(struct options *options);
 
 /* Will a trace be saved? */
 bool options_save_trace(const struct options *options);
+
+static inline bool options_have_workload(const struct options *options)
+{
+	return options->program || options->pid;
+}
 
 /* As typed, such as "osnoise top". */
 const char *tool_name(enum tool tool);

@@ -190,8 +190,13 @@ static int take_operand(const struct parser *parser, const char *word)
 /* What follows "--". */
 static int take_rest(struct parser *parser)
 {
+	enum tool tool = parser->options->tool;
 	int code = OPTIONS_RUN;
 
+	if (parser->next < parser->end && (tool == TOOL_TOP || tool == TOOL_HIST || tool == TOOL_WHY)) {
+		parser->options->program = parser->next;
+		parser->next = parser->end;
+	}
 	while (code == OPTIONS_RUN && parser->next < parser->end)
 		code = take_operand(parser, *parser->next++);
 	return code;

@@ -314,6 +314,14 @@ const struct option option_table[] = {
 	  INTO(take_time, threshold_ns), US(0, MAX_US) },
 	{ "source", 0, "SOURCE", ALL, OPTION_OURS, "auto, tracer, module or user; see rtla info",
 	  INTO(take_source, source) },
+	{ "guest-only", 0, NULL, OSNOISE, OPTION_OURS, "leave steal and HW gaps out of hist, limits and stops",
+	  INTO(take_flag, guest_only) },
+
+	HEADING(OSNOISE, "A real workload in place of the sampling loop: -- PROGRAM ARGS, or"),
+	{ "pid", 0, "PID", OSNOISE, OPTION_OURS, "the pinned threads or vCPUs of this process",
+	  INTO(take_integer, pid), RANGE(1, INT32_MAX) },
+	{ "syscalls", 0, NULL, OSNOISE, OPTION_OURS, "count its system calls, which slows every task",
+	  INTO(take_flag, syscalls) },
 
 	HEADING(REPORT, "What to show"),
 	{ "cpus", 'c', "LIST", REPORT, 0, "only these CPUs", INTO(take_cpus, cpus) },
@@ -409,6 +417,8 @@ const struct option option_table[] = {
 	  INTO(take_flag, quiet) },
 	{ "ipi", 0, NULL, TOP | WHY, OURS_ALWAYS, "show the IPI column (the default; or --no-ipi)",
 	  INTO(take_flag, ipi) },
+	{ "smi", 0, NULL, HWNOISE, OPTION_OURS, "show the SMI column (the default; or --no-smi)",
+	  INTO(take_flag, ipi) },
 	{ "stacks", 0, NULL, OSNOISE, OURS_ALWAYS, "show the senders' kernel stacks",
 	  INTO(take_flag, stacks) },
 	{ "debug", 'D', NULL, ALL, REPLAYS, "tell on stderr what is being done",
@@ -424,7 +434,7 @@ void options_defaults(struct options *options, enum tool tool)
 {
 	*options = (struct options) {
 		.tool = tool,
-		.ipi = tool == TOOL_TOP,
+		.ipi = tool == TOOL_TOP || tool == TOOL_HWNOISE,
 		.review = { .rank_by = { "availability", .metric = METRIC_AVAILABLE }, .worst = 20 },
 		.hist = { .bucket_text = "1", .entries = 256 },
 	};
@@ -499,6 +509,19 @@ static int check_outputs(const struct options *options)
 	return OPTIONS_RUN;
 }
 
+static int check_workload(const struct options *options)
+{
+	if (options->program && (options->pid || options->input))
+		return usage_error("a program cannot go with --%s", options->pid ? "pid" : "input");
+	if (options->syscalls && !options_have_workload(options))
+		return usage_error("--syscalls needs a workload: --pid, or -- PROGRAM");
+	if (options->guest_only && options_have_workload(options))
+		return usage_error("--guest-only needs the sampling loop: no HW gap or steal is seen in a workload");
+	if (options->pid && (options->priority.set || options->cgroup.set))
+		return usage_error("--pid changes nothing of its process, so -P and -C do not apply");
+	return OPTIONS_RUN;
+}
+
 int options_finish(struct options *options)
 {
 	struct actions *actions = &options->on_threshold;
@@ -512,6 +535,8 @@ int options_finish(struct options *options)
 		return usage_error("--allow has no limit to apply to");
 	if (code == OPTIONS_RUN)
 		code = check_outputs(options);
+	if (code == OPTIONS_RUN)
+		code = check_workload(options);
 	if (options->trace.set) {
 		*APPEND(actions->list, actions->count) =
 			(struct action) { .kind = ACTION_TRACE, .text = options->trace.text };

@@ -128,6 +128,7 @@ static void compare_figures(struct changes *changes, const struct side sides[2])
 {
 	static const char * const figures[] = {
 		"noise", "max-single", "p99", "p99.9", "hw", "nmi", "irq", "softirq", "thread", "ipi",
+		"smi", "steal",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {

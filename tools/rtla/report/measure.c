@@ -64,9 +64,15 @@ static uint64_t blame_of(const struct limit *limit, const struct cause *cause)
 	return interrupts ? max_u64(weight, cause->shared) : weight;
 }
 
-static struct weights weigh(const struct limits *limits, const struct limit *limit,
+static bool is_hosts(const struct cause *cause)
+{
+	return cause->kind == CAUSE_HARDWARE || cause->kind == CAUSE_STEAL || cause->kind == CAUSE_SMI;
+}
+
+static struct weights weigh(const struct options *settings, const struct limit *limit,
 			    const struct ledger *ledger)
 {
+	const struct limits *limits = &settings->limits;
 	struct weights weights = { 0 };
 	uint64_t most = 0;
 
@@ -74,6 +80,8 @@ static struct weights weigh(const struct limits *limits, const struct limit *lim
 		const struct cause *cause = ledger->causes.list[i];
 		uint64_t blame = blame_of(limit, cause);
 
+		if (settings->guest_only && is_hosts(cause))
+			continue;
 		if (allow_applies(limit) && is_allowed(limits, cause)) {
 			weights.allowed += weight_of(limit, cause);
 			continue;
@@ -148,20 +156,26 @@ static const char *doubt(const struct report *report, const struct cpu_results *
 static uint64_t value_of(const struct report *report, const struct cpu_results *cpu,
 			 const struct limit *limit, const struct weights *weights)
 {
+	const struct guest_noise all = { cpu->noise_ns, cpu->max_noise_ns, cpu->max_single_ns };
+	const struct guest_noise *noise = report->settings.guest_only ? &cpu->guest : &all;
+
 	switch (limit->metric) {
 	case METRIC_COUNT:
+		if (report->settings.guest_only && (BIT(limit->counter) & (BIT(COUNT_HW) | NOT_IN_ENTRY)))
+			return 0;
 		return less_allowed(cpu->count[limit->counter], weights);
 	case METRIC_NOISE:
-		return less_allowed(cpu->noise_ns, weights);
+		return less_allowed(noise->noise_ns, weights);
 	case METRIC_MAX_NOISE:
-		return cpu->max_noise_ns;
+		return noise->max_noise_ns;
 	case METRIC_MAX_SINGLE:
 		/* Upstream's entries have whole microseconds, and its gaps the rest. */
-		return max_u64(cpu->max_single_ns, report->settings.hist.ipi_only ? 0 : cpu->hist.max_ns);
+		return max_u64(noise->max_single_ns,
+			       report->settings.hist.ipi_only ? 0 : cpu->hist.max_ns);
 	case METRIC_PERCENTILE:
 		return histogram_percentile(&cpu->hist, limit->share);
 	case METRIC_AVAILABLE:
-		return available_share(less_allowed(cpu->noise_ns, weights), cpu->runtime_ns);
+		return available_share(less_allowed(noise->noise_ns, weights), cpu->runtime_ns);
 	default:
 		return weights->others;
 	}
@@ -178,7 +192,7 @@ struct check report_measure(const struct report *report, const struct cpu_result
 	if (check.doubt)
 		return check;
 
-	weights = weigh(&report->settings.limits, limit, report_ledger(report, cpu->cpu));
+	weights = weigh(&report->settings, limit, report_ledger(report, cpu->cpu));
 	check.measured = true;
 	check.cause = weights.heaviest;
 	check.value = value_of(report, cpu, limit, &weights);

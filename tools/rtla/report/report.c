@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* See report.h. */
+#include <string.h>
+
 #include "report/report.h"
 
 const char *ending_name(enum ending ending)
 {
 	static const char * const names[ENDINGS] = {
-		NULL, "duration", "signal", "stop", "error", "input",
+		NULL, "duration", "signal", "stop", "error", "input", "workload",
 	};
 
 	return names[ending];
@@ -29,6 +31,9 @@ void report_init(struct report *report, const struct options *settings, const st
 
 void report_free(struct report *report)
 {
+	for (size_t i = 0; report->tasks && i < report->results.nr_cpus; i++)
+		free(report->tasks[i].exits);
+	free(report->tasks);
 	judgement_free(&report->judgement);
 	results_free(&report->results);
 	host_free(&report->host);
@@ -44,4 +49,18 @@ const struct ledger *report_ledger(const struct report *report, int cpu)
 		return NULL;
 	ledger = analysis_of(report->analysis, cpu);
 	return ledger ? ledger : &quiet;
+}
+
+static int most_exits_first(const void *a, const void *b)
+{
+	const struct vm_exit *x = a, *y = b;
+	int order = compare_u64(y->count, x->count);
+
+	return order ? order : strcmp(x->reason, y->reason);
+}
+
+void vm_exits_rank(struct task_results *task)
+{
+	if (task->nr_exits)
+		qsort(task->exits, task->nr_exits, sizeof(*task->exits), most_exits_first);
 }

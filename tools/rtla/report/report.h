@@ -16,6 +16,7 @@ enum ending {
 	ENDED_STOP,
 	ENDED_ERROR,
 	ENDED_INPUT,		/* with the recording */
+	ENDED_WORKLOAD,
 	ENDINGS
 };
 
@@ -46,6 +47,20 @@ struct judgement {
 	size_t nr_checks;
 };
 
+struct vm_exit {
+	char reason[48];
+	uint64_t count;
+};
+
+/* The task that was measured on a CPU. Its counts are with the CPU's. */
+struct task_results {
+	pid_t pid;
+	char comm[COMM_SIZE];
+	bool is_vcpu;			/* and its exits were counted */
+	struct vm_exit *exits;		/* the most frequent first */
+	size_t nr_exits;
+};
+
 struct report {
 	struct options settings;	/* a shallow copy */
 	char source[32];
@@ -56,6 +71,8 @@ struct report {
 	struct stop stop;
 	struct results results;
 	struct series *series;		/* one for each CPU of the results */
+	struct task_results *tasks;	/* likewise, or NULL if the sampling loop ran */
+	struct program program;
 	struct analysis *analysis;	/* NULL if causes were not measured; not owned */
 	struct judgement judgement;
 };
@@ -66,6 +83,8 @@ const char *verdict_name(enum verdict verdict);
 
 void report_init(struct report *report, const struct options *settings, const struct cpuset *cpus);
 void report_free(struct report *report);
+
+void vm_exits_rank(struct task_results *task);
 
 /* NULL if causes were not measured. Otherwise those of @cpu, perhaps none. */
 const struct ledger *report_ledger(const struct report *report, int cpu);

@@ -41,11 +41,12 @@ static bool is_fatal(const struct report *report, enum flaw flaw)
 	if (flaw == FLAW_UNSAMPLED && report->stop.reason)
 		return false;
 	return report->settings.limits.count ||
-	       (flaw <= FLAW_ABANDONED && report->ending != ENDED_INPUT);
+	       (flaw <= FLAW_TASK_LEFT && report->ending != ENDED_INPUT);
 }
 
 static void judge_measurement(struct report *report)
 {
+	const struct program *program = &report->program;
 	struct judgement *judgement = &report->judgement;
 
 	for (enum flaw flaw = 0; flaw < FLAWS; flaw++) {
@@ -60,6 +61,11 @@ static void judge_measurement(struct report *report)
 		judgement_add_reason(judgement, VERDICT_INVALID, xformat("data was lost"));
 	if (report->ending == ENDED_ERROR)
 		judgement_add_reason(judgement, VERDICT_INVALID, xformat("an error ended the run"));
+
+	/* Ctrl-C reaches the program too. Otherwise a load that failed has shown nothing. */
+	if ((program->status || program->signal) && !program->terminated &&
+	    report->ending != ENDED_SIGNAL)
+		judgement_add_reason(judgement, VERDICT_INVALID, xformat("the program failed"));
 }
 
 static const char *unfinished(const struct report *report)

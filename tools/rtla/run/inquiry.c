@@ -35,16 +35,6 @@ static const struct wanted {
 	{ "nmi", "nmi_handler", "CPU" },
 };
 
-/* From the first CPU to the last. An exact list could outgrow what a filter may be. */
-static char *filter_for(const char *field, const struct cpuset *cpus)
-{
-	int last = 0;
-
-	cpuset_for_each(cpu, cpus)
-		last = cpu;
-	return xformat("%s >= %d && %s <= %d", field, cpuset_next(cpus, -1), field, last);
-}
-
 static int write_event(struct tracefs_instance *instance, const struct wanted *event,
 		       const char *name, const char *text)
 {
@@ -56,7 +46,7 @@ static int write_event(struct tracefs_instance *instance, const struct wanted *e
 static int enable(struct tracefs_instance *instance, const struct wanted *event,
 		  const struct source *source)
 {
-	AUTO_FREE char *filter = filter_for(event->cpu_field, &source->placement->cpus);
+	AUTO_FREE char *filter = instance_cpu_filter(event->cpu_field, &source->placement->cpus);
 	AUTO_FREE char *trigger = xformat("stacktrace if %s", filter);
 
 	if (!tracefs_event_file_exists(NULL, event->system, event->name, "enable"))
@@ -68,18 +58,29 @@ static int enable(struct tracefs_instance *instance, const struct wanted *event,
 	return write_event(instance, event, "enable", "1");
 }
 
-/* The kernel notes a task's name only when it is switched out. */
+/* The kernel notes a task's name and its process only when it is switched out. */
+static bool is_sibling(const struct inquiry *inquiry, const struct task *task)
+{
+	struct process thread;
+
+	if (task->tgid || !task->pid)
+		return task->tgid == inquiry->workload;
+	return thread_read(inquiry->workload, task->pid, &thread);
+}
+
 static void take(void *context, const struct traced *traced)
 {
-	struct traced named;
+	struct inquiry *inquiry = context;
+	struct traced named = *traced;
 	struct process process;
 
-	if (!strcmp(traced->task.comm, "<...>") && process_read(traced->task.pid, &process)) {
-		named = *traced;
+	if (!strcmp(traced->task.comm, "<...>") && process_read(traced->task.pid, &process))
 		memcpy(named.task.comm, printable(process.name), COMM_SIZE);
-		traced = &named;
-	}
-	analysis_take(context, traced);
+
+	/* Any other record on the workload's CPU may be the measured thread's own. */
+	if (inquiry->workload && (traced->kind == TRACED_THREAD || traced->target != traced->task.cpu))
+		named.task.sibling = is_sibling(inquiry, &traced->task);
+	analysis_take(&inquiry->analysis, &named);
 }
 
 /* A new instance has the top level's options. */
@@ -97,7 +98,7 @@ static int set_format(struct tracefs_instance *instance)
 	return instance_write(instance, "trace_clock", "mono");
 }
 
-int inquiry_open(struct inquiry *inquiry, struct source *source)
+int inquiry_open(struct inquiry *inquiry, struct source *source, pid_t workload)
 {
 	const struct options *options = source->options;
 	bool anatomy = (options->stop_single_ns || options->stop_ipis) && !options->no_anatomy;
@@ -105,7 +106,7 @@ int inquiry_open(struct inquiry *inquiry, struct source *source)
 	bool follows = options->tool == TOOL_WHY || blames || limits_name_causes(&options->limits);
 	struct tracefs_instance *instance;
 
-	*inquiry = (struct inquiry) { .fd = -1 };
+	*inquiry = (struct inquiry) { .fd = -1, .workload = workload };
 	analysis_init(&inquiry->analysis);
 	if (options->tool != TOOL_WHY &&
 	    !((anatomy || follows) && source->ops->prepare_trace && tracefs_tracing_dir()))
@@ -115,10 +116,11 @@ int inquiry_open(struct inquiry *inquiry, struct source *source)
 	inquiry->follows = follows;
 	inquiry->analysis.ticks_traced = true;
 	inquiry->parser = xalloc(1, sizeof(*inquiry->parser));
-	inquiry->parser->sink = (struct sink) { take, &inquiry->analysis };
+	inquiry->parser->sink = (struct sink) { take, inquiry };
 
 	instance = source_add_trace(source, TRACE_WHY);
-	if (!instance || set_format(instance))
+	if (!instance || set_format(instance) ||
+	    (workload && instance_write(instance, "trace_options", "record-tgid")))
 		return -1;
 	if (!follows || options->trace_buffer_kb) {
 		AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);

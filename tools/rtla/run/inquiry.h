@@ -14,13 +14,14 @@
 struct inquiry {
 	struct source *source;		/* NULL if none is needed */
 	bool follows;			/* all the causes are wanted */
+	pid_t workload;			/* its process, or 0 */
 	int fd;
 	struct text_parser *parser;
 	struct analysis analysis;
 };
 
 /* Either way, call inquiry_close() before the source is closed. */
-int inquiry_open(struct inquiry *inquiry, struct source *source);
+int inquiry_open(struct inquiry *inquiry, struct source *source, pid_t workload);
 void inquiry_close(struct inquiry *inquiry);
 
 /* Forget what was recorded so far. */

@@ -190,8 +190,11 @@ int publisher_show(const struct publisher *publisher, const struct report *repor
 {
 	int err = publisher_has_table(publisher) ? show_table(report, view, canvas) : 0;
 
+	view_workloads(stdout, report);
 	view_caveats(stdout, stderr, &report->results,
 		     report->stop.reason || report->ending == ENDED_INPUT);
+	if (report->settings.guest_only)
+		view_left_out(stderr, &report->results);
 	return err;
 }
 
@@ -209,7 +212,7 @@ int publisher_conclude(const struct publisher *publisher, const struct report *r
 
 	/* Without limits, a run says what upstream's would. */
 	if (report->settings.limits.count ||
-	    (publisher->options->tool == TOOL_REPORT && report->judgement.verdict))
+	    ((publisher->options->tool == TOOL_REPORT || report->tasks) && report->judgement.verdict))
 		view_verdict(stderr, report);
 
 	for (enum output format = 0; format < FORMATS; format++) {

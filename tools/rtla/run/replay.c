@@ -60,7 +60,7 @@ static void add_window(struct replay *replay, struct cpu_replay *cpu, const stru
 	tally_window(&cpu->totals, &window);
 	series_follow(&cpu->series, (traced->time_ns - replay->first_ns) -
 		      min_u64(window.runtime_ns / 2, traced->time_ns - replay->first_ns), &cpu->totals);
-	replay->unknown |= traced->unknown;
+	replay->unknown |= traced->unknown | (traced->target != traced->task.cpu ? BIT(COUNT_HW) : 0);
 	replay->has_windows = true;
 }
 
@@ -74,10 +74,10 @@ static void take(void *context, const struct traced *traced)
 	if (traced->kind != TRACED_STACK || replay->options->stacks)
 		analysis_take(&replay->analysis, traced);
 	if (traced->kind > TRACED_NMI ||
-	    (replay->options->cpus && !cpuset_has(&replay->wanted, traced->task.cpu)))
+	    (replay->options->cpus && !cpuset_has(&replay->wanted, traced->target)))
 		return;
 
-	cpu = cpu_of(replay, traced->task.cpu);
+	cpu = cpu_of(replay, traced->target);
 	replay->first_ns = min_u64(replay->first_ns, began_ns);
 	replay->last_ns = max_u64(replay->last_ns, traced->time_ns);
 	replay->has_irqs |= traced->kind == TRACED_IRQ;

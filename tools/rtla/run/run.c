@@ -6,14 +6,17 @@
  * them.
  */
 #include <errno.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "run/actions.h"
+#include "run/exits.h"
 #include "run/inquiry.h"
 #include "run/publish.h"
 #include "run/run.h"
 #include "run/waiter.h"
+#include "run/workload.h"
 #include "settings/power.h"
 #include "util/file.h"
 #include "view/live.h"
@@ -33,6 +36,8 @@ struct run {
 	struct source *source;
 	struct power power;
 	struct inquiry inquiry;
+	struct workload workload;
+	struct exits exits;
 	struct starter starter;
 	struct live live;
 	struct publisher publisher;
@@ -42,6 +47,7 @@ struct run {
 	uint64_t save_at_ns;	/* into the run */
 	bool on_terminal;	/* where EIO is a hang-up */
 	bool ending;
+	bool signalled;
 	struct stop stop;	/* the one that ended the run */
 	bool failed;
 };
@@ -108,12 +114,15 @@ static bool read_results(struct run *run, uint64_t now, bool all)
 
 	/* With interrupts off, these would be zero whatever was waiting. */
 	if (run->options->tool == TOOL_HWNOISE)
-		results->unknown |= ~(BIT(COUNT_HW) | BIT(COUNT_NMI));
+		results->unknown |= ~(BIT(COUNT_HW) | BIT(COUNT_NMI) | NOT_IN_ENTRY);
+	if (results->of_workload)
+		results->unknown |= BIT(COUNT_HW);
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		series_follow(&run->report.series[i], middle_ns, &results->cpus[i]);
-	if (all)
-		inquiry_tell(&run->inquiry, &run->report);
-	return true;
+	if (!all)
+		return true;
+	inquiry_tell(&run->inquiry, &run->report);
+	return ok(run, exits_read(&run->exits, &run->report));
 }
 
 static void refresh(struct run *run, uint64_t now)
@@ -166,8 +175,8 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 			service(run);
 		if ((wake & WAKE_CHILD) && !run->ending && run->starter.actions)
 			ok(run, starter_advance(&run->starter));
-		if (wake & WAKE_END)
-			run->ending = true;
+		run->signalled |= wake & WAKE_END;
+		run->ending |= run->signalled || source->finished;
 		if (follow && !run->ending)
 			inquiry_follow(&run->inquiry);
 
@@ -184,6 +193,7 @@ static void warm_up(struct run *run)
 	if (!start_sampling(run))
 		return;
 	run->started_ns = monotonic_ns();
+	workload_release(&run->workload);
 	sample(run, run->options->warm_up_ns, false);
 	ok(run, run->source->ops->pause(run->source));
 
@@ -198,7 +208,8 @@ static bool measure(struct run *run)
 	uint64_t ended_ns;
 
 	if (!ok(run, source->ops->arm(source)) || !ok(run, recording_clear(run->source)) ||
-	    !ok(run, inquiry_clear(&run->inquiry)) || !start_sampling(run))
+	    !ok(run, inquiry_clear(&run->inquiry)) || !start_sampling(run) ||
+	    !ok(run, exits_start(&run->exits)))
 		return false;
 
 	run->started_ns = monotonic_ns();
@@ -211,6 +222,8 @@ static bool measure(struct run *run)
 		warn_of_limits(run);
 	}
 
+	workload_release(&run->workload);
+	run->ending |= source->finished;
 	run->starter.actions = &run->options->on_start;
 	ok(run, starter_advance(&run->starter));
 	sample(run, run->options->duration_ns,
@@ -219,6 +232,7 @@ static bool measure(struct run *run)
 	run->ending = true;
 	ended_ns = monotonic_ns();
 	ok(run, source->ops->pause(source));
+	ok(run, exits_pause(&run->exits));
 	live_erase(&run->live);
 
 	/* The very last gap may be the one that breaks a limit. */
@@ -227,6 +241,7 @@ static bool measure(struct run *run)
 
 	ok(run, starter_end(&run->starter));
 	inquiry_finish(&run->inquiry, &run->stop);
+	workload_end(&run->workload, source->finished, &run->report.program);
 	return read_results(run, ended_ns, true);
 }
 
@@ -238,6 +253,8 @@ static enum ending ending_of(const struct run *run)
 		return ENDED_STOP;
 	if (run->failed)
 		return ENDED_ERROR;
+	if (run->source->finished && !run->signalled)
+		return ENDED_WORKLOAD;
 	return duration_ns && run->report.results.elapsed_ns >= duration_ns ? ENDED_DURATION :
 									       ENDED_SIGNAL;
 }
@@ -278,25 +295,42 @@ static void run_with_source(struct run *run)
 
 	if (ok(run, power_apply(&run->power, options, &run->placement.cpus)) &&
 	    ok(run, recording_open(run->source))) {
-		if (ok(run, inquiry_open(&run->inquiry, run->source)) && options->warm_up_ns)
+		if (run->workload.is_vm)
+			exits_open(&run->exits, &run->placement);
+		if (ok(run, inquiry_open(&run->inquiry, run->source, run->workload.pid)) &&
+		    options->warm_up_ns)
 			warm_up(run);
 		if (!run->ending && measure(run))
 			report(run);
 		inquiry_close(&run->inquiry);
+		ok(run, exits_close(&run->exits));
 	}
 	ok(run, power_restore(&run->power));
 }
 
 static void begin_report(struct run *run, const struct source_kind *kind)
 {
+	const struct placement *placement = &run->placement;
 	struct report *report = &run->report;
 
-	report_init(report, run->options, &run->placement.cpus);
+	report_init(report, run->options, &placement->cpus);
 	if (!report->settings.threshold_ns)
 		report->settings.threshold_ns = NS_PER_US;
 	snprintf(report->source, sizeof(report->source), "%s", source_name(kind->choice));
 	snprintf(report->source_title, sizeof(report->source_title), "%s", kind->title);
 	host_read(&report->host);
+
+	report->results.of_workload = placement->nr_tasks;
+	if (placement->nr_tasks)
+		report->tasks = xalloc(placement->nr_tasks, sizeof(*report->tasks));
+	for (size_t i = 0; i < placement->nr_tasks; i++) {
+		const struct watched_task *task = &placement->tasks[i];
+		const struct cpu_results *cpu = results_find(&report->results, (uint64_t)task->cpu);
+		struct task_results *entry = &report->tasks[cpu - report->results.cpus];
+
+		entry->pid = task->pid;
+		memcpy(entry->comm, task->comm, COMM_SIZE);
+	}
 }
 
 static int exit_code(const struct run *run)
@@ -321,7 +355,8 @@ int run(const struct options *options)
 	if (ok(&run, placement_init(&run.placement, options)) &&
 	    ok(&run, recording_check(options)) && ok(&run, publisher_open(&run.publisher, options)))
 		kind = source_choose(options);
-	if (kind && (kind != &source_user || ok(&run, placement_confine(&run.placement, options))))
+	if (kind && ok(&run, kind == &source_user ? placement_confine(&run.placement, options) :
+			     workload_open(&run.workload, options, &run.placement)))
 		run.source = kind->open(options, &run.placement);
 	if (ok(&run, !run.source) && kind) {
 		live_init(&run.live, options, publisher_has_table(&run.publisher));
@@ -330,6 +365,7 @@ int run(const struct options *options)
 		ok(&run, run.source->ops->close(run.source));
 	}
 
+	workload_end(&run.workload, false, &run.report.program);
 	code = exit_code(&run);
 	report_free(&run.report);
 	publisher_close(&run.publisher);

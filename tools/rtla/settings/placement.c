@@ -164,6 +164,7 @@ void placement_free(struct placement *placement)
 	cpuset_free(&placement->cpus);
 	cpuset_free(&placement->housekeeping);
 	free(placement->cgroup_procs);
+	free(placement->tasks);
 }
 
 static int set_priority(const struct priority *priority, int cpu, pid_t pid)

@@ -7,12 +7,20 @@
 
 #define ONLINE_CPUS	"/sys/devices/system/cpu/online"
 
+struct watched_task {
+	int cpu;
+	pid_t pid;
+	char comm[16];
+};
+
 /* Where rtla and the samplers run, and at what priority. Failures print their reason. */
 struct placement {
 	struct cpuset cpus;	/* those to measure, all online */
 	struct cpuset housekeeping;
 	struct priority priority;
 	char *cgroup_procs;	/* NULL: leave the samplers where they are */
+	struct watched_task *tasks;	/* one for each CPU in place of its sampler, or none */
+	size_t nr_tasks;
 };
 
 /* Resolve the options against this machine. Either way, call placement_free(). */

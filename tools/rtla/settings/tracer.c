@@ -95,6 +95,8 @@ static int apply(struct journal *journal, const struct tracer_files *files,
 		{ "hist_bucket_ns",		OURS, options->hist.bucket_ns },
 		{ "hist_entries",		OURS, (uint64_t)options->hist.entries },
 		{ "hist_ipi_only",		OURS, options->hist.ipi_only },
+		{ "guest_only",			OURS, options->guest_only },
+		{ "workload_syscalls",		OURS, options->syscalls },
 		{ "OSNOISE_WORKLOAD",		OPTION, true },
 		{ "OSNOISE_IRQ_DISABLE",	OPTION, options->tool == TOOL_HWNOISE },
 	};

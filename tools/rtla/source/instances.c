@@ -13,7 +13,7 @@
 /* All that any rtla makes, ours or upstream's. */
 static const char * const rtla_instances[] = {
 	"osnoise_top", "osnoise_hist", INSTANCE_TRACE, "timerlat_top", "timerlat_hist",
-	"timerlat_aa", INSTANCE_WHY, NULL
+	"timerlat_aa", INSTANCE_WHY, INSTANCE_EXITS, NULL
 };
 
 static const char * const rtla_programs[] = { "rtla", "osnoise", "hwnoise", "timerlat", NULL };
@@ -40,6 +40,16 @@ int instance_write(struct tracefs_instance *instance, const char *file, const ch
 		err = fail_errno("cannot write '%s' to %s", text, path ? path : file);
 	tracefs_put_tracing_file(path);
 	return err;
+}
+
+/* From the first CPU to the last. An exact list could outgrow what a filter may be. */
+char *instance_cpu_filter(const char *field, const struct cpuset *cpus)
+{
+	int last = 0;
+
+	cpuset_for_each(cpu, cpus)
+		last = cpu;
+	return xformat("%s >= %d && %s <= %d", field, cpuset_next(cpus, -1), field, last);
 }
 
 int instance_create(struct instance *instance, const char *name)

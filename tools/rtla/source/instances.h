@@ -13,6 +13,7 @@
 
 #define INSTANCE_TRACE	"osnoise_trace"
 #define INSTANCE_WHY	"osnoise_why"
+#define INSTANCE_EXITS	"osnoise_exits"
 
 /* All zeros is none. */
 struct instance {
@@ -30,6 +31,9 @@ int instance_destroy(struct instance *instance);
 int instance_guard(struct instance *instance);
 
 int instance_write(struct tracefs_instance *instance, const char *file, const char *text);
+
+/* An event filter that keeps @field to @cpus, or near enough. The caller frees it. */
+char *instance_cpu_filter(const char *field, const struct cpuset *cpus);
 
 /* How many of its records were overwritten before they were read. */
 uint64_t instance_lost(struct tracefs_instance *instance);

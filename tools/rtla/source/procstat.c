@@ -141,6 +141,8 @@ void procstat_add(struct results *results, const struct procstat *before,
 
 			results->cpus[i].count[counter] += more <= INT32_MAX ? more : 0;
 		}
+		/* Without a steal clock it reads 0 for ever. */
+		results->steal_timed |= new->steal_ticks;
 		if (new->steal_ticks > old->steal_ticks)
 			results->cpus[i].steal_ns +=
 				(new->steal_ticks - old->steal_ticks) * tick_ns;

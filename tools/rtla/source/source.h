@@ -51,6 +51,7 @@ struct source {
 	uint64_t poll_ns;		/* service() also wants a call this often; or 0 */
 	struct instance traces[TRACES];
 	uint64_t from_ns;		/* what they hold from before this is set-up */
+	bool finished;			/* every workload has ended */
 	const char *event_system;	/* what the user calls "osnoise" */
 };
 

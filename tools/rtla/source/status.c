@@ -80,11 +80,30 @@ static int parse_lines(char *text, struct results *results,
 	return 0;
 }
 
+/* What the kernel has not seen has no key, and stays 0 here. */
+static int take_optional(const char *line, struct cpu_results *cpu)
+{
+	const struct field fields[] = {
+		{ "steal_ns", &cpu->steal_ns }, { "hw_steal_count", &cpu->hw_steal_count },
+		{ "host_gaps", &cpu->guest.gaps_left_out }, { "guest_noise_ns", &cpu->guest.noise_ns },
+		{ "guest_max_noise_ns", &cpu->guest.max_noise_ns },
+		{ "guest_max_single_ns", &cpu->guest.max_single_ns },
+		{ "voluntary_switches", &cpu->task.voluntary_switches },
+		{ "involuntary_switches", &cpu->task.involuntary_switches },
+		{ "syscalls", &cpu->task.syscalls }, { "page_faults", &cpu->task.page_faults },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		if (value_of(line, fields[i].key) && TAKE(line, fields[i]))
+			return -1;
+	}
+	cpu->task_exited = value_of(line, "workload_exited");
+	cpu->task_migrated = value_of(line, "workload_migrated");
+	return 0;
+}
+
 static int take_totals(const char *line, struct cpu_results *cpu, unsigned int *unknown)
 {
-	static const char * const counters[COUNTERS] = {
-		"hw_count", "nmi_count", "irq_count", "softirq_count", "thread_count", "ipi_count",
-	};
 	uint64_t online, alive, migrated, starved;
 
 	if (TAKE(line, { "online", &online }, { "alive", &alive },
@@ -96,20 +115,25 @@ static int take_totals(const char *line, struct cpu_results *cpu, unsigned int *
 		return -1;
 
 	/* The kernel leaves out what it cannot count. */
-	for (int i = 0; i < COUNTERS; i++) {
-		if (!value_of(line, counters[i]))
+	for (enum counter i = 0; i < COUNTERS; i++) {
+		if (!value_of(line, counter_keys[i]))
 			*unknown |= BIT(i);
-		else if (TAKE(line, { counters[i], &cpu->count[i] }))
+		else if (TAKE(line, { counter_keys[i], &cpu->count[i] }))
 			return -1;
 	}
 
 	cpu->abandoned = migrated || starved || (online && !alive);
-	return 0;
+	return take_optional(line, cpu);
 }
 
 int status_parse_totals(char *text, struct results *results)
 {
-	return parse_lines(text, results, take_totals);
+	int err;
+
+	results->unknown = 0;
+	err = parse_lines(text, results, take_totals);
+	results->steal_timed = !(results->unknown & BIT(COUNT_STEAL));
+	return err;
 }
 
 static int take_histogram(const char *line, struct cpu_results *cpu, unsigned int *unknown)
@@ -150,18 +174,21 @@ int status_parse_log_histogram(char *text, struct results *results)
 	return parse_lines(text, results, take_log_bucket);
 }
 
-int status_parse_held(char *text, struct held_sampler **held, size_t *count)
+int status_parse_held(char *text, struct held_sampler **held, size_t *count, size_t *ended)
 {
 	*held = NULL;
 	*count = 0;
+	*ended = 0;
 
 	while (text && *text) {
+		const char *line = strsep(&text, "\n");
 		uint64_t cpu, pid, waiting;
 
-		if (TAKE(strsep(&text, "\n"), { "cpu", &cpu }, { "pid", &pid },
-			 { "held", &waiting }))
+		if (TAKE(line, { "cpu", &cpu }, { "pid", &pid }, { "held", &waiting }))
 			return -1;
-		if (waiting)
+		if (value_of(line, "workload_exited") || value_of(line, "workload_migrated"))
+			++*ended;
+		else if (waiting)
 			*APPEND(*held, *count) = (struct held_sampler) { (int)cpu, (pid_t)pid };
 	}
 	return 0;

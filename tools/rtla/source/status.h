@@ -32,7 +32,10 @@ int status_parse_histogram(char *text, struct results *results);
 /* After the histogram, which empties it. */
 int status_parse_log_histogram(char *text, struct results *results);
 
-/* From the totals. The caller frees *@held, also on failure. */
-int status_parse_held(char *text, struct held_sampler **held, size_t *count);
+/*
+ * From the totals. A CPU whose workload has @ended is only counted. The caller frees
+ * *@held, also on failure.
+ */
+int status_parse_held(char *text, struct held_sampler **held, size_t *count, size_t *ended);
 
 #endif /* RTLA_STATUS_H */

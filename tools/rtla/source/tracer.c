@@ -63,19 +63,23 @@ static int command(const struct tracer *tracer, const char *word)
 }
 
 /* New samplers wait for us, so that they have their priority from the first sample. */
-static int release_samplers(const struct tracer *tracer)
+static int release_samplers(struct tracer *tracer)
 {
+	const struct placement *placement = tracer->source.placement;
 	AUTO_FREE char *text = file_read_fd(tracer->totals_fd);
 	AUTO_FREE struct held_sampler *held = NULL;
 	struct cpuset ready = { 0 };
-	size_t count;
+	size_t count, ended;
 	int err = 0;
 
-	if (!text || status_parse_held(text, &held, &count))
+	if (!text || status_parse_held(text, &held, &count, &ended))
 		return unreadable(tracer, "totals", text);
+	tracer->source.finished = ended && ended == placement->nr_tasks;
 
 	for (size_t i = 0; i < count && !err; i++) {
-		err = placement_apply(tracer->source.placement, held[i].cpu, held[i].pid);
+		/* A thread that only watches a workload is not on its CPU. */
+		if (!placement->nr_tasks)
+			err = placement_apply(placement, held[i].cpu, held[i].pid);
 		cpuset_add(&ready, held[i].cpu);
 	}
 	if (count && !err) {
@@ -135,7 +139,7 @@ static int tracer_service(struct source *source, struct stop *stop)
 	if (!status.running)
 		return fail("something else turned the tracer off");
 
-	/* A CPU may have come back online. */
+	/* A CPU may have come back online, or a workload ended. */
 	return tracer->started ? release_samplers(tracer) : 0;
 }
 
@@ -272,12 +276,29 @@ static int join_module(struct tracer *tracer)
 	return err ? err : switch_on(tracer);
 }
 
+/* The kernel forgets them when the owner goes. */
+static int name_workloads(const struct tracer *tracer)
+{
+	const struct placement *placement = tracer->source.placement;
+	AUTO_FREE char *path = xformat("%s/workload_pid", tracer->files.dir);
+
+	for (size_t i = 0; i < placement->nr_tasks; i++) {
+		const struct watched_task *task = &placement->tasks[i];
+		AUTO_FREE char *text = xformat("%d:%d", task->cpu, task->pid);
+
+		if (file_write(path, text))
+			return fail_errno("cannot watch %s:%d on CPU %d", task->comm, task->pid, task->cpu);
+	}
+	return 0;
+}
+
 static int set_up(struct tracer *tracer)
 {
 	const struct source *source = &tracer->source;
 
 	if (claim(tracer) || tracer_settings_apply(&tracer->journal, &tracer->files,
-						   source->options, &source->placement->cpus))
+						   source->options, &source->placement->cpus) ||
+	    name_workloads(tracer))
 		return -1;
 
 	tracer->totals_fd = open_file(tracer, "totals", O_RDWR);

@@ -375,6 +375,8 @@ static struct obstacle upstream_obstacle(bool prepare)
 
 static const char *upstream_refusal(const struct options *options)
 {
+	if (options_have_workload(options) || options->guest_only)
+		return "a workload and --guest-only need our tracer or module";
 	if (options->threshold_ns % NS_PER_US)
 		return "its threshold is in whole microseconds";
 	if (options->runtime_ns > MAX_RUNTIME_NS)

@@ -163,6 +163,7 @@ static int user_read(struct source *source, struct results *results, bool all)
 
 	count(user);
 	results->unknown = user->counted.unknown | BIT(COUNT_HW) | BIT(COUNT_THREAD);
+	results->steal_timed = user->counted.steal_timed;
 	/* /proc goes on counting between the windows. */
 	if (options->runtime_ns < options->period_ns)
 		results->unknown = ~0U;
@@ -305,6 +306,8 @@ static const char *user_refusal(const struct options *options)
 {
 	if (options->tool == TOOL_HWNOISE)
 		return "it cannot turn interrupts off, as hwnoise needs";
+	if (options_have_workload(options) || options->guest_only)
+		return "a workload and --guest-only need our tracer or module";
 	if (options->tool == TOOL_WHY)
 		return "it cannot see what ran, as why needs";
 	if (options_save_trace(options))

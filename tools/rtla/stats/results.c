@@ -7,7 +7,10 @@
 
 void results_init(struct results *results, const struct cpuset *cpus)
 {
-	*results = (struct results) { .cpus = xalloc(cpuset_count(cpus), sizeof(*results->cpus)) };
+	*results = (struct results) {
+		.cpus = xalloc(cpuset_count(cpus), sizeof(*results->cpus)),
+		.unknown = NOT_IN_ENTRY,
+	};
 	cpuset_for_each(cpu, cpus)
 		results->cpus[results->nr_cpus++].cpu = cpu;
 }
@@ -31,10 +34,15 @@ struct cpu_results *results_find(const struct results *results, uint64_t cpu)
 	return bsearch(&cpu, results->cpus, results->nr_cpus, sizeof(*results->cpus), compare_cpu);
 }
 
+const char * const counter_keys[COUNTERS] = {
+	"hw_count", "nmi_count", "irq_count", "softirq_count", "thread_count", "ipi_count",
+	"smi_count", "steal_count",
+};
+
 const char *counter_name(enum counter counter)
 {
 	static const char * const names[COUNTERS] = {
-		"hw", "nmi", "irq", "softirq", "thread", "ipi",
+		"hw", "nmi", "irq", "softirq", "thread", "ipi", "smi", "steal",
 	};
 
 	return names[counter];
@@ -58,7 +66,9 @@ enum stop_reason stop_reason_named(const char *name)
 
 bool cpu_has_flaw(const struct cpu_results *cpu, enum flaw flaw)
 {
-	const bool has[FLAWS] = { !cpu->windows, cpu->abandoned, cpu->offlined, cpu->clock_steps };
+	const bool has[FLAWS] = {
+		!cpu->windows, cpu->abandoned, cpu->task_migrated, cpu->offlined, cpu->clock_steps,
+	};
 
 	return has[flaw];
 }
@@ -68,6 +78,7 @@ char *results_flaw(const struct results *results, enum flaw flaw)
 	static const char * const words[FLAWS] = {
 		"has no samples: is a real-time task keeping the sampler from it?",
 		"was not measured throughout: its sampler was starved, moved or ended",
+		"was not measured throughout: its workload is no longer pinned to it",
 		"was offline for part of the run",
 		"saw its clock go backwards; those gaps were discarded",
 	};

@@ -14,8 +14,14 @@ enum counter {
 	COUNT_SOFTIRQ,
 	COUNT_THREAD,
 	COUNT_IPI,
+	COUNT_SMI,
+	COUNT_STEAL,		/* gaps of which the hypervisor admits to a part */
 	COUNTERS
 };
+
+/* Those that the tracer's entry has. */
+#define ENTRY_COUNTERS	COUNT_SMI
+#define NOT_IN_ENTRY	(BIT(COUNT_SMI) | BIT(COUNT_STEAL))
 
 struct bucket {
 	uint64_t from_ns;
@@ -36,6 +42,21 @@ struct histogram {
 	size_t nr_log;
 };
 
+struct task_counts {
+	uint64_t voluntary_switches;
+	uint64_t involuntary_switches;
+	uint64_t syscalls;
+	uint64_t page_faults;
+};
+
+/* The noise without hardware gaps and steal. */
+struct guest_noise {
+	uint64_t noise_ns;
+	uint64_t max_noise_ns;
+	uint64_t max_single_ns;
+	uint64_t gaps_left_out;
+};
+
 struct cpu_results {
 	int cpu;
 	uint64_t windows;
@@ -46,6 +67,11 @@ struct cpu_results {
 	uint64_t self_ns;	/* spent on the sampler's own records */
 	uint64_t count[COUNTERS];
 	uint64_t steal_ns;	/* taken by the hypervisor, if the source tells */
+	uint64_t hw_steal_count;
+	struct guest_noise guest;
+	struct task_counts task;	/* of a workload */
+	bool task_exited;
+	bool task_migrated;
 	uint64_t clock_steps;
 	uint64_t offlined;	/* times that the CPU went offline */
 	bool abandoned;		/* its sampler was starved, or ended for another reason */
@@ -58,6 +84,8 @@ struct results {
 	size_t nr_cpus;
 	uint64_t elapsed_ns;
 	unsigned int unknown;		/* BIT(COUNT_*) of what the source cannot count */
+	bool of_workload;
+	bool steal_timed;		/* steal_ns is known, even if the count is not */
 	uint64_t read_records;		/* by a source that reads a trace */
 	uint64_t lost_records;
 	uint64_t lost_cause_records;	/* of a trace that only named the causes */
@@ -73,9 +101,18 @@ struct results {
 enum flaw {
 	FLAW_UNSAMPLED,
 	FLAW_ABANDONED,
+	FLAW_TASK_LEFT,
 	FLAW_OFFLINED,
 	FLAW_CLOCK_STEPPED,
 	FLAWS
+};
+
+/* How a program of ours ended. */
+struct program {
+	bool started;
+	bool terminated;	/* by us, as the run ended first */
+	int status;
+	int signal;		/* that killed it, or 0 */
 };
 
 enum stop_reason {
@@ -99,6 +136,9 @@ void results_free(struct results *results);
 
 /* NULL if @cpu was not asked for. */
 struct cpu_results *results_find(const struct results *results, uint64_t cpu);
+
+/* As the tracer and the JSON spell them, such as "ipi_count". */
+extern const char * const counter_keys[COUNTERS];
 
 /* As limits spell it, such as "ipi". */
 const char *counter_name(enum counter counter);

@@ -171,12 +171,18 @@ static bool parse_waking(const char *text, struct traced *traced)
 }
 
 static void set_window(struct traced *traced, const int64_t times[3],
-		       const int64_t counts[COUNTERS])
+		       const int64_t counts[ENTRY_COUNTERS])
 {
 	traced->window.runtime_ns = (uint64_t)times[0] * NS_PER_US;
 	traced->window.noise_ns = (uint64_t)times[1] * NS_PER_US;
 	traced->window.max_single_ns = (uint64_t)times[2] * NS_PER_US;
-	for (int i = 0; i < COUNTERS; i++) {
+	traced->unknown = NOT_IN_ENTRY;
+
+	/* The windows of a workload are written from another CPU, by a thread named for its own. */
+	if (!strncmp(traced->task.comm, "osnoise/", strlen("osnoise/")))
+		traced->target = (int)min_u64(strtoull(traced->task.comm + strlen("osnoise/"), NULL, 10),
+					      CPUSET_MAX_CPU);
+	for (int i = 0; i < ENTRY_COUNTERS; i++) {
 		traced->window.count[i] = counts[i] < 0 ? 0 : (uint64_t)counts[i];
 		traced->unknown |= counts[i] < 0 ? BIT(i) : 0;
 	}
@@ -188,20 +194,22 @@ static bool parse_keyed_window(const char *text, struct traced *traced)
 		"runtime=", "noise=", "max_sample=", "hw_count=", "nmi_count=", "irq_count=",
 		"softirq_count=", "thread_count=", "ipi_count=",
 	};
-	int64_t values[ARRAY_SIZE(keys)] = { [3 + COUNT_IPI] = -1 };
+	int64_t values[ARRAY_SIZE(keys)] = { [3 + COUNT_IPI] = -1 }, cpu;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (!number_after(text, keys[i], &values[i]) && i != 3 + COUNT_IPI)
 			return false;
 	}
 	set_window(traced, values, values + 3);
+	if (number_after(text, "cpu=", &cpu) && cpu >= 0 && cpu <= CPUSET_MAX_CPU)
+		traced->target = (int)cpu;
 	return values[0] >= 0 && values[1] >= 0 && values[2] >= 0;
 }
 
 /* The entry as the kernel prints it: runtime, noise, the share available, max and the counts. */
 static bool parse_entry(const char *text, struct traced *traced)
 {
-	int64_t values[3 + COUNTERS] = { [3 + COUNT_IPI] = -1 };
+	int64_t values[3 + ENTRY_COUNTERS] = { [3 + COUNT_IPI] = -1 };
 	size_t count = 0;
 
 	for (char *end; isdigit((unsigned char)*text) && count < ARRAY_SIZE(values);
@@ -223,6 +231,8 @@ static const struct format formats[] = {
 	{ "thread_noise", TRACED_THREAD, .parse = parse_context },
 	{ "softirq_noise", TRACED_SOFTIRQ, .parse = parse_context },
 	{ "nmi_noise", TRACED_NMI, .parse = parse_bare_span },
+	{ "steal_noise", TRACED_STEAL, .parse = parse_bare_span },
+	{ "smi_noise", TRACED_SMI, .number = "count ", .parse = parse_bare_span },
 	{ "ipi_noise", TRACED_IPI, "func ", "callsite ", .parse = parse_ipi },
 	{ "osnoise", TRACED_WINDOW, .parse = parse_keyed_window },
 	{ "osnoise_sample", TRACED_WINDOW, .parse = parse_keyed_window },

@@ -32,8 +32,11 @@ static const char *parse_prefix(const char *line, const char *bracket, struct tr
 	unsigned long cpu;
 	char *after;
 
-	if (end > line && end[-1] == ')')
-		end = skip_back(line, skip_back(line, end - 1, "0123456789- "), "( ");
+	if (end > line && end[-1] == ')') {
+		end = skip_back(line, end - 1, "0123456789- ");
+		traced->task.tgid = (pid_t)strtol(end, NULL, 10);
+		end = skip_back(line, end, "( ");
+	}
 	pid = skip_back(line, end, "0123456789");
 	if (pid == end || pid == line || pid[-1] != '-' || !isdigit((unsigned char)bracket[1]))
 		return NULL;

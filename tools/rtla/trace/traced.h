@@ -20,6 +20,10 @@ enum traced_kind {
 	TRACED_NMI,
 	TRACED_IPI,		/* more about the last IRQ: name, site, sender; number: its kind */
 
+	/* Of the next gap */
+	TRACED_STEAL,
+	TRACED_SMI,		/* number: how many */
+
 	/* Something was asked of the CPU in target. */
 	TRACED_CALL_QUEUED,	/* name, site */
 	TRACED_IPI_SENT,	/* name: the callback, empty for a reschedule; site */
@@ -50,6 +54,8 @@ struct task {
 	char comm[COMM_SIZE];
 	pid_t pid;		/* -1: unknown */
 	int cpu;
+	pid_t tgid;		/* 0: unknown */
+	bool sibling;		/* another thread of the workload */
 };
 
 /* One record of a trace. Its text is printable, and a function is never an address. */

@@ -8,12 +8,14 @@
 
 #define PF_KTHREAD		0x00200000
 #define PF_NO_SETAFFINITY	0x04000000
-#define FLAGS_FIELD		6	/* counted from the state */
 
-bool process_read(pid_t pid, struct process *process)
+/* The fields of a stat file, counted from the state. */
+enum { FLAGS = 6, USER_TIME = 11, SYSTEM_TIME, GUEST_TIME = 40 };
+
+static bool read_stat(const char *path, pid_t pid, struct process *process)
 {
-	AUTO_FREE char *path = xformat("/proc/%d/stat", pid);
 	AUTO_FREE char *stat = file_read(path);
+	uint64_t fields[GUEST_TIME + 1] = { 0 };
 	/* The name may hold spaces and brackets itself. */
 	const char *name = stat ? strchr(stat, '(') : NULL;
 	char *rest = name ? strrchr(name, ')') : NULL;
@@ -25,11 +27,36 @@ bool process_read(pid_t pid, struct process *process)
 	snprintf(process->name, sizeof(process->name), "%.*s", (int)(rest - name - 1), name + 1);
 
 	rest += 2;
-	for (int i = 0; i < FLAGS_FIELD; i++)
-		strsep(&rest, " ");
-	process->kernel = rest && (strtoul(rest, NULL, 10) & PF_KTHREAD);
-	process->bound = rest && (strtoul(rest, NULL, 10) & PF_NO_SETAFFINITY);
+	for (size_t i = 0; rest && i < ARRAY_SIZE(fields); i++)
+		fields[i] = strtoull(strsep(&rest, " "), NULL, 10);
+	process->kernel = fields[FLAGS] & PF_KTHREAD;
+	process->bound = fields[FLAGS] & PF_NO_SETAFFINITY;
+	process->ticks = fields[USER_TIME] + fields[SYSTEM_TIME];
+	process->guest_ticks = fields[GUEST_TIME];
 	return true;
+}
+
+bool process_read(pid_t pid, struct process *process)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/stat", pid);
+
+	return read_stat(path, pid, process);
+}
+
+bool thread_read(pid_t leader, pid_t pid, struct process *thread)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/task/%d/stat", leader, pid);
+
+	return read_stat(path, pid, thread);
+}
+
+pid_t process_leader(pid_t pid)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/status", pid);
+	AUTO_FREE char *status = file_read(path);
+	const char *line = status ? strstr(status, "\nTgid:") : NULL;
+
+	return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
 }
 
 pid_t process_find(bool (*visit)(const struct process *process, void *context), void *context)

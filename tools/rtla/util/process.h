@@ -13,10 +13,16 @@ struct process {
 	char state;
 	bool kernel;		/* a kernel thread */
 	bool bound;		/* whose affinity cannot be changed */
+	uint64_t ticks;		/* of CPU time */
+	uint64_t guest_ticks;
 };
 
 /* Returns false if there is none. */
 bool process_read(pid_t pid, struct process *process);
+bool thread_read(pid_t leader, pid_t pid, struct process *thread);
+
+/* The process that a thread belongs to, or 0. */
+pid_t process_leader(pid_t pid);
 
 /* Call @visit for each process, until it returns true. Returns that one's PID, or 0. */
 pid_t process_find(bool (*visit)(const struct process *process, void *context), void *context);

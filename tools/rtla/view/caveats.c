@@ -25,7 +25,8 @@ static void tell_stolen(FILE *errors, const struct results *results)
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		ns += results->cpus[i].steal_ns;
-	if (ns)
+	/* Otherwise it is in the table, or among the causes. */
+	if (ns && (results->unknown & BIT(COUNT_STEAL)))
 		fprintf(errors,
 			"rtla: the hypervisor took %" PRIu64
 			" ms from the measured CPUs (steal time)\n",
@@ -48,4 +49,19 @@ void view_caveats(FILE *out, FILE *errors, const struct results *results, bool s
 		fprintf(errors, "rtla: the causes lack %" PRIu64 " events; the totals are whole\n",
 			results->lost_cause_records);
 	tell_stolen(errors, results);
+}
+
+void view_left_out(FILE *out, const struct results *results)
+{
+	for (size_t i = 0; i < results->nr_cpus; i++) {
+		const struct cpu_results *cpu = &results->cpus[i];
+
+		fprintf(out, "rtla: --guest-only left out %" PRIu64 " us and %" PRIu64 " gaps on CPU %d",
+			(cpu->noise_ns - min_u64(cpu->guest.noise_ns, cpu->noise_ns)) / NS_PER_US,
+			cpu->guest.gaps_left_out, cpu->cpu);
+		if (results->steal_timed)
+			fprintf(out, "; %" PRIu64 " us of it was steal\n", cpu->steal_ns / NS_PER_US);
+		else
+			fputs("; there is no steal clock\n", out);
+	}
 }

@@ -26,7 +26,9 @@ void live_init(struct live *live, const struct options *options, bool has_stdout
 	*live = (struct live) {
 		.options = options,
 		.table = table,
-		.redraw = table && !options->quiet && !options->debug && is_terminal(STDOUT_FILENO),
+		/* A program of ours may write to the terminal too. */
+		.redraw = table && !options->quiet && !options->debug && !options->program &&
+			  is_terminal(STDOUT_FILENO),
 		.progress = !table && !options->quiet && !options->debug &&
 			    is_terminal(STDERR_FILENO),
 	};

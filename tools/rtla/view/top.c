@@ -20,7 +20,9 @@
 enum column {
 	CPU, PERIOD, RUNTIME, NOISE, AVAILABLE, MAX_NOISE, MAX_SINGLE,
 	FIRST_COUNT,
-	COLUMNS = FIRST_COUNT + COUNTERS
+	HW_STEAL = FIRST_COUNT + COUNTERS,
+	STEAL_TIME,
+	COLUMNS
 };
 
 static const struct {
@@ -40,6 +42,10 @@ static const struct {
 	[FIRST_COUNT + COUNT_SOFTIRQ]	= { "Softirq", 12 },
 	[FIRST_COUNT + COUNT_THREAD]	= { "Thread", 12 },
 	[FIRST_COUNT + COUNT_IPI]	= { "IPI", 12 },
+	[FIRST_COUNT + COUNT_SMI]	= { "SMI", 12 },
+	[FIRST_COUNT + COUNT_STEAL]	= { "Steal", 12 },
+	[HW_STEAL]			= { "HW Steal", 12 },
+	[STEAL_TIME]			= { "Stolen", 12 },
 };
 
 struct table {
@@ -75,23 +81,27 @@ static const char *format_cell(char *cell, const struct table *table, const stru
 {
 	if (!cpu)
 		return columns[column].heading;
-	if (column >= FIRST_COUNT && (table->unknown & BIT(column - FIRST_COUNT)))
+	if (column >= FIRST_COUNT && column < HW_STEAL &&
+	    (table->unknown & BIT(column - FIRST_COUNT)))
 		return "-";
 
-	const uint64_t plain[FIRST_COUNT] = {
+	const uint64_t plain[COLUMNS] = {
 		[CPU] = (uint64_t)cpu->cpu,
 		[PERIOD] = cpu->windows,
 		[RUNTIME] = cpu->runtime_ns / NS_PER_US,
 		[NOISE] = cpu->noise_ns / NS_PER_US,
 		[MAX_NOISE] = cpu->max_noise_ns / NS_PER_US,
 		[MAX_SINGLE] = cpu->max_single_ns / NS_PER_US,
+		[HW_STEAL] = cpu->hw_steal_count,
+		[STEAL_TIME] = cpu->steal_ns / NS_PER_US,
 	};
+	bool is_count = column >= FIRST_COUNT && column < HW_STEAL;
 
 	if (column == AVAILABLE)
 		format_available(cell, cpu);
 	else
 		snprintf(cell, CELL_SIZE, "%s%" PRIu64, column == PERIOD ? "#" : "",
-			 column < FIRST_COUNT ? plain[column] : cpu->count[column - FIRST_COUNT]);
+			 is_count ? cpu->count[column - FIRST_COUNT] : plain[column]);
 	return cell;
 }
 
@@ -137,7 +147,9 @@ static void close_up(struct table *table)
 
 static void drop_columns(struct table *table, size_t room)
 {
-	static const enum column order[] = { PERIOD, RUNTIME, MAX_NOISE, NOISE, AVAILABLE };
+	static const enum column order[] = {
+		PERIOD, RUNTIME, HW_STEAL, FIRST_COUNT + COUNT_STEAL, MAX_NOISE, NOISE, AVAILABLE,
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(order) && table_width(table) >= room; i++)
 		table->width[order[i]] = 0;
@@ -165,15 +177,24 @@ static void drop_rows(struct table *table, size_t room)
 	table->nr_rows = keep;
 }
 
+/* Ours go after upstream's, and --no-ipi leaves them all out. */
+static bool is_shown(enum column column, const struct results *results,
+		     const struct options *options)
+{
+	bool hwnoise = options->tool == TOOL_HWNOISE;
+
+	if (column < FIRST_COUNT + COUNT_IPI)
+		return !hwnoise || column < FIRST_COUNT + COUNT_IRQ;
+	if (column >= FIRST_COUNT + COUNT_STEAL)
+		return options->ipi && !(results->unknown & BIT(COUNT_STEAL));
+	return options->ipi && hwnoise == (column == FIRST_COUNT + COUNT_SMI);
+}
+
 static void lay_out(struct table *table, const struct results *results,
 		    const struct options *options, struct canvas canvas)
 {
-	enum column end = options->ipi ? COLUMNS : FIRST_COUNT + COUNT_IPI;
-
-	if (options->tool == TOOL_HWNOISE)
-		end = FIRST_COUNT + COUNT_IRQ;
-	for (enum column column = CPU; column < end; column++)
-		table->width[column] = columns[column].width;
+	for (enum column column = CPU; column < COLUMNS; column++)
+		table->width[column] = is_shown(column, results, options) ? columns[column].width : 0;
 
 	table->rows = xalloc(results->nr_cpus, sizeof(void *));
 	for (size_t i = 0; i < results->nr_cpus; i++) {

@@ -21,6 +21,7 @@ void view_bars(FILE *out, const struct results *results, const struct hist_optio
 
 /* Tell what makes the results less than whole. */
 void view_caveats(FILE *out, FILE *errors, const struct results *results, bool stopped);
+void view_left_out(FILE *out, const struct results *results);
 
 /* Days, hours, minutes and seconds. */
 void view_elapsed(FILE *out, uint64_t ns);

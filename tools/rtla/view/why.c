@@ -83,7 +83,8 @@ static void print_details(FILE *out, const struct cause *cause)
 			INDENT, "", cause->ipis, cause->ticks);
 }
 
-static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_results *cpu)
+static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_results *cpu,
+		      bool workload)
 {
 	fprintf(out, "CPU %d lost ", cpu->cpu);
 	print_us(out, 0, ledger->noise_ns);
@@ -112,6 +113,11 @@ static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_r
 		print_details(out, cause);
 		view_advice(out, INDENT, cause, cpu->cpu);
 	}
+
+	/* Only a workload's run can end within a gap. */
+	if (workload && cpu->noise_ns > ledger->noise_ns + NS_PER_MS)
+		fprintf(out, "%*s%" PRIu64 " us more were in a gap that had not ended.\n", INDENT, "",
+			(cpu->noise_ns - ledger->noise_ns) / NS_PER_US);
 }
 
 void view_why(FILE *out, const struct analysis *analysis, const struct results *results)
@@ -126,7 +132,7 @@ void view_why(FILE *out, const struct analysis *analysis, const struct results *
 			continue;
 		if (shown++)
 			fputc('\n', out);
-		print_cpu(out, ledger ? ledger : &quiet, &results->cpus[i]);
+		print_cpu(out, ledger ? ledger : &quiet, &results->cpus[i], results->of_workload);
 	}
 }
 
@@ -198,6 +204,15 @@ static size_t add_row(struct row *rows, size_t count, const struct anatomy *anat
 	return count + 1;
 }
 
+static void print_rest(FILE *out, uint64_t ns, const char *what)
+{
+	if (!ns)
+		return;
+	fprintf(out, "%15s", "");
+	print_us(out, 13, ns);
+	fprintf(out, "  %s\n", what);
+}
+
 static void print_items(FILE *out, const struct anatomy *anatomy, int cpu, bool ipi)
 {
 	AUTO_FREE struct row *rows = xalloc(anatomy->nr_items, sizeof(*rows));
@@ -218,12 +233,10 @@ static void print_items(FILE *out, const struct anatomy *anatomy, int cpu, bool 
 	fprintf(out, "%14s %13s  %s\n", "At us", "Net us", "What ran");
 	for (size_t i = 0; i < count; i++)
 		print_row(out, anatomy, &rows[i]);
-	if (left) {
-		fprintf(out, "%15s", "");
-		print_us(out, 13, left);
-		fputs(chief ? "  unexplained\n" : "  hardware: nothing that the kernel can see\n",
-		      out);
-	}
+	print_rest(out, min_u64(anatomy->steal_ns, anatomy->duration_ns), "steal");
+	left -= min_u64(anatomy->steal_ns, left);
+	print_rest(out, left, anatomy->smis ? "SMI" : chief ? "unexplained" :
+			      "hardware: nothing that the kernel can see");
 	if (chief)
 		view_advice(out, 2, chief->root ? chief->root : chief->cause, cpu);
 }

@@ -4,6 +4,8 @@
 
 #include "view/words.h"
 
+#define SIBLING	", the program's own sibling thread"
+
 char *cause_text(const struct cause *cause, bool numbered)
 {
 	static const struct {
@@ -21,14 +23,16 @@ char *cause_text(const struct cause *cause, bool numbered)
 		[CAUSE_THREAD] = { "thread ", "thread" },
 		[CAUSE_WORK] = { "work ", "work" },
 		[CAUSE_HARDWARE] = { .unnamed = "hardware" },
+		[CAUSE_STEAL] = { .unnamed = "steal" },
+		[CAUSE_SMI] = { .unnamed = "SMI" },
 		[CAUSE_UNEXPLAINED] = { .unnamed = "unexplained" },
 		[CAUSE_OTHERS] = { .unnamed = "other causes, too many to list" },
 	};
 	const char *lead = *cause->name ? words[cause->kind].named : NULL;
 
 	if (numbered && (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD))
-		return xformat("%s%s:%" PRId64, lead ? lead : words[cause->kind].unnamed, cause->name,
-			       cause->number);
+		return xformat("%s%s:%" PRId64 "%s", lead ? lead : words[cause->kind].unnamed,
+			       cause->name, cause->number, cause->sibling ? SIBLING : "");
 	return lead ? xformat("%s%s", lead, cause->name) : xformat("%s", words[cause->kind].unnamed);
 }
 
@@ -39,8 +43,8 @@ char *origin_text(enum cause_kind kind, const struct task *task, bool several)
 
 	if (!task->pid || !strncmp(task->comm, "osnoise/", strlen("osnoise/")))
 		return xformat("%s by an interrupt or the scheduler on CPU %d", verb, task->cpu);
-	return xformat("%s by %s, PID %d%s, on CPU %d", verb, task->comm, task->pid,
-		       several ? " and others" : "", task->cpu);
+	return xformat("%s by %s, PID %d%s, on CPU %d%s", verb, task->comm, task->pid,
+		       several ? " and others" : "", task->cpu, task->sibling ? SIBLING : "");
 }
 
 char *remedy_text(const struct cause *cause, int cpu)
@@ -94,6 +98,29 @@ char *check_text(const struct report *report, const struct check *check)
 			       check->doubt);
 	return xformat("CPU %d broke the limit %s with %s; main cause: %s", check->cpu,
 		       check->limit->text, value, blame);
+}
+
+char *task_text(const struct task_results *task, const struct cpu_results *cpu, bool syscalls)
+{
+	const struct task_counts *counts = &cpu->task;
+	AUTO_FREE char *calls = xformat("%" PRIu64 " system calls, ", counts->syscalls);
+
+	return xformat("%s:%d: %" PRIu64 " voluntary and %" PRIu64 " involuntary switches, %s%" PRIu64
+		       " page faults%s", task->comm, task->pid, counts->voluntary_switches,
+		       counts->involuntary_switches, syscalls ? calls : "", counts->page_faults,
+		       cpu->task_migrated ? "; it left the CPU" : cpu->task_exited ? "; it exited" : "");
+}
+
+char *program_text(const struct program *program)
+{
+	if (!program->started)
+		return NULL;
+	if (program->terminated)
+		return xformat("program was still running, and was ended");
+	if (program->signal)
+		return xformat("program was killed by signal %d (%s)", program->signal,
+			       strsignal(program->signal));
+	return xformat("program exited with status %d", program->status);
 }
 
 static struct brief brief_number(double value, const char *unit, const char *rate)

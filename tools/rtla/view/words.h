@@ -22,6 +22,12 @@ char *value_text(const struct limit *limit, uint64_t value);
 /* Why @check did not pass, with the CPU, the limit, the value and the main cause. */
 char *check_text(const struct report *report, const struct check *check);
 
+/* What a workload did. */
+char *task_text(const struct task_results *task, const struct cpu_results *cpu, bool syscalls);
+
+/* Such as "program exited with status 0". NULL if none was started. */
+char *program_text(const struct program *program);
+
 /* Three digits and a unit, such as "1.25 ms". */
 struct brief {
 	char text[32];

@@ -131,6 +131,10 @@ static const struct advice table[] = {
 
 	{ BIT(CAUSE_HARDWARE), "*", "Nothing that the kernel can see ran, so it was firmware or a hypervisor.",
 	  "rtla hwnoise -c {cpu}" },
+	{ BIT(CAUSE_STEAL), "*", "The hypervisor ran something else on the host's CPU.",
+	  "on the host: rtla osnoise why --pid PID_OF_QEMU" },
+	{ BIT(CAUSE_SMI), "*", "The firmware took the CPU with a system management interrupt.",
+	  "turn off legacy USB, power monitoring and memory error reporting in the firmware's set-up" },
 	{ BIT(CAUSE_UNEXPLAINED), "*", "This is the way into and out of the above, and whatever shared their gaps." },
 };
 

@@ -253,7 +253,15 @@ void analysis_take(void *context, const struct traced *traced)
 
 	switch (traced->kind) {
 	case TRACED_WINDOW:
-		settle(analysis, cpu, NULL);
+		/* A workload's window, which is closed from afar, may end within a gap. */
+		if (traced->target == traced->task.cpu)
+			settle(analysis, cpu, NULL);
+		break;
+	case TRACED_STEAL:
+		cpu->ledger.steal_ns = traced->duration_ns;
+		break;
+	case TRACED_SMI:
+		cpu->ledger.smis = (uint64_t)traced->number;
 		break;
 	case TRACED_GAP:
 		settle(analysis, cpu, traced);

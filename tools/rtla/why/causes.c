@@ -9,7 +9,7 @@ const char *cause_kind_name(enum cause_kind kind)
 {
 	static const char * const names[CAUSE_KINDS] = {
 		"call", "reschedule", "self-ipi", "unknown-ipi", "irq", "timer", "tick", "softirq",
-		"nmi", "thread", "work", "hardware", "unexplained", "others",
+		"nmi", "thread", "work", "hardware", "steal", "smi", "unexplained", "others",
 	};
 
 	return names[kind];
@@ -60,7 +60,7 @@ struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char
 		}
 	}
 
-	/* The last three kinds are one cause each, and always get their place. */
+	/* The last kinds are one cause each, and always get their place. */
 	if (causes->count >= MAX_CAUSES && kind < CAUSE_HARDWARE) {
 		kind = CAUSE_OTHERS;
 		name = "";
@@ -128,6 +128,7 @@ struct cause cause_bare(const struct cause *cause)
 
 void cause_add(struct cause *cause, const struct cause *more)
 {
+	cause->sibling |= more->sibling;
 	cause->count += more->count;
 	cause->total_ns += more->total_ns;
 	cause->worst_ns = max_u64(cause->worst_ns, more->worst_ns);
@@ -149,6 +150,7 @@ void cause_blame(struct cause *cause, const struct origin *origin, uint64_t coun
 		const struct origin *known = &culprit->origin;
 
 		if (known->task.cpu == origin->task.cpu && known->stack == origin->stack &&
+		    known->task.sibling == origin->task.sibling &&
 		    !strcmp(known->task.comm, origin->task.comm)) {
 			culprit->several |= known->task.pid != origin->task.pid;
 			culprit->count += count;

@@ -22,6 +22,8 @@ enum cause_kind {
 	CAUSE_THREAD,
 	CAUSE_WORK,
 	CAUSE_HARDWARE,
+	CAUSE_STEAL,
+	CAUSE_SMI,
 	CAUSE_UNEXPLAINED,
 	CAUSE_OTHERS,		/* beyond MAX_CAUSES */
 	CAUSE_KINDS
@@ -44,6 +46,7 @@ struct cause {
 	enum cause_kind kind;
 	char name[NAME_SIZE];
 	int64_t number;		/* an IRQ's, or a thread's latest PID */
+	bool sibling;		/* a thread of the workload's own */
 	uint64_t count;
 	uint64_t total_ns;
 	uint64_t worst_ns;

@@ -72,27 +72,49 @@ static void keep(struct anatomy *anatomy, const struct traced *gap, const struct
 		memcpy(anatomy->items, items, count * sizeof(*items));
 }
 
-static void charge_rest(struct ledger *ledger, const struct traced *gap, uint64_t ns)
+static struct cause *charge_kind(struct ledger *ledger, enum cause_kind kind, uint64_t count,
+				 uint64_t ns)
 {
-	struct item rest = {
-		.cause = causes_get(&ledger->causes,
-				    gap->number ? CAUSE_UNEXPLAINED : CAUSE_HARDWARE, "", 0),
+	struct item item = {
+		.cause = causes_get(&ledger->causes, kind, "", 0),
 		.origin.task.pid = -1,
-		.count = 1,
+		.count = count,
 		.worst_ns = ns,
 	};
 
+	charge(&item, ns);
+	return item.cause;
+}
+
+/* Steal is certain, so it comes first. Returns what is left of the gap. */
+static uint64_t charge_steal(struct ledger *ledger, const struct traced *gap)
+{
+	uint64_t ns = min_u64(ledger->steal_ns, gap->duration_ns);
+
+	if (ns)
+		charge_kind(ledger, CAUSE_STEAL, 1, ns)->accounts_for[COUNT_STEAL]++;
+	return gap->duration_ns - ns;
+}
+
+static void charge_rest(struct ledger *ledger, const struct traced *gap, uint64_t ns)
+{
+	enum cause_kind kind = gap->number ? CAUSE_UNEXPLAINED : CAUSE_HARDWARE;
+	struct cause *cause;
+
 	ledger->noise_ns += gap->duration_ns;
 	ledger->gaps++;
-	rest.cause->accounts_for[COUNT_HW] += !gap->number;
-	if (ns)
-		charge(&rest, ns);
+	if (ledger->smis)
+		cause = charge_kind(ledger, CAUSE_SMI, ledger->smis, ns);
+	else
+		cause = charge_kind(ledger, kind, !!ns, ns);
+	cause->accounts_for[COUNT_SMI] += ledger->smis;
+	cause->accounts_for[COUNT_HW] += !gap->number;
 }
 
 void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause *tick,
 		   bool remember)
 {
-	uint64_t left = gap ? gap->duration_ns : 0;
+	uint64_t left = gap ? charge_steal(ledger, gap) : 0;
 	bool has_ipi = false;
 	size_t inside = 0;
 
@@ -115,14 +137,19 @@ void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause
 
 	if (gap)
 		charge_rest(ledger, gap, left);
-	if (gap && remember)
+	if (gap && remember) {
 		keep(&ledger->last_gap, gap, ledger->pending, inside);
+		ledger->last_gap.steal_ns = ledger->steal_ns;
+		ledger->last_gap.smis = ledger->smis;
+	}
 	if (has_ipi && remember)
 		keep(&ledger->last_ipi, gap, ledger->pending, inside);
 
 	free(ledger->pending);
 	ledger->pending = NULL;
 	ledger->nr_pending = 0;
+	ledger->steal_ns = 0;
+	ledger->smis = 0;
 }
 
 void ledger_free(struct ledger *ledger)

@@ -48,6 +48,8 @@ struct anatomy {
 	bool known;
 	uint64_t start_ns;
 	uint64_t duration_ns;	/* 0: it was below the threshold */
+	uint64_t steal_ns;
+	uint64_t smis;
 	struct item *items;
 	size_t nr_items;
 };
@@ -57,6 +59,8 @@ struct ledger {
 	uint64_t noise_ns;	/* the sum of the gaps, and of the causes' times */
 	uint64_t gaps;
 	uint64_t ipis;		/* arrivals */
+	uint64_t steal_ns;	/* of the next gap */
+	uint64_t smis;		/* likewise */
 	struct item *pending;
 	size_t nr_pending;
 	struct anatomy last_gap;

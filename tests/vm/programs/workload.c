@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: workload spin | calls N | sleeps N | faults N | unmaps N | crowds N
+ * A program whose behaviour is known, to be measured. The last two spin while a second thread,
+ * on SIGUSR1, does its part and then makes the file "done".
+ */
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PAGE	4096
+
+static long count;
+
+static void touch(const char *name)
+{
+	close(creat(name, 0644));
+}
+
+static void pin(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		abort();
+}
+
+static void spin(void)
+{
+	touch("spinning");
+	for (;;)
+		;
+}
+
+static void calls(void)
+{
+	for (long i = 0; i < count; i++)
+		syscall(SYS_getppid);
+}
+
+static long switches(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
+/* If the host holds us up, the time may be over before we sleep. */
+static void sleeps(void)
+{
+	for (long end = switches() + count; switches() < end;)
+		usleep(10000);
+}
+
+static char *map(long pages)
+{
+	return mmap(NULL, (size_t)pages * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+		    -1, 0);
+}
+
+static void faults(void)
+{
+	char *memory = map(count + 1);
+
+	madvise(memory, (size_t)count * PAGE, MADV_NOHUGEPAGE);
+	for (long i = 0; i < count; i++)
+		memory[i * PAGE] = 1;
+}
+
+static void unmap_once(void)
+{
+	char *page = map(1);
+
+	*page = 1;
+	munmap(page, PAGE);
+}
+
+static void crowd_once(void)
+{
+	pin(1);
+	pin(0);
+}
+
+static void *sibling(void *once)
+{
+	sigset_t set;
+	int number;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	pin(0);
+	touch("waiting");
+	while (!sigwait(&set, &number)) {
+		for (long i = 0; i < count; i++)
+			((void (*)(void))once)();
+		touch("done");
+	}
+	return NULL;
+}
+
+static void spin_beside(void (*once)(void))
+{
+	pthread_t thread;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	pthread_create(&thread, NULL, sibling, once);
+	while (access("waiting", F_OK))
+		usleep(1000);
+	spin();
+}
+
+static void unmaps(void)
+{
+	spin_beside(unmap_once);
+}
+
+static void crowds(void)
+{
+	spin_beside(crowd_once);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} modes[] = {
+		{ "spin", spin }, { "calls", calls }, { "sleeps", sleeps }, { "faults", faults },
+		{ "unmaps", unmaps }, { "crowds", crowds },
+	};
+
+	count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+	for (size_t i = 0; argc > 1 && i < sizeof(modes) / sizeof(*modes); i++) {
+		if (!strcmp(argv[1], modes[i].name)) {
+			modes[i].run();
+			return 0;
+		}
+	}
+	return 2;
+}

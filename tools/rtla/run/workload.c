@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "-- PROGRAM" and --pid. */
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "run/workload.h"
+#include "util/file.h"
+#include "util/process.h"
+
+#define GRACE_MS	2000
+
+static void add_task(struct placement *placement, int cpu, const struct process *thread)
+{
+	struct watched_task *task = APPEND(placement->tasks, placement->nr_tasks);
+
+	*task = (struct watched_task) { .cpu = cpu, .pid = thread->pid };
+	memcpy(task->comm, thread->name, sizeof(task->comm));
+	printable(task->comm);
+}
+
+/* A traced child stops after its exec, so that nothing of ours is counted as the program's. */
+static void become_program(char * const *argv, pid_t parent)
+{
+	sigset_t none;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		return;
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL))
+		raise(SIGSTOP);
+	execvp(argv[0], argv);
+	fail_errno("cannot run %s", argv[0]);
+}
+
+static int start_program(struct workload *workload, char * const *argv, struct placement *placement)
+{
+	int cpu = cpuset_next(&placement->cpus, -1), status;
+	pid_t parent = getpid(), pid;
+	struct process process;
+
+	if (cpuset_count(&placement->cpus) != 1)
+		return fail("a program is pinned to one CPU, so name one with -c; for more, start it yourself and use --pid");
+
+	fflush(stdout);
+	pid = fork();
+	if (pid < 0)
+		return fail_errno("cannot start %s", argv[0]);
+	if (!pid) {
+		become_program(argv, parent);
+		_exit(127);
+	}
+	if (waitpid(pid, &status, WUNTRACED) != pid || !WIFSTOPPED(status))
+		return -1;
+
+	*workload = (struct workload) {
+		.pid = pid, .ours = true, .held = true, .traced = WSTOPSIG(status) != SIGSTOP,
+	};
+	if (placement_apply(placement, cpu, pid))
+		return -1;
+	if (cpuset_set_affinity(&placement->cpus, pid) || !process_read(pid, &process))
+		return fail_errno("cannot pin %s to CPU %d", argv[0], cpu);
+	add_task(placement, cpu, &process);
+	return 0;
+}
+
+static bool holds_vcpus(pid_t pid)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/fd", pid);
+	DIR *fds = opendir(path);
+	const struct dirent *entry;
+	bool found = false;
+
+	while (fds && !found && (entry = readdir(fds))) {
+		char target[64] = "";
+
+		found = readlinkat(dirfd(fds), entry->d_name, target, sizeof(target) - 1) > 0 &&
+			strstr(target, "anon_inode:kvm-vcpu") == target;
+	}
+	if (fds)
+		closedir(fds);
+	return found;
+}
+
+/* QEMU names them only when asked to. */
+static bool is_vcpu(const struct process *thread)
+{
+	return thread->guest_ticks ||
+	       (!strncmp(thread->name, "CPU ", 4) && strstr(thread->name, "/KVM"));
+}
+
+static int pinned_cpu(pid_t pid)
+{
+	struct cpuset cpus = { 0 };
+	int cpu = !cpuset_get_affinity(&cpus, pid) && cpuset_count(&cpus) == 1 ?
+		  cpuset_next(&cpus, -1) : -1;
+
+	cpuset_free(&cpus);
+	return cpu;
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+	const struct process *x = a, *y = b;
+	int order = compare_u64(y->ticks, x->ticks);
+
+	return order ? order : x->pid - y->pid;
+}
+
+/* The ID of a thread other than the first stands for that thread alone. */
+static size_t list_threads(pid_t pid, pid_t leader, struct process **threads)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/task", leader);
+	DIR *tasks = opendir(path);
+	const struct dirent *entry;
+	size_t count = 0;
+
+	while (tasks && (entry = readdir(tasks))) {
+		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+		struct process thread;
+
+		if (tid && (pid == leader || pid == tid) && thread_read(leader, tid, &thread) &&
+		    thread.state != 'Z')
+			*APPEND(*threads, count) = thread;
+	}
+	if (tasks)
+		closedir(tasks);
+	if (count)
+		qsort(*threads, count, sizeof(**threads), busiest_first);
+	return count;
+}
+
+static int require_tasks(const struct options *options, const struct placement *placement,
+			 const struct cpuset *taken, const char *what)
+{
+	if (!placement->nr_tasks)
+		return fail("PID %" PRId64 " has no %s that is pinned to one %sCPU; see taskset -p",
+			    options->pid, what, options->cpus ? "chosen " : "");
+
+	cpuset_for_each(cpu, &placement->cpus) {
+		if (options->cpus && !strcasestr(options->cpus, "all") && !cpuset_has(taken, cpu))
+			return fail("PID %" PRId64 " has no %s that is pinned to CPU %d alone",
+				    options->pid, what, cpu);
+	}
+	return 0;
+}
+
+static int find_threads(struct workload *workload, const struct options *options,
+			struct placement *placement)
+{
+	pid_t pid = (pid_t)options->pid, leader = process_leader(pid);
+	AUTO_FREE struct process *threads = NULL;
+	size_t count = list_threads(pid, leader, &threads);
+	struct cpuset taken = { 0 };
+	bool only_vcpus = false;
+	int err;
+
+	if (!count)
+		return fail("there is no process with PID %d", pid);
+	*workload = (struct workload) { .pid = leader, .is_vm = holds_vcpus(leader) };
+	for (size_t i = 0; i < count; i++)
+		only_vcpus |= workload->is_vm && is_vcpu(&threads[i]);
+
+	for (const struct process *thread = threads; thread < threads + count; thread++) {
+		int cpu = pinned_cpu(thread->pid);
+
+		if (!cpuset_has(&placement->cpus, cpu) || (only_vcpus && !is_vcpu(thread)))
+			continue;
+		if (cpuset_has(&taken, cpu)) {
+			warning("thread %d shares CPU %d with a busier one, and counts as its noise",
+				thread->pid, cpu);
+			continue;
+		}
+		cpuset_add(&taken, cpu);
+		add_task(placement, cpu, thread);
+	}
+
+	err = require_tasks(options, placement, &taken, only_vcpus ? "vCPU" : "thread");
+	cpuset_free(&placement->cpus);
+	placement->cpus = taken;
+	return err;
+}
+
+int workload_open(struct workload *workload, const struct options *options,
+		  struct placement *placement)
+{
+	*workload = (struct workload) { 0 };
+	if (options->program)
+		return start_program(workload, options->program, placement);
+	return options->pid ? find_threads(workload, options, placement) : 0;
+}
+
+void workload_release(struct workload *workload)
+{
+	if (workload->held && workload->traced)
+		ptrace(PTRACE_DETACH, workload->pid, NULL, NULL);
+	else if (workload->held)
+		kill(workload->pid, SIGCONT);
+	workload->held = false;
+}
+
+static bool await_end(pid_t pid, int *status, int ms)
+{
+	while (waitpid(pid, status, WNOHANG) != pid) {
+		if (!ms--)
+			return false;
+		usleep(1000);
+	}
+	return true;
+}
+
+/* One that is starved could not even die on its own CPU. */
+static void terminate(const struct workload *workload, int *status)
+{
+	struct cpuset ours = { 0 };
+
+	cpuset_get_affinity(&ours, 0);
+	cpuset_set_affinity(&ours, workload->pid);
+	cpuset_free(&ours);
+
+	kill(workload->pid, workload->held ? SIGKILL : SIGTERM);
+	if (await_end(workload->pid, status, GRACE_MS))
+		return;
+	kill(workload->pid, SIGKILL);
+	waitpid(workload->pid, status, 0);
+}
+
+void workload_end(struct workload *workload, bool finished, struct program *program)
+{
+	int status = 0;
+
+	if (!workload->ours)
+		return;
+	workload->ours = false;
+
+	*program = (struct program) { .started = true };
+	program->terminated = workload->held ||
+			      !await_end(workload->pid, &status, finished ? GRACE_MS : 0);
+	if (program->terminated)
+		terminate(workload, &status);
+	program->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+	program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
