@@ -19,7 +19,7 @@ RTLA_LIBS   = $(shell pkg-config --libs $(LIBRARIES)) -lcpupower -lm
 PLUGIN_SRC := tools/rtla/plugin/plugin_osnoise.c
 RTLA_SRC   := $(filter-out $(PLUGIN_SRC),$(wildcard tools/rtla/*.c tools/rtla/*/*.c))
 RTLA_OBJ   := $(RTLA_SRC:%.c=build/obj/%.o)
-LINKS      := build/osnoise build/hwnoise
+LINKS      := build/osnoise build/hwnoise build/timerlat
 MAN        := $(patsubst Documentation/man/%.rst,build/man/%.1,$(wildcard Documentation/man/rtla*.rst))
 
 all: build/rtla $(LINKS) build/plugin_osnoise.so
@@ -68,6 +68,7 @@ install: all man
 		ln -sf rtla '$(BIN_DIR)'/$$link && ln -sf rtla '$(COMPLETION_DIR)'/$$link || exit; \
 	done
 	ln -sf rtla-osnoise-top.1 '$(MAN_DIR)/osnoise.1'
+	ln -sf rtla-timerlat.1 '$(MAN_DIR)/timerlat.1'
 	ln -sf rtla-hwnoise.1 '$(MAN_DIR)/hwnoise.1'
 
 install-dkms:

@@ -45,6 +45,7 @@ struct osnoise_hist_summary {
 	__u64 min_ns;
 	__u64 max_ns;
 	__u64 sum_ns;
+	__u64 last_ns;
 };
 
 struct osnoise_hist {
@@ -108,6 +109,7 @@ static inline void osnoise_hist_add(struct osnoise_hist *hist, __u64 ns)
 	if (ns > summary->max_ns)
 		summary->max_ns = ns;
 	summary->sum_ns += ns;
+	summary->last_ns = ns;
 	hist->log[osnoise_log_bucket(ns)]++;
 
 	if (bucket >= hist->entries) {

@@ -22,7 +22,7 @@ test_completion() {
 		_rtla
 		echo "${COMPREPLY[*]}"
 	}
-	same "$(offers rtla '')" "osnoise hwnoise isolation info report"
+	same "$(offers rtla '')" "osnoise hwnoise timerlat isolation info report"
 	same "$(offers rtla osnoise h)" hist
 	same "$(offers osnoise hist -c 1 --ent)" --entries
 	same "$(offers rtla osnoise --stop-)" "--stop-total --stop-ipi"

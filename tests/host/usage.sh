@@ -55,6 +55,12 @@ test_bad_words() {
 test_conflicts() {
 	refuses 1 "runtime (2000 us) is longer than the period (1000 us)" osnoise top -p 1ms -r 2ms
 	refuses 129 "has no meaning with --input" osnoise why -i x -d 1
+	refuses 1 "--kernel-threads and --user-threads are mutually exclusive!" timerlat top -k -u
+	refuses 1 "--no-aa and --aa-only are mutually exclusive!" timerlat top --no-aa --aa-only 1
+	refuses 1 "--no-irq and --no-thread" timerlat hist --no-irq --no-thread
+	refuses 1 "BPF actions are not supported" timerlat top --bpf-action x.o
+	refuses 129 "'x' is not a valid stack format" timerlat top --stack-format x
+	refuses 129 "--period value 99 is out of range [100, 1000000]" timerlat hist -p 99
 	refuses 1 "--no-index needs --with-zeros" osnoise hist --no-index
 }
 
@@ -77,8 +83,10 @@ test_lists_for_completion() {
 }
 
 test_the_man_pages_have_every_option() {
-	for tool in "osnoise top" "osnoise hist" "osnoise why" hwnoise isolation report; do
+	for tool in "osnoise top" "osnoise hist" "osnoise why" hwnoise isolation report \
+		    "timerlat top" "timerlat hist"; do
 		page=$TOP/Documentation/man/rtla-${tool/ /-}.rst
+		[[ -e $page ]] || page=${page%-*}.rst
 		sed -n 's/^\.\. include:: //p' "$page" | (cd "${page%/*}" && xargs cat "$page") >text
 		# shellcheck disable=SC2086 # two words
 		exits 130 "$TOP/build/rtla" $tool --list-opts

@@ -74,7 +74,7 @@ TEST(windows_across_the_edges_are_rebuilt_from_events)
 	assert_int_equal(f.cpu->totals.noise_ns, MS(1 + 2 + 4));
 	assert_int_equal(f.cpu->totals.count[COUNT_IRQ], 1 + 50 + 1);
 	assert_int_equal(f.cpu->totals.count[COUNT_IPI], 3);
-	assert_int_equal(f.cpu->hist.summary.count, 3);
+	assert_int_equal(f.cpu->hists->summary.count, 3);
 	records_free(&f.records);
 }
 

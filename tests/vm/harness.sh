@@ -28,6 +28,7 @@ applies() {
 	case $1 in
 	test_builtin_*) ! is_module ;;
 	test_fifo_*) ! is_rt ;;
+	test_ours_*) [[ ! -d $T/osnoise || -e $T/osnoise/owner ]] ;;
 	test_namespace_*) [[ -e /proc/self/ns/pid ]] ;;
 	esac
 }
@@ -176,7 +177,7 @@ started_or_gone() { [[ -e started ]] || ! kill -0 "$RTLA" 2>/dev/null; }
 
 # Everything that a run could leave behind.
 state() {
-	(cd "$O" && grep . cpus options ./*_us ./*_ns stop_tracing_ipi hist_entries hist_ipi_only)
+	(cd "$O" && grep . cpus options ./*_us ./*_ns print_stack stop_tracing_ipi hist_entries hist_ipi_only)
 	cat "$THRESH" $T/current_tracer $T/set_event
 	ls $T/instances
 	samplers
@@ -200,9 +201,12 @@ reset() {
 	echo DEFAULTS >"$O/options"
 	echo 1 >"$O/runtime_us"
 	for file in period_us runtime_us; do echo 1000000 >"$O/$file"; done
-	for file in "$O"/stop_* "$O"/{threshold_ns,hist_ipi_only,guest_only,workload_syscalls}; do
+	for file in "$O"/stop_* "$O"/{threshold_ns,hist_ipi_only,guest_only,workload_syscalls} \
+		    "$O"/{print_stack,timerlat_align_us}; do
 		echo 0 >"$file"
 	done
+	echo 1000 >"$O/timerlat_period_us"
+	! is_module || echo osnoise >"$O/current_tracer"
 	echo 1:0 >"$O/workload_pid" 2>/dev/null
 	echo 1000 >"$O/hist_bucket_ns"
 	echo 256 >"$O/hist_entries"

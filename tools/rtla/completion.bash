@@ -28,4 +28,4 @@ _rtla() {
 	mapfile -t COMPREPLY < <(compgen -W "${words-}" -- "$current")
 }
 
-complete -o default -F _rtla rtla osnoise hwnoise
+complete -o default -F _rtla rtla osnoise hwnoise timerlat

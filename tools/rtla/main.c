@@ -22,9 +22,16 @@ static const struct command osnoise_modes[] = {
 	{ 0 }
 };
 
+static const struct command timerlat_modes[] = {
+	{ "top", "a table of each CPU's timer latency (the default)", .tool = TOOL_TIMERLAT_TOP },
+	{ "hist", "a histogram of each CPU's timer latency", .tool = TOOL_TIMERLAT_HIST },
+	{ 0 }
+};
+
 static const struct command commands[] = {
 	{ "osnoise", "measure the time that CPUs lose, and to what", .children = osnoise_modes },
 	{ "hwnoise", "measure the time lost with interrupts off", .tool = TOOL_HWNOISE },
+	{ "timerlat", "measure how late a task wakes on a timer", .children = timerlat_modes },
 	{ "isolation", "audit how CPUs are isolated", .tool = TOOL_ISOLATION },
 	{ "info", "tell which ways to measure this machine offers", .tool = TOOL_INFO },
 	{ "report", "show, judge and compare saved results", .tool = TOOL_REPORT },

@@ -15,6 +15,7 @@
 #if !defined(_TRACE_OSNOISE_IPI_H) || defined(TRACE_HEADER_MULTI_READ)
 #define _TRACE_OSNOISE_IPI_H
 
+#include <linux/trace_clock.h>
 #include <linux/tracepoint.h>
 
 /* Macros and not enums, so that the format files hold plain numbers. */
@@ -322,6 +323,33 @@ TRACE_EVENT(osnoise_workload,
 		  __entry->involuntary_switches, __entry->syscalls, __entry->page_faults)
 );
 
+#if OSNOISE_HAS_TIMERLAT
+/* @expiry is by the clock of the other events' @start. */
+TRACE_EVENT(timerlat_sample,
+
+	TP_PROTO(u64 timer_latency, unsigned int seqnum, int context),
+
+	TP_ARGS(timer_latency, seqnum, context),
+
+	TP_STRUCT__entry(
+		__field(u64, timer_latency)
+		__field(unsigned int, seqnum)
+		__field(int, context)
+		__field(u64, expiry)
+	),
+
+	TP_fast_assign(
+		__entry->timer_latency = timer_latency;
+		__entry->seqnum = seqnum;
+		__entry->context = context;
+		__entry->expiry = trace_clock_local() - timer_latency;
+	),
+
+	TP_printk("timer_latency=%llu seqnum=%u context=%d expiry=%llu", __entry->timer_latency,
+		  __entry->seqnum, __entry->context, __entry->expiry)
+);
+#endif
+
 /* A limit was hit. The value and the limit are in nanoseconds, or in IPIs. */
 TRACE_EVENT(osnoise_stop,
 
@@ -352,6 +380,24 @@ TRACE_EVENT(osnoise_stop,
 );
 
 #ifdef MODULE
+/* What the built-in tracer writes as one stack entry, the innermost frame first. */
+TRACE_EVENT(timerlat_frame,
+
+	TP_PROTO(unsigned long address),
+
+	TP_ARGS(address),
+
+	TP_STRUCT__entry(
+		__field(unsigned long, address)
+	),
+
+	TP_fast_assign(
+		__entry->address = address;
+	),
+
+	TP_printk("%pS", (void *)__entry->address)
+);
+
 /* What the built-in tracer writes to the trace as text. */
 TRACE_EVENT(osnoise_message,
 

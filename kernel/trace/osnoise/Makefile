@@ -8,3 +8,4 @@ obj-$(CONFIG_OSNOISE_IPI) += osnoise_ipi.o
 osnoise_ipi-y := files.o ipi.o lifecycle.o owner.o probes.o sampler.o
 osnoise_ipi-y += settings.o stop.o threads.o totals.o tracer.o
 osnoise_ipi-y += unseen.o watch.o workload.o
+osnoise_ipi-$(CONFIG_TIMERLAT_TRACER) += timerlat.o timerlat_fd.o

@@ -8,6 +8,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/string.h>
+#include <linux/time64.h>
 
 #include "osnoise.h"
 
@@ -142,6 +143,11 @@ const struct osnoise_file osnoise_files[] = {
 	NUMBER(hist_ipi_only,		shape_store,	0, 1),
 	NUMBER(guest_only,		number_store,	0, 1),
 	NUMBER(workload_syscalls,	syscalls_store,	0, IS_ENABLED(CONFIG_HAVE_SYSCALL_TRACEPOINTS)),
+#if OSNOISE_HAS_TIMERLAT
+	NUMBER(timerlat_period_us,	number_store,	100, USEC_PER_SEC),
+	NUMBER(timerlat_align_us,	number_store,	0, U64_MAX),
+	NUMBER(print_stack,		number_store,	0, U64_MAX),
+#endif
 	{ .name = "workload_pid", .show_cpu = osnoise_workload_show, .store = osnoise_workload_store },
 	{ .name = "cpus", .show = cpus_show, .store = cpus_store },
 	{ .name = "options", .show = osnoise_options_show, .store = options_store },

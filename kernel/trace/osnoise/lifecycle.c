@@ -26,17 +26,33 @@ static void watch_this_cpu(void *c)
 	osnoise_probes_open(c);
 }
 
+/* The probes watch all the time. Only timerlat has windows then, those of a user's task. */
+static int cpu_begin_threadless(struct osnoise_cpu *c)
+{
+	int err = 0;
+
+	if (osnoise_is_timerlat())
+		err = osnoise_totals_prepare(c->cpu) ?: osnoise_session.sampler->prepare(c);
+	return err ?: smp_call_function_single(c->cpu, watch_this_cpu, c, true);
+}
+
 static int cpu_begin(unsigned int cpu)
 {
 	struct osnoise_cpu *c = per_cpu_ptr(&osnoise_per_cpu, cpu);
-	struct task_struct *workload = osnoise_workload_of(cpu);
+	struct task_struct *workload = osnoise_is_timerlat() ? NULL : osnoise_workload_of(cpu);
 	int err;
 
-	/* With no thread there are no windows: the probes watch all the time. */
-	if (!osnoise_option(OSNOISE_OPT_WORKLOAD)) {
-		c->ipi_hist = false;
-		return smp_call_function_single(cpu, watch_this_cpu, c, true);
-	}
+	c->ipi_hist = false;
+	c->wants_stack = false;
+	c->muted = 0;
+	c->own = NULL;
+	c->saw = 0;
+	c->held = osnoise_session.owned;
+	c->quit = false;
+	c->evicted = false;
+	c->began = false;
+	if (!osnoise_option(OSNOISE_OPT_WORKLOAD))
+		return cpu_begin_threadless(c);
 
 	err = osnoise_totals_prepare(cpu);
 	if (!err && workload)
@@ -54,8 +70,12 @@ static void cpus_end(const struct cpumask *cpus)
 
 	osnoise_threads_destroy(cpus);
 	for_each_cpu(cpu, cpus) {
-		osnoise_watch_detach(per_cpu_ptr(&osnoise_per_cpu, cpu));
-		WRITE_ONCE(per_cpu(osnoise_per_cpu, cpu).sampling, false);
+		struct osnoise_cpu *c = per_cpu_ptr(&osnoise_per_cpu, cpu);
+
+		if (osnoise_session.sampler->dismiss)
+			osnoise_session.sampler->dismiss(c);
+		osnoise_watch_detach(c);
+		WRITE_ONCE(c->sampling, false);
 	}
 }
 
@@ -75,6 +95,9 @@ static int session_take_cpus(void)
 
 	WRITE_ONCE(osnoise_session.options, osnoise_settings.options);
 	cpumask_and(&osnoise_session.cpus, &osnoise_cpus, cpu_possible_mask);
+
+	if (osnoise_session.sampler->begin)
+		osnoise_session.sampler->begin();
 
 	/* Making one thread must not be noise to another. */
 	osnoise_threads_pause();
@@ -104,10 +127,10 @@ int osnoise_start(const struct osnoise_sampler *sampler)
 		return err;
 
 	cpus_read_lock();
-	osnoise_session.sampler = sampler;
+	WRITE_ONCE(osnoise_session.sampler, sampler);
 	err = session_take_cpus();
 	if (err)
-		osnoise_session.sampler = NULL;
+		WRITE_ONCE(osnoise_session.sampler, NULL);
 	cpus_read_unlock();
 
 	if (err)
@@ -124,7 +147,7 @@ void osnoise_end(void)
 
 	cpus_read_lock();
 	session_drop_cpus();
-	osnoise_session.sampler = NULL;
+	WRITE_ONCE(osnoise_session.sampler, NULL);
 	cpus_read_unlock();
 
 	osnoise_probes_detach();
@@ -149,18 +172,24 @@ static bool is_measured(unsigned int cpu)
 	return cpu_online(cpu) && cpumask_test_cpu(cpu, &osnoise_session.cpus);
 }
 
+static bool takes_workloads(unsigned int cpu)
+{
+	return is_measured(cpu) && !osnoise_is_timerlat();
+}
+
 /* These two enclose a change to how one CPU is measured, under cpus_read_lock(). */
 void osnoise_cpu_suspend(unsigned int cpu)
 {
 	osnoise_threads_pause();
-	if (is_measured(cpu))
+	if (takes_workloads(cpu))
 		cpus_end(cpumask_of(cpu));
 }
 
 int osnoise_cpu_resume(unsigned int cpu)
 {
-	int err = is_measured(cpu) ? cpu_begin(cpu) : 0;
+	int err = takes_workloads(cpu) ? cpu_begin(cpu) : 0;
 
+	osnoise_threads_move_watchers();
 	osnoise_threads_resume();
 	osnoise_owner_notify();
 	return err;
@@ -178,7 +207,7 @@ int osnoise_clear(void)
 	osnoise_threads_pause();
 	osnoise_totals_clear();
 	for_each_online_cpu(cpu) {
-		if (per_cpu(osnoise_per_cpu, cpu).task)
+		if (per_cpu(osnoise_per_cpu, cpu).task || (is_measured(cpu) && osnoise_is_timerlat()))
 			err = osnoise_totals_prepare(cpu) ?: err;
 	}
 	osnoise_threads_resume();
@@ -205,6 +234,7 @@ static int osnoise_cpu_online(unsigned int cpu)
 /* The scheduler has pushed the sampler off the CPU by now, which closed its window. */
 static int osnoise_cpu_offline(unsigned int cpu)
 {
+	osnoise_threads_move_watchers();
 	if (!cpumask_test_cpu(cpu, &osnoise_session.cpus))
 		return 0;
 

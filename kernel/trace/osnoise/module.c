@@ -3,7 +3,7 @@
  * The front end for a loadable module, on exported interfaces only.
  *
  * A module cannot register a tracer or add to tracefs. So the files are under
- * /proc/osnoise, with two more in place of ftrace's own, and all that the
+ * /proc/osnoise, with three more in place of ftrace's own, and all that the
  * tracer would write to the trace is an event. (Not sysfs, whose files have no
  * open or release, nor debugfs, which lockdown blocks.)
  */
@@ -28,6 +28,17 @@ bool osnoise_front_recording(void)
 /* The core has emitted osnoise_sample, which has every field of the entry. */
 void osnoise_front_window(unsigned int cpu, const struct osnoise_window *window)
 {
+}
+
+/* Likewise timerlat_sample. */
+void osnoise_front_latency(unsigned int seqnum, int context, u64 ns, bool is_last)
+{
+}
+
+void osnoise_front_stack(const unsigned long *frames, unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++)
+		trace_timerlat_frame(frames[i]);
 }
 
 void osnoise_front_message(const char *text)
@@ -98,12 +109,17 @@ static void switch_off(void)
 	osnoise_front_stop_recording();
 }
 
+static const struct osnoise_sampler *chosen_sampler(void)
+{
+	return osnoise_settings.timerlat ? &osnoise_timerlat : &osnoise_loop;
+}
+
 static int switch_on(void)
 {
 	int err = 0;
 
 	if (!osnoise_session.sampler)
-		err = osnoise_clear() ?: osnoise_start(&osnoise_loop);
+		err = osnoise_clear() ?: osnoise_start(chosen_sampler());
 	if (err)
 		return err;
 
@@ -150,7 +166,25 @@ static int thresh_store(const struct osnoise_file *desc, const char *text)
 	return 0;
 }
 
+static void tracer_show(struct seq_file *m)
+{
+	seq_printf(m, "%s\n", chosen_sampler()->name);
+}
+
+static int tracer_store(const struct osnoise_file *desc, const char *text)
+{
+	struct osnoise_settings settings = osnoise_settings;
+
+	settings.timerlat = !strcasecmp(text, osnoise_timerlat.name);
+	if (!settings.timerlat && strcasecmp(text, osnoise_loop.name))
+		return -EINVAL;
+	if (osnoise_session.sampler && settings.timerlat != osnoise_settings.timerlat)
+		return -EBUSY;
+	return osnoise_settings_set(&settings);
+}
+
 static const struct osnoise_file ftrace_files[] = {
+	{ .name = "current_tracer", .show = tracer_show, .store = tracer_store },
 	{ .name = "tracing_on", .show = switch_show, .store = switch_store },
 	{ .name = "tracing_thresh", .show = thresh_show, .store = thresh_store },
 	{ }
@@ -203,6 +237,49 @@ static bool __init create_files(const struct osnoise_file *desc)
 	return true;
 }
 
+/* A holder keeps the module loaded too, as its timer's handler is in it. */
+static int timerlat_proc_open(struct inode *inode, struct file *file)
+{
+	int err;
+
+	if (!try_module_get(THIS_MODULE))
+		return -ENOENT;
+	err = osnoise_timerlat_open((unsigned long)pde_data(inode), file);
+	if (err)
+		module_put(THIS_MODULE);
+	return err;
+}
+
+static int timerlat_proc_release(struct inode *inode, struct file *file)
+{
+	osnoise_timerlat_release(inode, file);
+	module_put(THIS_MODULE);
+	return 0;
+}
+
+static const struct proc_ops timerlat_proc_ops = {
+	.proc_open	= timerlat_proc_open,
+	.proc_read	= osnoise_timerlat_read,
+	.proc_lseek	= noop_llseek,
+	.proc_release	= timerlat_proc_release,
+};
+
+static bool __init create_cpu_files(void)
+{
+	struct proc_dir_entry *per_cpu = proc_mkdir("per_cpu", dir), *cpu_dir;
+	unsigned int cpu;
+	char name[16];
+
+	for_each_possible_cpu(cpu) {
+		snprintf(name, sizeof(name), "cpu%u", cpu);
+		cpu_dir = per_cpu ? proc_mkdir(name, per_cpu) : NULL;
+		if (!cpu_dir || !proc_create_data("timerlat_fd", 0440, cpu_dir, &timerlat_proc_ops,
+						  (void *)(unsigned long)cpu))
+			return false;
+	}
+	return true;
+}
+
 static void unload(void)
 {
 	proc_remove(dir);
@@ -226,7 +303,8 @@ static int __init load(void)
 		return err;
 
 	dir = proc_mkdir("osnoise", NULL);
-	if (!dir || !create_files(osnoise_files) || !create_files(ftrace_files)) {
+	if (!dir || !create_files(osnoise_files) || !create_files(ftrace_files) ||
+	    !create_cpu_files()) {
 		unload();
 		return -ENOMEM;
 	}

@@ -47,6 +47,12 @@
 #define OSNOISE_SEES_SENDS	1
 #endif
 
+#if defined(MODULE) || defined(CONFIG_TIMERLAT_TRACER)
+#define OSNOISE_HAS_TIMERLAT	1
+#else
+#define OSNOISE_HAS_TIMERLAT	0
+#endif
+
 /* settings.c */
 
 enum osnoise_option {
@@ -71,7 +77,11 @@ struct osnoise_settings {
 	u64 hist_ipi_only;
 	u64 guest_only;
 	u64 workload_syscalls;
+	u64 timerlat_period_us;
+	u64 timerlat_align_us;
+	u64 print_stack;
 	unsigned long options;
+	bool timerlat;		/* the module's current_tracer */
 };
 
 /* Under osnoise_mutex. Without it, use osnoise_settings_get(). */
@@ -92,12 +102,14 @@ int osnoise_options_parse(const char *word, unsigned long *options);
 #define OSNOISE_SAW_SMIS	BIT(2)
 #define OSNOISE_SAW_TASK	BIT(3)
 #define OSNOISE_SAW_SYSCALLS	BIT(4)
+#define OSNOISE_SAW_TIMER	BIT(5)
 
 struct osnoise_task_counts {
 	u64 voluntary;		/* context switches */
 	u64 involuntary;
 	u64 syscalls;
 	u64 faults;
+	u64 wanted_ns;		/* running, or waiting to */
 };
 
 /**
@@ -162,6 +174,9 @@ struct osnoise_arrival {
  *	If @watching, it means that the task wants the CPU.
  * @watching: a task stands in for the loop
  * @ipi_hist: IPIs are timed for the histogram
+ * @wants_stack: timerlat wants to hear of context switches
+ * @muted: BIT(level) of the contexts that have no events just now
+ * @own: the task that measures, whose running is no noise; never dereferenced
  * @trip: the loop runs until a pass takes this long. Probes zero it, so the
  *	loop learns of them with no test of its own.
  * @account: what the probes saw
@@ -181,6 +196,9 @@ struct osnoise_cpu {
 	bool sampling;
 	bool watching;
 	bool ipi_hist;
+	bool wants_stack;
+	u8 muted;
+	struct task_struct *own;
 	u64 trip;
 	struct osnoise_account account;
 	struct osnoise_arrival arrival;
@@ -207,10 +225,20 @@ DECLARE_PER_CPU_ALIGNED(struct osnoise_cpu, osnoise_per_cpu);
  * @run: measures on @c until osnoise_interrupted(), or until a window ends
  *	that a pause follows. Returns that pause in ns, or -EXDEV if the thread
  *	is no longer on its CPU.
+ * @begin: the threads are about to be made
+ * @prepare: @c is about to be measured. Its thread, if it has one, has not run.
+ * @settle: waits for a user's task to finish its sample, until @starved jiffies
+ * @dismiss: @c is no longer measured
+ *
+ * Only timerlat has the last four.
  */
 struct osnoise_sampler {
 	const char *name;
 	s64 (*run)(struct osnoise_cpu *c, unsigned int epoch);
+	void (*begin)(void);
+	int (*prepare)(struct osnoise_cpu *c);
+	void (*settle)(struct osnoise_cpu *c, unsigned long starved);
+	void (*dismiss)(struct osnoise_cpu *c);
 };
 
 /**
@@ -246,6 +274,9 @@ int osnoise_cpu_resume(unsigned int cpu);
 
 /* threads.c */
 
+/* Waiters look this often. */
+#define OSNOISE_POLL_US	100
+
 extern atomic_t osnoise_epoch;
 
 /* Must the window that opened in @epoch close now? */
@@ -254,9 +285,12 @@ static inline bool osnoise_interrupted(unsigned int epoch)
 	return atomic_read(&osnoise_epoch) != epoch;
 }
 
+bool osnoise_may_sample(const struct osnoise_cpu *c);
+pid_t osnoise_sampler_pid(const struct osnoise_cpu *c);
 int osnoise_thread_create(struct osnoise_cpu *c);
 void osnoise_thread_sleep(struct osnoise_cpu *c, unsigned int epoch, u64 ns);
 void osnoise_threads_destroy(const struct cpumask *cpus);
+void osnoise_threads_move_watchers(void);
 void osnoise_threads_interrupt(void);
 void osnoise_threads_wake(void);
 void osnoise_threads_pause(void);
@@ -268,6 +302,24 @@ void osnoise_queue_elsewhere(struct work_struct *work);
 /* sampler.c */
 
 extern const struct osnoise_sampler osnoise_loop;
+
+/* timerlat.c and timerlat_fd.c */
+
+enum { TIMERLAT_IRQ, TIMERLAT_THREAD, TIMERLAT_USER, TIMERLAT_CONTEXTS };
+
+extern const struct osnoise_sampler osnoise_timerlat;
+
+static inline bool osnoise_is_timerlat(void)
+{
+	return OSNOISE_HAS_TIMERLAT && READ_ONCE(osnoise_session.sampler) == &osnoise_timerlat;
+}
+
+void osnoise_timerlat_switch(struct osnoise_cpu *c);
+void osnoise_timerlat_dismiss(struct osnoise_cpu *c);
+pid_t osnoise_timerlat_holder(unsigned int cpu);
+int osnoise_timerlat_open(unsigned int cpu, struct file *file);
+ssize_t osnoise_timerlat_read(struct file *file, char __user *ubuf, size_t len, loff_t *pos);
+int osnoise_timerlat_release(struct inode *inode, struct file *file);
 
 /* unseen.c */
 
@@ -306,7 +358,6 @@ int osnoise_watch_fate(unsigned int cpu);
 void osnoise_watch_forget(unsigned int cpu);
 
 /* For the probes */
-bool osnoise_watch_is_closed(void);
 void osnoise_watch_context(struct osnoise_cpu *c, enum osnoise_level level);
 void osnoise_watch_count_holder(struct osnoise_cpu *c);
 bool osnoise_watch_switch(struct osnoise_cpu *c, bool preempt, struct task_struct *prev,
@@ -351,6 +402,7 @@ int osnoise_probes_attach(void);
 int osnoise_probes_update(bool new_workload);
 void osnoise_probes_detach(void);
 void osnoise_probes_open(struct osnoise_cpu *c);
+void osnoise_probes_rebase(struct osnoise_cpu *c);
 void osnoise_probe_nmi(bool enter);
 
 /* ipi.c */
@@ -385,7 +437,7 @@ void osnoise_totals_clear(void);
 void osnoise_totals_add(unsigned int cpu, const struct osnoise_window *window);
 void osnoise_totals_mishap(unsigned int cpu, enum osnoise_mishap mishap);
 bool osnoise_hist_wants_ipis(void);
-void osnoise_hist_record(unsigned int cpu, u64 ns);
+void osnoise_hist_record(unsigned int cpu, int context, u64 ns);
 void osnoise_totals_show(struct seq_file *m, unsigned int cpu);
 void osnoise_hist_show(struct seq_file *m, unsigned int cpu);
 void osnoise_log_hist_show(struct seq_file *m, unsigned int cpu);
@@ -435,6 +487,8 @@ int osnoise_file_release(struct inode *inode, struct file *file);
 
 bool osnoise_front_recording(void);
 void osnoise_front_window(unsigned int cpu, const struct osnoise_window *window);
+void osnoise_front_latency(unsigned int seqnum, int context, u64 ns, bool is_last);
+void osnoise_front_stack(const unsigned long *frames, unsigned int count);
 void osnoise_front_message(const char *text);
 void osnoise_front_stop_recording(void);
 unsigned long *osnoise_front_thresh(void);

@@ -88,7 +88,7 @@ static bool measure(struct osnoise_cpu *c, enum osnoise_level level, struct span
 		return false;
 	}
 	*span = (struct span) { .start = ctx->start.now, .duration = net };
-	return !c->watching || !osnoise_watch_is_closed();
+	return !(READ_ONCE(c->muted) & BIT(level));
 }
 
 /* True if this closes a timed context; then measure() it, and call finish(). @c may be NULL. */
@@ -132,7 +132,7 @@ static noinline void irq_record(struct osnoise_cpu *c, int vector, const char *d
 		if (c->arrival.kind != NOT_IPI)
 			trace_ipi_noise(&c->arrival, span.start, span.duration);
 		if (c->arrival.kind != NOT_IPI && c->ipi_hist)
-			osnoise_hist_record(c->cpu, span.duration);
+			osnoise_hist_record(c->cpu, 0, span.duration);
 	}
 	finish(c, OSNOISE_IRQ);
 }
@@ -273,12 +273,19 @@ static noinline void switch_threads(struct osnoise_cpu *c, bool preempt, struct 
 	bool watching = READ_ONCE(c->watching);
 	struct span span;
 
+	if (OSNOISE_HAS_TIMERLAT && READ_ONCE(c->wants_stack))
+		osnoise_timerlat_switch(c);
 	if (watching)
 		osnoise_watch_count_holder(c);
 	if (leave(c, OSNOISE_THREAD) && measure(c, OSNOISE_THREAD, &span))
 		trace_thread_noise(prev, span.start, span.duration);
-	if (watching ? osnoise_watch_switch(c, preempt, prev, next) : next != c->task)
+	if (watching ? osnoise_watch_switch(c, preempt, prev, next) : next != READ_ONCE(c->own))
 		enter(c, OSNOISE_THREAD);
+
+	/* Idling between timerlat's cycles is timed, as it may end late, but is no interference. */
+	if (osnoise_is_timerlat() && is_idle_task(next))
+		WRITE_ONCE(c->account.level[OSNOISE_THREAD].count,
+			   c->account.level[OSNOISE_THREAD].count - 1);
 }
 
 /* A watched task is followed while it sleeps too. */
@@ -319,6 +326,25 @@ void osnoise_counters_subtract(const struct osnoise_counters *end,
 		window->count[i] = end->level[i] - start->level[i];
 	window->ipis = end->ipis - start->ipis;
 	window->ipis_sent = end->ipis_sent - start->ipis_sent;
+}
+
+/* In an IRQ: charge the thread and the softirq beneath it only from its start. */
+void osnoise_probes_rebase(struct osnoise_cpu *c)
+{
+	const struct osnoise_context *irq = &c->account.level[OSNOISE_IRQ];
+
+	if (!irq->depth || !irq->timed)
+		return;
+
+	/* Its start was not seen if it ran before the probes did. */
+	if (current != c->own && !c->account.level[OSNOISE_THREAD].depth)
+		c->account.level[OSNOISE_THREAD].depth = 1;
+
+	for (enum osnoise_level level = OSNOISE_THREAD; level < OSNOISE_IRQ; level++) {
+		struct osnoise_instant at = { irq->start.now, osnoise_account_inner(&c->account, level) };
+
+		osnoise_account_begin(&c->account.level[level], at);
+	}
 }
 
 /* Let the probes count on this CPU, until c->sampling is cleared. Interrupts are off. */

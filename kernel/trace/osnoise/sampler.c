@@ -160,7 +160,7 @@ static u64 gap_record(struct loop *l, u64 end, unsigned long entries, bool guest
 
 	guest_ns = gap_add(l, &l->window, &gap);
 	if (!l->c->ipi_hist && (guest_ns || !guest_only))
-		osnoise_hist_record(l->c->cpu, guest_only ? guest_ns : gap.ns);
+		osnoise_hist_record(l->c->cpu, 0, guest_only ? guest_ns : gap.ns);
 	return guest_only ? guest_ns : gap.ns;
 }
 

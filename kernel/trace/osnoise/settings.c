@@ -16,6 +16,7 @@ struct osnoise_settings osnoise_settings __read_mostly = {
 	.runtime_us	= USEC_PER_SEC,
 	.hist_bucket_ns	= NSEC_PER_USEC,
 	.hist_entries	= 256,
+	.timerlat_period_us = USEC_PER_MSEC,
 	.options	= DEFAULT_OPTIONS,
 };
 

@@ -95,7 +95,8 @@ static void wait_for_windows(void)
 
 void osnoise_stop_finish(void)
 {
-	wait_for_windows();
+	if (!osnoise_is_timerlat())
+		wait_for_windows();
 
 	/* The event goes last, as a trigger on it may turn the trace off. */
 	osnoise_say("stop tracing hit on cpu %u", cause.cpu);

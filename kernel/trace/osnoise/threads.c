@@ -23,7 +23,6 @@
 
 /* How long a thread may be kept from its CPU before we stop waiting for it there. */
 #define STARVED_JIFFIES		(2 * HZ)
-#define POLL_US			100
 
 DEFINE_PER_CPU_ALIGNED(struct osnoise_cpu, osnoise_per_cpu);
 atomic_t osnoise_epoch __read_mostly;
@@ -45,7 +44,7 @@ static bool thread_allowed(const struct osnoise_cpu *c)
 	       !osnoise_stopped();
 }
 
-static bool thread_wanted(const struct osnoise_cpu *c)
+bool osnoise_may_sample(const struct osnoise_cpu *c)
 {
 	return thread_allowed(c) && osnoise_front_recording();
 }
@@ -90,7 +89,7 @@ static void thread_wait_until_wanted(struct osnoise_cpu *c)
 		osnoise_settings_get(&settings);
 		timeout = usecs_to_jiffies(min_t(u64, settings.period_us, INT_MAX));
 	}
-	if (!thread_wanted(c) && !READ_ONCE(c->quit))
+	if (!osnoise_may_sample(c) && !READ_ONCE(c->quit))
 		schedule_timeout(timeout);
 	finish_swait(&sleepers, &wait);
 }
@@ -173,7 +172,7 @@ static int thread_main(void *data)
 		smp_mb();
 		epoch = atomic_read_acquire(&osnoise_epoch);
 
-		wanted = thread_wanted(c);
+		wanted = osnoise_may_sample(c);
 		thread_check_due(c);
 		if (wanted)
 			pause_ns = (c->watching ? thread_watch : osnoise_session.sampler->run)(c, epoch);
@@ -225,7 +224,7 @@ static void thread_evict(struct osnoise_cpu *c)
 
 	if (c->task->policy == SCHED_DEADLINE)
 		return;
-	if (cpu >= nr_cpu_ids)
+	if (cpu >= nr_cpu_ids || cpu == task_cpu(c->task))
 		cpu = raw_smp_processor_id();
 	if (!cpu_active(cpu))
 		cpu = cpumask_first(cpu_active_mask);
@@ -238,6 +237,13 @@ static void thread_evict(struct osnoise_cpu *c)
 	set_cpus_allowed_ptr(c->task, cpumask_of(cpu));
 }
 
+/* These sleep within their windows. */
+static void thread_rouse(struct osnoise_cpu *c)
+{
+	if (READ_ONCE(c->watching) || osnoise_is_timerlat())
+		wake_up_process(c->task);
+}
+
 static void thread_await(struct osnoise_cpu *c, const bool *flag, unsigned long starved)
 {
 	/* Pairs with thread_main(). */
@@ -247,7 +253,7 @@ static void thread_await(struct osnoise_cpu *c, const bool *flag, unsigned long 
 			thread_evict(c);
 			starved = jiffies + STARVED_JIFFIES;
 		}
-		fsleep(POLL_US);
+		fsleep(OSNOISE_POLL_US);
 	}
 }
 
@@ -263,15 +269,13 @@ int osnoise_thread_create(struct osnoise_cpu *c)
 
 	c->task = get_task_struct(task);
 	c->due = 0;
-	c->saw = 0;
-	c->held = osnoise_session.owned;
-	c->quit = false;
-	c->evicted = false;
-	c->began = false;
+	WRITE_ONCE(c->own, task);
 	c->idle = true;
 	c->gone = false;
 
 	err = thread_pin(c);
+	if (!err && osnoise_session.sampler->prepare)
+		err = osnoise_session.sampler->prepare(c);
 	if (err) {
 		kthread_stop_put(task);
 		c->task = NULL;
@@ -279,6 +283,23 @@ int osnoise_thread_create(struct osnoise_cpu *c)
 	}
 	wake_up_process(task);
 	return 0;
+}
+
+/* The CPUs or the workloads have changed, and with them the best place to watch from. */
+void osnoise_threads_move_watchers(void)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &osnoise_session.cpus) {
+		struct osnoise_cpu *c = with_thread(cpu);
+
+		if (!c || !READ_ONCE(c->watching))
+			continue;
+		thread_pin(c);
+		/* Its watch may have ended meanwhile, and it must not stay away then. */
+		if (!READ_ONCE(c->watching) && !osnoise_session.owned)
+			thread_pin(c);
+	}
 }
 
 /* No window may be open: pause first, unless the CPUs are going offline. */
@@ -296,6 +317,7 @@ void osnoise_threads_destroy(const struct cpumask *cpus)
 		c = with_thread(cpu);
 		if (!c)
 			continue;
+		thread_rouse(c);
 		thread_await(c, &c->gone, starved);
 		kthread_stop_put(c->task);
 		c->task = NULL;
@@ -325,10 +347,11 @@ static void threads_settle(void)
 
 	for_each_online_cpu(cpu) {
 		c = with_thread(cpu);
+		if (!c && osnoise_session.sampler && osnoise_session.sampler->settle)
+			osnoise_session.sampler->settle(per_cpu_ptr(&osnoise_per_cpu, cpu), starved);
 		if (!c)
 			continue;
-		if (READ_ONCE(c->watching))
-			wake_up_process(c->task);
+		thread_rouse(c);
 		thread_await(c, &c->idle, starved);
 		thread_check_due(c);
 		if (c->evicted) {
@@ -361,6 +384,14 @@ void osnoise_threads_hold(void)
 	threads_settle();
 }
 
+/* The task that measures @c, be it a user's: 0 if it is in another namespace, -1 if none. */
+pid_t osnoise_sampler_pid(const struct osnoise_cpu *c)
+{
+	if (c->task)
+		return READ_ONCE(c->gone) ? -1 : task_pid_vnr(c->task);
+	return OSNOISE_HAS_TIMERLAT ? osnoise_timerlat_holder(c->cpu) : -1;
+}
+
 /* Returns once every thread has opened a window, or plainly cannot. */
 void osnoise_threads_release(const struct cpumask *cpus)
 {
@@ -369,22 +400,24 @@ void osnoise_threads_release(const struct cpumask *cpus)
 	unsigned int cpu;
 
 	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
-		c = with_thread(cpu);
-		if (!c || !c->held)
+		c = per_cpu_ptr(&osnoise_per_cpu, cpu);
+		if (!c->held)
 			continue;
-		/* Joining a cpuset has undone the pinning. */
-		thread_pin(c);
 		WRITE_ONCE(c->began, false);
-		thread_expect(c, 0);
+		if (c->task) {
+			/* Joining a cpuset has undone the pinning. */
+			thread_pin(c);
+			thread_expect(c, 0);
+		}
 		/* The thread sets @began only after it sees this. */
 		smp_store_release(&c->held, false);
 	}
 	osnoise_threads_wake();
 
 	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
-		c = with_thread(cpu);
-		while (c && !READ_ONCE(c->began) && !READ_ONCE(c->gone) && thread_wanted(c) &&
+		c = per_cpu_ptr(&osnoise_per_cpu, cpu);
+		while (osnoise_sampler_pid(c) >= 0 && !READ_ONCE(c->began) && osnoise_may_sample(c) &&
 		       time_before(jiffies, starved))
-			fsleep(POLL_US);
+			fsleep(OSNOISE_POLL_US);
 	}
 }

@@ -33,7 +33,8 @@ struct totals {
 	seqcount_t seq;
 	struct sums sums;
 	atomic_t mishaps[OSNOISE_MISHAPS];
-	struct histogram __rcu *hist;	/* NULL until the CPU has had a sampler */
+	/* NULL until the CPU has had a sampler. The loop has only the first. */
+	struct histogram __rcu *hist[TIMERLAT_CONTEXTS];
 };
 
 static DEFINE_PER_CPU_ALIGNED(struct totals, cpu_totals);
@@ -54,9 +55,9 @@ static struct osnoise_settings shape;
 })
 
 /* Only a clear takes a histogram away, and that needs osnoise_mutex. */
-static struct histogram *hist_of(unsigned int cpu)
+static struct histogram *hist_of(unsigned int cpu, int context)
 {
-	return rcu_dereference_check(per_cpu(cpu_totals, cpu).hist,
+	return rcu_dereference_check(per_cpu(cpu_totals, cpu).hist[context],
 				     lockdep_is_held(&osnoise_mutex));
 }
 
@@ -69,14 +70,13 @@ void __init osnoise_totals_init(void)
 	shape = osnoise_settings;
 }
 
-/* Give @cpu a histogram, unless it has one. */
-int osnoise_totals_prepare(unsigned int cpu)
+static int hist_prepare(unsigned int cpu, int context)
 {
 	struct totals *totals = per_cpu_ptr(&cpu_totals, cpu);
 	u32 nr_slots = osnoise_hist_nr_slots(shape.hist_entries);
 	struct histogram *hist;
 
-	if (rcu_access_pointer(totals->hist))
+	if (rcu_access_pointer(totals->hist[context]))
 		return 0;
 
 	hist = kvzalloc_node(struct_size(hist, slots, nr_slots), GFP_KERNEL, cpu_to_node(cpu));
@@ -88,8 +88,19 @@ int osnoise_totals_prepare(unsigned int cpu)
 	hist->data.entries = shape.hist_entries;
 	hist->data.nr_slots = nr_slots;
 	hist->data.slots = hist->slots;
-	rcu_assign_pointer(totals->hist, hist);
+	rcu_assign_pointer(totals->hist[context], hist);
 	return 0;
+}
+
+/* Give @cpu the histograms that the session needs, unless it has them. */
+int osnoise_totals_prepare(unsigned int cpu)
+{
+	int count = osnoise_is_timerlat() ? TIMERLAT_CONTEXTS : 1;
+	int err = 0;
+
+	for (int context = 0; context < count && !err; context++)
+		err = hist_prepare(cpu, context);
+	return err;
 }
 
 /* With the samplers paused, and osnoise_mutex keeping the readers out. */
@@ -101,16 +112,19 @@ void osnoise_totals_clear(void)
 
 	for_each_possible_cpu(cpu) {
 		struct totals *totals = per_cpu_ptr(&cpu_totals, cpu);
-		struct histogram *hist = hist_of(cpu);
 
 		totals->sums = (struct sums) { };
 		for (int i = 0; i < OSNOISE_MISHAPS; i++)
 			atomic_set(&totals->mishaps[i], 0);
 
 		/* A probe may still be using it, if an evicted sampler closed the window. */
-		RCU_INIT_POINTER(totals->hist, NULL);
-		if (hist)
-			kvfree_rcu(hist, rcu);
+		for (int context = 0; context < TIMERLAT_CONTEXTS; context++) {
+			struct histogram *hist = hist_of(cpu, context);
+
+			RCU_INIT_POINTER(totals->hist[context], NULL);
+			if (hist)
+				kvfree_rcu(hist, rcu);
+		}
 	}
 }
 
@@ -146,6 +160,7 @@ void osnoise_totals_add(unsigned int cpu, const struct osnoise_window *window)
 	all->task.involuntary += window->task.involuntary;
 	all->task.syscalls += window->task.syscalls;
 	all->task.faults += window->task.faults;
+	all->task.wanted_ns += window->task.wanted_ns;
 	write_seqcount_end(&totals->seq);
 }
 
@@ -160,12 +175,12 @@ bool osnoise_hist_wants_ipis(void)
 	return shape.hist_ipi_only;
 }
 
-void osnoise_hist_record(unsigned int cpu, u64 ns)
+void osnoise_hist_record(unsigned int cpu, int context, u64 ns)
 {
 	struct histogram *hist;
 
 	guard(rcu)();
-	hist = hist_of(cpu);
+	hist = hist_of(cpu, context);
 	if (!hist)
 		return;
 
@@ -191,8 +206,9 @@ static void show_optional(struct seq_file *m, unsigned int cpu, const struct sum
 			   all->host_gaps, all->guest_noise_ns, sums->guest_max_noise_ns,
 			   all->guest_max_single_ns);
 	if (saw & OSNOISE_SAW_TASK)
-		seq_printf(m, " voluntary_switches=%llu involuntary_switches=%llu page_faults=%llu",
-			   all->task.voluntary, all->task.involuntary, all->task.faults);
+		seq_printf(m, " voluntary_switches=%llu involuntary_switches=%llu page_faults=%llu wanted_ns=%llu",
+			   all->task.voluntary, all->task.involuntary, all->task.faults,
+			   all->task.wanted_ns);
 	if (saw & OSNOISE_SAW_SYSCALLS)
 		seq_printf(m, " syscalls=%llu", all->task.syscalls);
 	/* Not before the last window is in. */
@@ -208,19 +224,22 @@ void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 	struct sums sums;
 	unsigned int saw;
 	bool alive;
+	pid_t pid;
 
 	/* For c->task. */
 	guard(cpus_read_lock)();
-	if (!hist_of(cpu) && !cpumask_test_cpu(cpu, &osnoise_session.cpus))
+	if (!hist_of(cpu, 0) && !cpumask_test_cpu(cpu, &osnoise_session.cpus))
 		return;
 
 	sums = read_stable(&totals->seq, totals->sums);
 	all = &sums.all;
-	alive = c->task && !READ_ONCE(c->gone);
+	pid = osnoise_sampler_pid(c);
+	alive = pid >= 0;
 	saw = all->saw | READ_ONCE(c->saw);
 
 	seq_printf(m, "cpu=%u online=%d alive=%d pid=%d held=%d windows=%llu", cpu, cpu_online(cpu),
-		   alive, alive ? task_pid_vnr(c->task) : 0, alive && c->held, sums.windows);
+		   alive, alive ? pid : 0, (alive || (cpu_online(cpu) && osnoise_is_timerlat())) && c->held,
+		   sums.windows);
 	seq_printf(m, " runtime_ns=%llu noise_ns=%llu max_noise_ns=%llu max_single_ns=%llu",
 		   all->runtime_ns, all->noise_ns, sums.max_noise_ns, all->max_single_ns);
 	seq_printf(m, " self_ns=%llu", all->self_ns);
@@ -242,38 +261,55 @@ void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 		   atomic_read(&totals->mishaps[OSNOISE_STARVED]));
 }
 
-/* Each line is exact. Together they agree only while no window is open. */
-void osnoise_hist_show(struct seq_file *m, unsigned int cpu)
+typedef void (*hist_show_t)(struct seq_file *m, const char *prefix, struct histogram *hist);
+
+static void show_each(struct seq_file *m, unsigned int cpu, hist_show_t show)
 {
-	struct histogram *hist = hist_of(cpu);
-	struct osnoise_hist_summary summary;
+	char prefix[32];
 
-	if (!hist)
-		return;
+	for (int context = 0; context < TIMERLAT_CONTEXTS && hist_of(cpu, context); context++) {
+		if (hist_of(cpu, TIMERLAT_THREAD))
+			snprintf(prefix, sizeof(prefix), "cpu=%u context=%d", cpu, context);
+		else
+			snprintf(prefix, sizeof(prefix), "cpu=%u", cpu);
+		show(m, prefix, hist_of(cpu, context));
+	}
+}
 
-	summary = read_stable(&hist->seq, hist->data.summary);
-	seq_printf(m, "cpu=%u count=%llu over=%llu lost=%llu min_ns=%llu max_ns=%llu sum_ns=%llu\n",
-		   cpu, summary.count, summary.over, summary.lost, summary.min_ns,
-		   summary.max_ns, summary.sum_ns);
+/* Each line is exact. Together they agree only while no window is open. */
+static void show_linear(struct seq_file *m, const char *prefix, struct histogram *hist)
+{
+	struct osnoise_hist_summary summary = read_stable(&hist->seq, hist->data.summary);
+
+	seq_printf(m, "%s count=%llu over=%llu lost=%llu min_ns=%llu max_ns=%llu sum_ns=%llu last_ns=%llu\n",
+		   prefix, summary.count, summary.over, summary.lost, summary.min_ns,
+		   summary.max_ns, summary.sum_ns, summary.last_ns);
 
 	for (u32 i = 0; i < hist->data.nr_slots && !seq_has_overflowed(m); i++) {
 		struct osnoise_hist_slot slot = read_stable(&hist->seq, hist->slots[i]);
 
 		if (slot.count)
-			seq_printf(m, "cpu=%u from_ns=%llu count=%llu\n", cpu,
+			seq_printf(m, "%s from_ns=%llu count=%llu\n", prefix,
 				   slot.bucket * hist->data.bucket_ns, slot.count);
 	}
 }
 
-void osnoise_log_hist_show(struct seq_file *m, unsigned int cpu)
+static void show_log(struct seq_file *m, const char *prefix, struct histogram *hist)
 {
-	struct histogram *hist = hist_of(cpu);
-
-	for (u32 i = 0; hist && i < OSNOISE_LOG_BUCKETS; i++) {
+	for (u32 i = 0; i < OSNOISE_LOG_BUCKETS; i++) {
 		u64 count = read_stable(&hist->seq, hist->data.log[i]);
 
 		if (count)
-			seq_printf(m, "cpu=%u from_ns=%llu count=%llu\n", cpu, osnoise_log_from(i),
-				   count);
+			seq_printf(m, "%s from_ns=%llu count=%llu\n", prefix, osnoise_log_from(i), count);
 	}
+}
+
+void osnoise_hist_show(struct seq_file *m, unsigned int cpu)
+{
+	show_each(m, cpu, show_linear);
+}
+
+void osnoise_log_hist_show(struct seq_file *m, unsigned int cpu)
+{
+	show_each(m, cpu, show_log);
 }

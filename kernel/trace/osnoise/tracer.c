@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The front end for a kernel that has us built in: an ftrace tracer, and the
+ * The front end for a kernel that has us built in: two ftrace tracers, and the
  * osnoise directory of tracefs.
  *
  * Any number of trace instances may join. They share one session, which lasts
@@ -25,6 +25,7 @@ struct member {
 
 /* Changed under osnoise_mutex, read under RCU. */
 static LIST_HEAD(members);
+static const struct osnoise_sampler *last_sampler;
 
 #define for_each_instance(m) \
 	list_for_each_entry_rcu(m, &members, node, lockdep_is_held(&osnoise_mutex))
@@ -120,6 +121,59 @@ void osnoise_front_window(unsigned int cpu, const struct osnoise_window *window)
 	}
 }
 
+static void write_latency(struct trace_array *tr, unsigned int seqnum, int context, u64 ns)
+{
+	struct trace_buffer *buffer = tr->array_buffer.buffer;
+	struct ring_buffer_event *event;
+	struct timerlat_entry *entry;
+
+	event = trace_buffer_lock_reserve(buffer, TRACE_TIMERLAT, sizeof(*entry), tracing_gen_ctx());
+	if (!event)
+		return;
+
+	entry = ring_buffer_event_data(event);
+	entry->seqnum = seqnum;
+	entry->context = context;
+	entry->timer_latency = ns;
+	trace_buffer_unlock_commit_nostack(buffer, event);
+	tracing_record_cmdline(current);
+}
+
+void osnoise_front_latency(unsigned int seqnum, int context, u64 ns, bool is_last)
+{
+	struct member *member;
+
+	guard(rcu)();
+	for_each_instance(member) {
+		if (!tracer_tracing_is_on(member->tr))
+			continue;
+		write_latency(member->tr, seqnum, context, ns);
+		if (is_last)
+			raise_max(member, ns);
+	}
+}
+
+void osnoise_front_stack(const unsigned long *frames, unsigned int count)
+{
+	struct ring_buffer_event *event;
+	struct stack_entry *entry;
+	struct member *member;
+
+	guard(rcu)();
+	for_each_instance(member) {
+		struct trace_buffer *buffer = member->tr->array_buffer.buffer;
+
+		event = trace_buffer_lock_reserve(buffer, TRACE_STACK,
+						  struct_size(entry, caller, count), tracing_gen_ctx());
+		if (!event)
+			continue;
+		entry = ring_buffer_event_data(event);
+		entry->size = count;
+		memcpy(entry->caller, frames, flex_array_size(entry, caller, count));
+		trace_buffer_unlock_commit_nostack(buffer, event);
+	}
+}
+
 void osnoise_front_message(const char *text)
 {
 	struct member *member;
@@ -186,7 +240,7 @@ void osnoise_front_dismiss(void)
 		member_remove(member);
 }
 
-static int join(struct trace_array *tr)
+static int join(struct trace_array *tr, const struct osnoise_sampler *sampler)
 {
 	struct member *member;
 	int err;
@@ -196,11 +250,12 @@ static int join(struct trace_array *tr)
 		if (!member)
 			return -ENOMEM;
 
-		err = osnoise_start(&osnoise_loop);
+		err = osnoise_start(sampler);
 		if (err) {
 			kfree(member);
 			return err;
 		}
+		last_sampler = sampler;
 		member->tr = tr;
 		INIT_WORK(&member->new_max, announce_new_max);
 		list_add_tail_rcu(&member->node, &members);
@@ -220,12 +275,17 @@ static void leave(struct trace_array *tr)
 	member_remove(member);
 }
 
-static int osnoise_tracer_init(struct trace_array *tr)
+static int tracer_init_as(struct trace_array *tr, const struct osnoise_sampler *sampler)
 {
 	guard(mutex)(&osnoise_mutex);
 
 	tr->max_latency = 0;
-	return (list_empty(&members) ? osnoise_clear() : 0) ?: join(tr);
+	return (list_empty(&members) ? osnoise_clear() : 0) ?: join(tr, sampler);
+}
+
+static int osnoise_tracer_init(struct trace_array *tr)
+{
+	return tracer_init_as(tr, &osnoise_loop);
 }
 
 static void osnoise_tracer_reset(struct trace_array *tr)
@@ -234,18 +294,26 @@ static void osnoise_tracer_reset(struct trace_array *tr)
 	leave(tr);
 }
 
-static void osnoise_tracer_start(struct trace_array *tr)
+static void tracer_start_as(struct trace_array *tr, const struct osnoise_sampler *sampler)
 {
 	int err;
 
 	guard(mutex)(&osnoise_mutex);
 
+	/* The other tracer may have run meanwhile, and its totals are of another kind. */
+	err = list_empty(&members) && sampler != last_sampler ? osnoise_clear() : 0;
+
 	/* The write to tracing_on cannot fail, but it can read back as 0. */
-	err = join(tr);
+	err = err ?: join(tr, sampler);
 	if (err) {
 		pr_err("osnoise: cannot start: %pe\n", ERR_PTR(err));
 		tracer_tracing_off(tr);
 	}
+}
+
+static void osnoise_tracer_start(struct trace_array *tr)
+{
+	tracer_start_as(tr, &osnoise_loop);
 }
 
 static void osnoise_tracer_stop(struct trace_array *tr)
@@ -286,6 +354,8 @@ static void print_header_flags(struct seq_file *m)
 		NULL
 	};
 
+	if (osnoise_tainted())
+		seq_puts(m, "# osnoise is tainted!\n");
 	for (const char * const *line = IS_ENABLED(CONFIG_PREEMPT_RT) ? rt : plain; *line; line++)
 		seq_printf(m, "#%30s%s\n", "", *line);
 }
@@ -295,8 +365,6 @@ static void osnoise_tracer_header(struct seq_file *m)
 	bool rt = IS_ENABLED(CONFIG_PREEMPT_RT);
 	const char *flags = rt ? "|||||||" : "|||||";
 
-	if (osnoise_tainted())
-		seq_puts(m, "# osnoise is tainted!\n");
 	print_header_flags(m);
 
 	seq_printf(m, "#%30s%-*sMAX\n", "", rt ? 55 : 51,
@@ -320,6 +388,74 @@ static struct tracer osnoise_tracer __read_mostly = {
 	.print_header	= osnoise_tracer_header,
 	.allow_instances = true,
 };
+
+#ifdef CONFIG_TIMERLAT_TRACER
+static int timerlat_tracer_init(struct trace_array *tr)
+{
+	return tracer_init_as(tr, &osnoise_timerlat);
+}
+
+static void timerlat_tracer_start(struct trace_array *tr)
+{
+	tracer_start_as(tr, &osnoise_timerlat);
+}
+
+static void timerlat_tracer_header(struct seq_file *m)
+{
+	bool rt = IS_ENABLED(CONFIG_PREEMPT_RT);
+	const char *flags = rt ? "|||||||" : "|||||";
+
+	print_header_flags(m);
+	if (!rt)
+		seq_printf(m, "#%30s||| / _-=> migrate-disable\n", "");
+	seq_printf(m, "#%30s%s\n", "", rt ? "|||||| /" : "|||| /     delay");
+	seq_printf(m, "#%30s%s%*sACTIVATION\n", "", flags, 12 + rt, "");
+	seq_printf(m, "#%11sTASK-PID      CPU# %s   TIMESTAMP%*sID%12sCONTEXT%*sLATENCY\n", "",
+		   flags, 3 + rt, "", "", 17 - rt, "");
+	seq_printf(m, "#%14s| |         |   %s      |         |%18s|%23s|\n", "", flags, "", "");
+}
+
+static struct tracer timerlat_tracer __read_mostly = {
+	.name		= "timerlat",
+	.init		= timerlat_tracer_init,
+	.reset		= osnoise_tracer_reset,
+	.start		= timerlat_tracer_start,
+	.stop		= osnoise_tracer_stop,
+	.print_header	= timerlat_tracer_header,
+	.allow_instances = true,
+};
+
+static int timerlat_tracefs_open(struct inode *inode, struct file *file)
+{
+	return tracing_check_open_get_tr(NULL) ?:
+	       osnoise_timerlat_open((unsigned long)inode->i_private, file);
+}
+
+static const struct file_operations timerlat_fops = {
+	.open		= timerlat_tracefs_open,
+	.read		= osnoise_timerlat_read,
+	.llseek		= noop_llseek,
+	.release	= osnoise_timerlat_release,
+};
+
+static int __init timerlat_register(struct dentry *dir)
+{
+	struct dentry *per_cpu = tracefs_create_dir("per_cpu", dir), *cpu_dir;
+	unsigned int cpu;
+	char name[16];
+
+	for_each_possible_cpu(cpu) {
+		snprintf(name, sizeof(name), "cpu%u", cpu);
+		cpu_dir = per_cpu ? tracefs_create_dir(name, per_cpu) : NULL;
+		if (!cpu_dir || !tracefs_create_file("timerlat_fd", TRACE_MODE_READ, cpu_dir,
+						     (void *)(unsigned long)cpu, &timerlat_fops))
+			return -ENOMEM;
+	}
+	return register_tracer(&timerlat_tracer);
+}
+#else
+#define timerlat_register(dir)	0
+#endif
 
 static int osnoise_tracefs_open(struct inode *inode, struct file *file)
 {
@@ -368,7 +504,9 @@ static int __init osnoise_tracer_register(void)
 	err = register_tracer(&osnoise_tracer);
 	if (err)
 		goto err_files;
-	return 0;
+
+	/* A tracer cannot be unregistered, so the first stays whatever comes of this. */
+	return timerlat_register(dir);
 
 err_files:
 	tracefs_remove(dir);

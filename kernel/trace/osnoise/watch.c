@@ -38,6 +38,8 @@
 #define STOP_POLL_NS	NSEC_PER_MSEC
 #define POLL_NS		(20 * NSEC_PER_MSEC)
 
+#define ALL_LEVELS	(BIT(OSNOISE_LEVELS) - 1)
+
 enum task_state { ASLEEP, WOKEN, WAITING, RUNNING };
 enum gap_state { NO_GAP, IN_GAP, LINGERING };
 
@@ -55,6 +57,8 @@ struct watch {
 	bool cpu_idle;
 	int fate;			/* OSNOISE_TASK_*, or 0 */
 	unsigned long syscalls;
+	u64 wanted_ns;			/* RUNNING or WAITING, up to @since */
+	u64 since;
 
 	/* The thread that had the CPU at the wake-up is yet to be counted. */
 	bool holder_uncounted;
@@ -69,7 +73,7 @@ struct watch {
 	u32 softirqs;			/* those expected to follow */
 
 	bool open;			/* a window */
-	struct mark end;		/* of the last one */
+	struct mark end;		/* the latest edge */
 	struct osnoise_settings settings;
 	u64 threshold_ns;
 	struct osnoise_window window;
@@ -121,15 +125,17 @@ static void mark_read(const struct osnoise_cpu *c, const struct watch *w, u64 no
 		.involuntary = READ_ONCE(task->nivcsw),
 		.syscalls = READ_ONCE(w->syscalls),
 		.faults = READ_ONCE(task->min_flt) + READ_ONCE(task->maj_flt),
+		.wanted_ns = w->wanted_ns + (w->state >= WAITING ? now - min(now, w->since) : 0),
 	};
 }
 
 /* Nothing counts from here on. The thread reports the window when it next looks. */
-static void window_end(const struct osnoise_cpu *c, struct watch *w, u64 now)
+static void window_end(struct osnoise_cpu *c, struct watch *w, u64 now)
 {
 	if (w->open)
 		mark_read(c, w, now, &w->end);
-	WRITE_ONCE(w->open, false);
+	w->open = false;
+	WRITE_ONCE(c->muted, ALL_LEVELS);
 }
 
 static void limit_check(struct osnoise_cpu *c, struct watch *w, int reason, u64 value)
@@ -149,7 +155,8 @@ static u64 gap_charge(struct watch *w, u64 now)
 	if (!w->gap || !w->open || ns < max(w->threshold_ns, w->gap_charged))
 		return 0;
 	w->window.noise_ns += ns - w->gap_charged;
-	w->window.max_single_ns = max(w->window.max_single_ns, ns);
+	if (ns > w->gap_charged)
+		w->window.max_single_ns = max(w->window.max_single_ns, ns);
 	w->gap_charged = ns;
 	return ns;
 }
@@ -172,7 +179,7 @@ static void gap_record(struct osnoise_cpu *c, struct watch *w, u64 now)
 	u64 ns = gap_charge(w, now);
 
 	if (ns && !c->ipi_hist)
-		osnoise_hist_record(c->cpu, ns);
+		osnoise_hist_record(c->cpu, 0, ns);
 	/* Readers would take a record in another CPU's buffer for that CPU's. */
 	if (ns && c->cpu == smp_processor_id())
 		trace_sample_threshold(trace_clock_local() - (now - w->gap_start), ns,
@@ -247,6 +254,11 @@ void osnoise_watch_context(struct osnoise_cpu *c, enum osnoise_level level)
 
 static void set_state(struct osnoise_cpu *c, struct watch *w, enum task_state state)
 {
+	u64 now = ktime_get_mono_fast_ns();
+
+	if (w->state >= WAITING)
+		w->wanted_ns += now - min(now, w->since);
+	w->since = now;
 	w->state = state;
 	WRITE_ONCE(c->sampling, state >= WAITING);
 }
@@ -298,10 +310,10 @@ static void task_leaves(struct osnoise_cpu *c, struct watch *w, u64 now, bool pr
 		cpu_lost(c, w, now, false);
 		set_state(c, w, WAITING);
 	} else if (READ_ONCE(w->task->__state) & TASK_DEAD) {
-		bool counted = w->open;
+		/* This last switch is no sleep, unless a window has had it already. */
+		bool counted = w->open && w->end.task.voluntary != READ_ONCE(w->task->nvcsw);
 
 		task_end(c, w, OSNOISE_TASK_EXITED);
-		/* This last switch is no sleep. */
 		w->end.task.voluntary -= counted;
 	} else {
 		gap_finish(c, w, now);
@@ -397,6 +409,7 @@ static void attach_here(void *task)
 	w->cpu_idle = is_idle_task(current);
 	w->holder_uncounted = false;
 	w->gap = NO_GAP;
+	c->muted = ALL_LEVELS;
 	WRITE_ONCE(c->watching, true);
 
 	/* Pairs with the barrier in try_to_wake_up(): we see the state, or its probe sees us. */
@@ -429,6 +442,7 @@ void osnoise_watch_detach(struct osnoise_cpu *c)
 	w = watch_lock(c, &flags);
 	WRITE_ONCE(w->task, NULL);
 	set_state(c, w, ASLEEP);
+	WRITE_ONCE(c->muted, 0);
 	WRITE_ONCE(c->watching, false);
 	watch_unlock(w, flags);
 }
@@ -442,12 +456,6 @@ int osnoise_watch_fate(unsigned int cpu)
 void osnoise_watch_forget(unsigned int cpu)
 {
 	WRITE_ONCE(per_cpu(watches, cpu).fate, 0);
-}
-
-/* Would a record made on this CPU now fall between two windows? */
-bool osnoise_watch_is_closed(void)
-{
-	return !this_cpu_read(watches.open);
 }
 
 /* Take in the settings, and the ways of leaving that no probe shows. */
@@ -468,13 +476,15 @@ static void watch_refresh(struct osnoise_cpu *c, struct watch *w,
 static void window_open(struct osnoise_cpu *c, struct watch *w, struct mark *start)
 {
 	mark_read(c, w, ktime_get_mono_fast_ns(), start);
+	w->end = *start;
 	if (w->gap == LINGERING)
 		w->gap = NO_GAP;
 	gap_begin(c, w, start->time, true);
 	c->ipi_hist = osnoise_hist_wants_ipis();
 	w->threshold_ns = osnoise_threshold_ns(&w->settings);
 	w->ipis = start->counters.ipis;
-	WRITE_ONCE(w->open, true);
+	w->open = true;
+	WRITE_ONCE(c->muted, 0);
 	WRITE_ONCE(c->began, true);
 }
 
@@ -515,6 +525,7 @@ static void window_close(struct osnoise_cpu *c, struct watch *w, struct mark *st
 		(unsigned long)(end->task.involuntary - start->task.involuntary),
 		(unsigned long)(end->task.syscalls - start->task.syscalls),
 		(unsigned long)(end->task.faults - start->task.faults),
+		end->task.wanted_ns - min(end->task.wanted_ns, start->task.wanted_ns),
 	};
 	*start = *end;
 }

@@ -49,11 +49,11 @@ test_what_interrupts_the_task_is_counted() {
 	check "$(total 1 ipi_count)" == 34
 	check "$(total 1 thread_count)" == 0
 	check "$(total 1 noise_ns)" '>=' 30000000
-	check "$(lines $T/trace '\[001\].* ipi_noise: ')" == 34
-	check "$(lines $T/trace ' sample_threshold: ')" == "$(key "$O/histogram" 1 count)"
+	check "$(lines "$T/trace" '\[001\].* ipi_noise: ')" == 34
+	check "$(lines "$T/trace" ' sample_threshold: ')" == "$(key "$O/histogram" 1 count)"
 	check "$(key "$O/histogram" 1 sum_ns)" == "$(total 1 noise_ns)"
 	lacks "$O/totals" 'hw_count|smi_count|syscalls'
-	has $T/trace '\[000\].* osnoise_sample: .* hw_count=-1 .* cpu=1 '
+	has "$T/trace" '\[000\].* osnoise_sample: .* hw_count=-1 .* cpu=1 '
 }
 
 test_nested_contexts_are_one_gap() {
@@ -98,7 +98,7 @@ test_fifo_waiting_after_a_wakeup_is_thread_noise() {
 	wait_until test -e woken
 	finish
 	check "$(total 1 max_single_ns)" '>=' 300000000
-	check "$(sed -n "s/.* workload:$! .* duration \([0-9]*\) ns/\1/p" $T/trace | sort -n | tail -n 1)" \
+	check "$(sed -n "s/.* workload:$! .* duration \([0-9]*\) ns/\1/p" "$T/trace" | sort -n | tail -n 1)" \
 		'>' 1000000
 }
 
@@ -133,9 +133,9 @@ test_the_loop_returns() {
 		wait_until sampler_is_on 1
 		wait_until total_reaches 1 windows $(($(total 1 windows) + 2))
 		same "$(<"$O/workload_pid")" ""
-		[[ $way == handed-back ]] || has $T/trace "workload $TASK of cpu 1 $way"
+		[[ $way == handed-back ]] || has "$T/trace" "workload $TASK of cpu 1 $way"
 		[[ $way == handed-back ]] || has "$O/totals" "workload_$way=1"
-		lacks $T/trace tainted
+		lacks "$T/trace" tainted
 		kill -9 "$TASK" 2>/dev/null || true
 		tracer_off
 	done
@@ -221,6 +221,17 @@ test_a_thread_that_leaves_is_no_pass() {
 	has err 'has no thread that is pinned'
 	exits 1 rtla osnoise top -q --pid 4000000
 	has err 'no process with PID 4000000'
+}
+
+test_a_workload_that_sleeps_or_dies_proves_nothing() {
+	taskset -c 1 sleep 1000 &
+	wait_until grep -q '^sleep' "/proc/$!/comm"
+	wait_until grep -q 'State:.S' "/proc/$!/status"
+	exits 1 rtla osnoise top -q --pid $! -d 50ms --limit ipi=0
+	has err 'the workload never ran'
+	start spin
+	exits 1 rtla osnoise top -q --pid "$TASK" -d 1h --limit nmi=0 --on-start "shell,command=kill -9 $TASK"
+	has err 'cut short'
 }
 
 test_namespace_pids_are_the_writers_and_are_not_reused() {

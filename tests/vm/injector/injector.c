@@ -228,6 +228,33 @@ static void do_nested(struct job *job)
 	do_thread(job);
 }
 
+/* These two disturb the CPU that the writer is on, beginning while no other task waits for it. */
+static void own_the_cpu(void)
+{
+	local_irq_disable();
+	while (need_resched()) {
+		local_irq_enable();
+		schedule();
+		local_irq_disable();
+	}
+}
+
+static void do_irqs_off(struct job *job)
+{
+	own_the_cpu();
+	burn(job->us);
+	local_irq_enable();
+}
+
+static void do_preempt_off(struct job *job)
+{
+	own_the_cpu();
+	preempt_disable();
+	local_irq_enable();
+	burn(job->us);
+	preempt_enable();
+}
+
 /* The power management port. */
 static void do_smi(struct job *job)
 {
@@ -276,7 +303,7 @@ static const struct {
 	{ "flood", do_flood }, { "self", do_self }, { "nmi", do_nmi }, { "timers", do_timers },
 	{ "softirq", do_softirq_job }, { "thread", do_thread }, { "nested", do_nested },
 	{ "grace", do_grace_periods }, { "settle", do_settle }, { "idle", do_idle_states },
-	{ "smi", do_smi },
+	{ "smi", do_smi }, { "irqs_off", do_irqs_off }, { "preempt_off", do_preempt_off },
 };
 
 static ssize_t inject_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)

@@ -36,12 +36,10 @@ boot() {
 # Measure on both sides, while a hog takes the vCPU's CPU for two seconds.
 hogged() {
 	local status=0
-	echo "rtla osnoise hist -T 1ms -p 100ms --json=r.json $* >/dev/null 2>err" \
-		"--on-start 'shell,command=echo @0 >/dev/ttyS1; read -r </dev/ttyS1; kill -INT \$PPID'" >&5
-	answer
+	in_guest "rm -f started; rtla osnoise hist -T 1ms -p 100ms --json=r.json $* >/dev/null 2>err" \
+		"--on-start 'shell,command=touch started' & until [ -e started ]; do sleep 0.1; done"
 	exits 0 rtla osnoise why --pid "$QEMU" --json=host.json "$(during 'inject thread 1 1 2000000')"
-	echo >&5
-	answer || status=$?
+	in_guest 'kill -INT $!; wait $!' || status=$?
 	in_guest cat r.json
 	mv said guest.json
 	in_guest cat err

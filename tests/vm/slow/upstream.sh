@@ -4,9 +4,9 @@
 # vm-fetch: fetch-upstream-rtla
 # vm-needs: ps pgrep col timeout stdbuf /usr/libexec/coreutils/libstdbuf.so=/usr/libexec/coreutils/libstdbuf.so
 
-# conformance RTLA: run both files, and leave the cases that failed in "failures".
+# conformance RTLA FILE...: leave the cases that failed in "failures".
 conformance() {
-	for file in osnoise hwnoise; do
+	for file in "${@:2}"; do
 		# The lines on the console keep the host from taking us for dead.
 		(cd /fetched && RTLA=$1 bash "tests/$file.t") 2>/dev/null | tee -a results |
 			while read -r _; do echo @alive >/dev/ttyS1; done
@@ -19,15 +19,29 @@ conformance() {
 
 # Our --help exits 0, where these four expect 129.
 test_upstreams_tests_with_our_rtla() {
-	conformance /usr/bin/rtla
+	conformance /usr/bin/rtla osnoise hwnoise
 	grep -A12 '^not ok' results | grep -v '^ok' >details || true
 	! grep -v 'verify help page$' failures || fail "$(<details)"
 	check "$(wc -l <failures)" == 4
 }
 
 test_upstreams_tests_with_its_own_rtla() {
-	conformance /fetched/rtla
+	conformance /fetched/rtla osnoise hwnoise
 	[[ ! -s failures ]] || fail "$(grep -A12 '^not ok' results)"
+}
+
+test_upstreams_timerlat_tests_with_our_rtla() {
+	conformance /usr/bin/rtla timerlat
+	grep -A12 '^not ok' results | grep -v '^ok' >details || true
+	sed 's/^/note fails: /' failures
+	! grep -vE 'verify help page|BPF' failures || fail "$(<details)"
+}
+
+test_upstreams_timerlat_tests_with_its_own_rtla() {
+	conformance /fetched/rtla timerlat
+	grep -A12 '^not ok' results | grep -v '^ok' >details || true
+	sed 's/^/note fails: /' failures
+	! grep -v BPF failures || fail "$(<details)"
 }
 
 test_upstreams_rtla_reads_our_entry() {

@@ -175,19 +175,26 @@ static void print_cpus(FILE *out, const struct report *report)
 		steps = max_u64(steps, report->series[i].count);
 		step_ns = max_u64(step_ns, report->series[i].step_ns);
 	}
-	fprintf(out, "<h2>Noise over time</h2>\n<p>A step is %s, and a full bar is %.3g%% of it lost.",
-		brief_time((double)step_ns).text, 100 * peak);
+	markup(out, "<h2>@ over time</h2>\n<p>A step is @, and a full bar is ",
+	       results->latencies ? "Thread latency" : "Noise", brief_time((double)step_ns).text);
+	if (results->latencies)
+		markup(out, "a mean of @.", brief_time(peak * (double)report->settings.period_ns).text);
+	else
+		fprintf(out, "%.3g%% of it lost.", 100 * peak);
 	fputs(" Orange marks IPIs; in a grey step no window ended.\n", out);
 
-	TABLE(out, "CPU", "Available", "Max single", "p99.9", "HW", "NMI", "IRQ", "Softirq", "Thread",
-	      "IPI", "SMI", "Steal", "<Noise");
+	TABLE(out, "CPU", results->latencies ? "Max IRQ" : "Available", "Max single", "p99.9", "HW",
+	      "NMI", "IRQ", "Softirq", "Thread", "IPI", "SMI", "Steal", "<Over time");
 	for (size_t i = 0; i < results->nr_cpus; i++) {
 		const struct cpu_results *cpu = &results->cpus[i];
 		uint64_t share = available_share(cpu->noise_ns, cpu->runtime_ns) / 100;
 
 		fprintf(out, "\n<tr class=\"%s\"><td><a href=\"#cpu%d\">%d</a>", class_of(report, i),
 			cpu->cpu, cpu->cpu);
-		fprintf(out, cpu->runtime_ns ? "<td>%.5f%%" : "<td>-", (double)share / 100000);
+		if (results->latencies)
+			time_cell(out, cpu->windows, cpu->irq_hist.max_ns);
+		else
+			fprintf(out, cpu->runtime_ns ? "<td>%.5f%%" : "<td>-", (double)share / 100000);
 		time_cell(out, cpu->runtime_ns, cpu->max_single_ns);
 		time_cell(out, cpu->hist.count, histogram_percentile(&cpu->hist, WHOLE / 1000 * 999));
 		for (enum counter counter = 0; counter < COUNTERS; counter++)
@@ -247,7 +254,7 @@ static void print_details(FILE *out, const struct report *report)
 		if (report->tasks)
 			print_task(out, report, cpu);
 		if (!results->no_histogram && results->nr_cpus > 1)
-			plot_histogram(out, cpu, 1);
+			plot_histogram(out, cpu, 1, LATENCY_THREAD);
 		if (report->analysis)
 			print_cpu_causes(out, report_ledger(report, cpu->cpu), cpu->cpu);
 		fputs("</div></details>\n", out);
@@ -294,8 +301,9 @@ static void print_run(FILE *out, const struct report *report)
 	print_fact(out, "left out", settings->guest_only ? "steal and HW gaps (--guest-only)" : NULL);
 	print_fact(out, "started", *date ? date : NULL);
 	print_fact(out, "elapsed", brief_time((double)report->results.elapsed_ns).text);
-	if (settings->period_ns) {
+	if (settings->period_ns)
 		print_fact(out, "period", brief_time((double)settings->period_ns).text);
+	if (settings->runtime_ns) {
 		print_fact(out, "runtime", brief_time((double)settings->runtime_ns).text);
 		print_fact(out, "threshold", brief_time((double)settings->threshold_ns).text);
 	}
@@ -304,16 +312,28 @@ static void print_run(FILE *out, const struct report *report)
 	fputs("\n</table>\n", out);
 }
 
+static void print_histograms(FILE *out, const struct report *report)
+{
+	static const char * const titles[LATENCIES] = { "IRQ", "Thread", "Return to user space" };
+	const struct results *results = &report->results;
+
+	if (!results->no_histogram && !results->latencies) {
+		markup(out, "<h2>@, by length</h2>\n", report->settings.hist.ipi_only ? "IPIs" : "Gaps");
+		plot_histogram(out, results->cpus, results->nr_cpus, LATENCY_THREAD);
+	}
+	for (enum latency latency = 0; latency < results->latencies && latency < LATENCIES; latency++) {
+		markup(out, "<h2>@ latency</h2>\n", titles[latency]);
+		plot_histogram(out, results->cpus, results->nr_cpus, latency);
+	}
+}
+
 void html_report(FILE *out, const struct report *report, const struct changes *changes)
 {
 	const char *host = report->host.facts[HOST_NAME];
 
 	begin_page(out, host ? host : "A recording", report->judgement.verdict);
 	print_problems(out, report);
-	if (!report->results.no_histogram) {
-		markup(out, "<h2>@, by length</h2>\n", report->settings.hist.ipi_only ? "IPIs" : "Gaps");
-		plot_histogram(out, report->results.cpus, report->results.nr_cpus);
-	}
+	print_histograms(out, report);
 	print_all_causes(out, report);
 	print_cpus(out, report);
 	if (changes)

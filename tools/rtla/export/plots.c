@@ -24,12 +24,15 @@ static double bin_from(int bin)
 	return pow(10, (double)bin / BINS_PER_DECADE);
 }
 
-static bool fill(struct bins *bins, const struct cpu_results *cpus, size_t count)
+static bool fill(struct bins *bins, const struct cpu_results *cpus, size_t count,
+		 enum latency latency)
 {
 	*bins = (struct bins) { .first = BINS };
 	for (const struct cpu_results *cpu = cpus; cpu < cpus + count; cpu++) {
-		for (size_t i = 0; i < cpu->hist.nr_log; i++) {
-			const struct bucket *bucket = &cpu->hist.log[i];
+		const struct histogram *hist = latency_of(cpu, latency);
+
+		for (size_t i = 0; i < hist->nr_log; i++) {
+			const struct bucket *bucket = &hist->log[i];
 			/* From its middle, or a gap of just 1 us would show as less. */
 			double ns = 1 + (double)bucket->from_ns * (1 + 1.0 / 64);
 
@@ -75,11 +78,11 @@ static void draw_axes(FILE *out, const struct bins *bins)
 	}
 }
 
-void plot_histogram(FILE *out, const struct cpu_results *cpus, size_t count)
+void plot_histogram(FILE *out, const struct cpu_results *cpus, size_t count, enum latency latency)
 {
 	struct bins bins;
 
-	if (!fill(&bins, cpus, count)) {
+	if (!fill(&bins, cpus, count, latency)) {
 		fputs("<p>There were none.</p>\n", out);
 		return;
 	}

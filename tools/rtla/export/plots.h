@@ -6,8 +6,11 @@
 
 /* Inline SVG for the page, which has the styles. */
 
-/* The histograms of @count CPUs added together, with both axes logarithmic. */
-void plot_histogram(FILE *out, const struct cpu_results *cpus, size_t count);
+/*
+ * The histograms of @count CPUs added together, with both axes logarithmic. For gaps, give
+ * LATENCY_THREAD.
+ */
+void plot_histogram(FILE *out, const struct cpu_results *cpus, size_t count, enum latency latency);
 
 /* The greatest share of one step that was noise. */
 double series_peak(const struct series *series);

@@ -130,9 +130,16 @@ static void print_workloads(FILE *out, const struct report *report)
 	}
 }
 
-static void print_histogram(FILE *out, const struct cpu_results *cpu)
+static void begin_part(FILE *out, const char *name, const char *part, int cpu, const char *context)
 {
-	const struct histogram *hist = &cpu->hist;
+	fprintf(out, PREFIX "%s_%s{cpu=\"%d\"", name, part, cpu);
+	if (context)
+		label(out, "context", context);
+}
+
+static void print_histogram(FILE *out, const char *name, int cpu, const char *context,
+			    const struct histogram *hist)
+{
 	uint64_t count = 0;
 	size_t next = 0;
 
@@ -142,14 +149,33 @@ static void print_histogram(FILE *out, const struct cpu_results *cpu)
 
 		while (next < hist->nr_log && hist->log[next].from_ns < bound)
 			count += hist->log[next++].count;
-		begin(out, "gap_seconds_bucket", cpu->cpu);
+		begin_part(out, name, "bucket", cpu, context);
 		label(out, "le", bit > LAST_BOUND ? "+Inf" : text);
 		end_count(out, count);
 	}
-	begin(out, "gap_seconds_sum", cpu->cpu);
+	begin_part(out, name, "sum", cpu, context);
 	end_seconds(out, hist->sum_ns);
-	begin(out, "gap_seconds_count", cpu->cpu);
+	begin_part(out, name, "count", cpu, context);
 	end_count(out, count);
+}
+
+static void print_latencies(FILE *out, const struct report *report)
+{
+	family(out, "timer_latency_seconds", "histogram", "How late timerlat's timer was.");
+	for_each_cpu(cpu, report) {
+		for (enum latency latency = 0; latency < report->results.latencies; latency++)
+			print_histogram(out, "timer_latency_seconds", cpu->cpu, latency_name(latency),
+					latency_of(cpu, latency));
+	}
+
+	family(out, "timer_latency_max_seconds", "gauge", "The most of that.");
+	for_each_cpu(cpu, report) {
+		for (enum latency latency = 0; latency < report->results.latencies; latency++) {
+			begin(out, "timer_latency_max_seconds", cpu->cpu);
+			label(out, "context", latency_name(latency));
+			end_seconds(out, latency_of(cpu, latency)->max_ns);
+		}
+	}
 }
 
 /* A PID would make a new series for every process, so only an IRQ has its number. */
@@ -191,17 +217,19 @@ static void print_checks(FILE *out, const struct judgement *judgement)
 void prometheus_report(FILE *out, const struct report *report)
 {
 	print_run(out, report);
-	if (!report->results.no_windows)
+	if (!report->results.no_windows && !report->results.latencies)
 		print_times(out, report);
 	print_counts(out, report);
 	if (report->results.steal_timed)
 		print_steal(out, report);
 	if (report->tasks)
 		print_workloads(out, report);
-	if (!report->results.no_histogram && !report->settings.hist.ipi_only) {
+	if (report->results.latencies) {
+		print_latencies(out, report);
+	} else if (!report->results.no_histogram && !report->settings.hist.ipi_only) {
 		family(out, "gap_seconds", "histogram", "The lengths of the gaps.");
 		for_each_cpu(cpu, report)
-			print_histogram(out, cpu);
+			print_histogram(out, "gap_seconds", cpu->cpu, NULL, &cpu->hist);
 	}
 	if (report->analysis) {
 		print_causes(out, report, "cause_events_total", false);

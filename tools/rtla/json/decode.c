@@ -9,7 +9,6 @@
 #include "json/decode.h"
 #include "json/fields.h"
 #include "options/table.h"
-#include "trace/text.h"
 
 #define MAX_ENTRIES	9999999
 
@@ -244,6 +243,7 @@ static void get_workload(struct decoder *decoder, const json_t *object, struct c
 	task->pid = (pid_t)get_number(decoder, object, "pid", INT32_MAX);
 	copy_text(task->comm, COMM_SIZE, get_text(decoder, object, "comm"));
 	get_fields(decoder, object, &cpu->task, task_fields);
+	cpu->wanted_ns = get_number(decoder, object, "wanted_ns", INT64_MAX);
 	cpu->task_exited = get_flag(decoder, object, "exited");
 	cpu->task_migrated = get_flag(decoder, object, "migrated");
 
@@ -257,12 +257,33 @@ static void get_workload(struct decoder *decoder, const json_t *object, struct c
 	vm_exits_rank(task);
 }
 
+static void get_latencies(struct decoder *decoder, const json_t *object, struct cpu_results *cpu)
+{
+	const json_t *all = get(decoder, object, "latency", JSON_OBJECT);
+
+	cpu->runtime_ns = get_number(decoder, object, "runtime_ns", INT64_MAX);
+	for (enum latency latency = 0; latency < LATENCIES; latency++) {
+		const json_t *one = get(decoder, all, latency_name(latency), JSON_OBJECT);
+
+		if (!one && latency < LATENCY_USER)
+			fault(decoder, "latency", "an object with irq and thread");
+		if (!one)
+			return;
+		decoder->saved->report.results.latencies = latency + 1;
+		get_histogram(decoder, one, latency_of(cpu, latency));
+		latency_of(cpu, latency)->last_ns = get_number(decoder, one, "last_ns", INT64_MAX);
+		cpu_sum_latencies(cpu);
+	}
+}
+
 static void get_cpu(struct decoder *decoder, const json_t *object, struct cpu_results *cpu)
 {
 	struct report *report = &decoder->saved->report;
 	struct results *results = &report->results;
 
-	if (json_is_null(json_object_get(object, "runtime_ns")))
+	if (is_timerlat(report->settings.tool))
+		get_latencies(decoder, object, cpu);
+	else if (json_is_null(json_object_get(object, "runtime_ns")))
 		results->no_windows = true;
 	else
 		get_fields(decoder, object, cpu, time_fields);
@@ -284,7 +305,8 @@ static void get_cpu(struct decoder *decoder, const json_t *object, struct cpu_re
 	if (get(decoder, object, "workload", JSON_OBJECT))
 		get_workload(decoder, json_object_get(object, "workload"), cpu);
 
-	get_histogram(decoder, object, &cpu->hist);
+	if (!is_timerlat(report->settings.tool))
+		get_histogram(decoder, object, &cpu->hist);
 	get_series(decoder, object, &report->series[cpu - results->cpus]);
 	get_causes(decoder, object);
 }
@@ -338,6 +360,8 @@ static void get_settings(struct decoder *decoder, const json_t *object, struct o
 		fault(decoder, "bucket_ns", "from 1 ns to 1 s");
 	settings->hist.nano = get_flag(decoder, object, "nano");
 	settings->hist.ipi_only = get_flag(decoder, object, "ipi_only");
+	settings->hist.no_irq = get_flag(decoder, object, "no_irq");
+	settings->hist.no_thread = get_flag(decoder, object, "no_thread");
 	settings->guest_only = get_flag(decoder, object, "guest_only");
 	settings->syscalls = get_flag(decoder, object, "syscalls");
 	copy_text(saved->priority, sizeof(saved->priority), get_text(decoder, object, "priority"));

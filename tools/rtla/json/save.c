@@ -141,6 +141,7 @@ static json_t *workload_json(const struct task_results *task, const struct cpu_r
 	put_fields(object, &cpu->task, task_fields, true);
 	if (!syscalls)
 		put(object, "syscalls", json_null());
+	put(object, "wanted_ns", number_json(cpu->wanted_ns));
 	put(object, "exited", json_boolean(cpu->task_exited));
 	put(object, "migrated", json_boolean(cpu->task_migrated));
 
@@ -148,6 +149,22 @@ static json_t *workload_json(const struct task_results *task, const struct cpu_r
 	for (size_t i = 0; i < task->nr_exits; i++)
 		put(exits, task->exits[i].reason, number_json(task->exits[i].count));
 	return object;
+}
+
+/* The thread's is the CPU's main histogram too, so that any reader finds one. */
+static void put_latencies(json_t *object, const struct cpu_results *cpu, enum latency latencies)
+{
+	json_t *all = put(object, "latency", json_object());
+
+	put(object, "noise_ns", json_null());
+	put(object, "max_noise_ns", json_null());
+	for (enum latency latency = 0; latency < latencies; latency++) {
+		json_t *one = put(all, latency_name(latency), json_object());
+
+		put(one, "last_ns", number_json(latency_of(cpu, latency)->last_ns));
+		put(one, "percentiles", percentiles_json(latency_of(cpu, latency)));
+		put(one, "histogram", histogram_json(latency_of(cpu, latency)));
+	}
 }
 
 static json_t *program_json(const struct program *program)
@@ -185,6 +202,8 @@ static json_t *cpu_json(const struct report *report, size_t index)
 	put(object, "percentiles",
 	    results->no_histogram ? json_null() : percentiles_json(&cpu->hist));
 	put(object, "histogram", results->no_histogram ? json_null() : histogram_json(&cpu->hist));
+	if (results->latencies)
+		put_latencies(object, cpu, results->latencies);
 	put_causes(object, report_ledger(report, cpu->cpu), cpu->cpu);
 	put(object, "series",
 	    series_json(&report->series[index], !(results->unknown & BIT(COUNT_IPI))));
@@ -198,6 +217,8 @@ static json_t *settings_json(const struct options *settings)
 	put_fields(object, settings, settings_fields, true);
 	put(object, "nano", json_boolean(settings->hist.nano));
 	put(object, "ipi_only", json_boolean(settings->hist.ipi_only));
+	put(object, "no_irq", json_boolean(settings->hist.no_irq));
+	put(object, "no_thread", json_boolean(settings->hist.no_thread));
 	put(object, "guest_only", json_boolean(settings->guest_only));
 	put(object, "syscalls", json_boolean(settings->syscalls));
 	put(object, "priority", text_json(settings->priority.text));

@@ -24,6 +24,25 @@ static bool parse_percent(const char *text, uint64_t *share)
 	       *share <= WHOLE;
 }
 
+/* "irq-max", "thread-p99" */
+static bool parse_latency(struct limit *limit, const char *word)
+{
+	const char *rest = strchr(word, '-');
+
+	for (enum latency latency = 0; rest && latency < LATENCIES; latency++) {
+		const char *name = latency_name(latency);
+
+		if (strncmp(word, name, strlen(name)) != 0 || rest != word + strlen(name))
+			continue;
+		limit->latency = latency;
+		limit->metric = strcmp(rest, "-max") ? METRIC_PERCENTILE : METRIC_MAX_SINGLE;
+		limit->of_latency = limit->metric == METRIC_MAX_SINGLE ||
+				    (rest[1] == 'p' && parse_percent(rest + 2, &limit->share) &&
+				     limit->share);
+	}
+	return limit->of_latency;
+}
+
 bool metric_parse(struct limit *limit, const char *name)
 {
 	static const struct {
@@ -31,7 +50,8 @@ bool metric_parse(struct limit *limit, const char *name)
 		enum metric metric;
 	} names[] = {
 		{ "noise", METRIC_NOISE }, { "max-noise", METRIC_MAX_NOISE },
-		{ "max-single", METRIC_MAX_SINGLE }, { "availability", METRIC_AVAILABLE },
+		{ "max-single", METRIC_MAX_SINGLE }, { "max", METRIC_MAX_SINGLE },
+		{ "availability", METRIC_AVAILABLE },
 		{ "available", METRIC_AVAILABLE }, { "avail", METRIC_AVAILABLE },
 	};
 	AUTO_FREE char *copy = xformat("%s", name);
@@ -46,6 +66,9 @@ bool metric_parse(struct limit *limit, const char *name)
 		if (!strcmp(word, names[i].name))
 			return true;
 	}
+
+	if (parse_latency(limit, word))
+		return true;
 
 	/* As the JSON spells them. */
 	cut_suffix(word, "-count");
@@ -121,7 +144,7 @@ static char *parse_item(struct limit *limit, const char *item)
 		name = trim(copy);
 	} else if (!metric_parse(limit, name)) {
 		return xformat(
-			"nothing is called '%s'; there are hw, nmi, irq, softirq, thread, ipi, smi, steal, noise, max-noise, max-single, p99 and the like, availability, cause:NAME and allow",
+			"nothing is called '%s'; there are hw, nmi, irq, softirq, thread, ipi, smi, steal, noise, max-noise, max-single, p99 and the like, irq-max and the like, availability, cause:NAME and allow",
 			name);
 	}
 	if (limit->metric >= METRIC_CAUSE_COUNT && !*limit->pattern)

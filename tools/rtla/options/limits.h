@@ -25,6 +25,8 @@ struct limit {
 	char pattern[LIMIT_SIZE];	/* of causes */
 	enum metric metric;
 	enum counter counter;
+	bool of_latency;		/* a maximum or percentile of one of timerlat's contexts */
+	enum latency latency;
 	uint64_t share;			/* the percentile, of WHOLE */
 	uint64_t bound;			/* a count, ns, or a share of WHOLE */
 	bool per_second;		/* of runtime */

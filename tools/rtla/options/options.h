@@ -10,11 +10,28 @@ enum tool {
 	TOOL_HIST,
 	TOOL_HWNOISE,
 	TOOL_WHY,
+	TOOL_TIMERLAT_TOP,
+	TOOL_TIMERLAT_HIST,
 	TOOL_ISOLATION,
 	TOOL_INFO,
 	TOOL_REPORT,
 	TOOLS
 };
+
+static inline bool is_timerlat(enum tool tool)
+{
+	return tool == TOOL_TIMERLAT_TOP || tool == TOOL_TIMERLAT_HIST;
+}
+
+static inline bool is_hist(enum tool tool)
+{
+	return tool == TOOL_HIST || tool == TOOL_TIMERLAT_HIST;
+}
+
+static inline const char *tracer_name(enum tool tool)
+{
+	return is_timerlat(tool) ? "timerlat" : "osnoise";
+}
 
 enum source_choice {
 	SOURCE_AUTO,
@@ -54,6 +71,27 @@ struct hist_options {
 	bool no_index;
 	bool with_zeros;
 	bool bars;
+	bool no_irq;
+	bool no_thread;
+};
+
+/* What to do at an address of a stack that has no name. */
+enum stack_format {
+	STACK_TRUNCATE,
+	STACK_SKIP,
+	STACK_FULL,
+};
+
+/* Its -i and -T are stop_single_ns and stop_total_ns, as in the kernel. */
+struct timerlat_options {
+	uint64_t stack_ns;
+	struct maybe align_ns;
+	bool user_threads;
+	bool kernel_threads;
+	bool user_load;
+	bool aa_only;
+	bool dump_tasks;
+	enum stack_format stack_format;
 };
 
 enum output {
@@ -115,6 +153,7 @@ struct options {
 	const char *baseline;
 	struct review_options review;
 
+	struct timerlat_options timerlat;
 	struct hist_options hist;
 	bool ipi;			/* show the columns that upstream lacks */
 	bool stacks;

@@ -15,7 +15,12 @@
 #define INFO		BIT(TOOL_INFO)
 #define REPORT		BIT(TOOL_REPORT)
 #define OSNOISE		(TOP | HIST | WHY)
-#define ALL		(OSNOISE | HWNOISE)	/* that measure */
+#define NOISE		(OSNOISE | HWNOISE)
+#define LAT_TOP		BIT(TOOL_TIMERLAT_TOP)
+#define LAT_HIST	BIT(TOOL_TIMERLAT_HIST)
+#define TIMERLAT	(LAT_TOP | LAT_HIST)
+#define HISTS		(HIST | LAT_HIST)
+#define ALL		(NOISE | TIMERLAT)	/* that measure */
 #define JUDGES		(ALL | REPORT)
 #define EVERY		(JUDGES | ISOLATION | INFO)
 
@@ -23,6 +28,7 @@
 #define OURS_ALWAYS	(OPTION_OURS | REPLAYS)
 
 #define DEFAULT_PERIOD_NS	NS_PER_SEC
+#define TIMERLAT_PERIOD_NS	NS_PER_MS
 #define MAX_US			(INT64_MAX / 1000)
 #define MAX_BUCKET		999999
 
@@ -164,6 +170,57 @@ TAKER(take_auto)
 	return take_whole_us(option, options, field, text);
 }
 
+static int stop_at_any_latency(const struct option *option, struct options *options,
+			       const char *text)
+{
+	int code = take_whole_us(option, options, &options->stop_single_ns, text);
+
+	options->stop_total_ns = options->stop_single_ns;
+	options->timerlat.stack_ns = options->stop_single_ns;
+	return code;
+}
+
+TAKER(take_timerlat_auto)
+{
+	options->trace.set = true;
+	return stop_at_any_latency(option, options, text);
+}
+
+TAKER(take_aa_only)
+{
+	options->timerlat.aa_only = true;
+	return stop_at_any_latency(option, options, text);
+}
+
+TAKER(take_alignment)
+{
+	uint64_t ns = 0;
+	int code = take_whole_us(option, options, &ns, text);
+
+	*(struct maybe *)field = (struct maybe) { true, (int64_t)ns };
+	return code;
+}
+
+TAKER(take_stack_format)
+{
+	static const char * const names[] = { "truncate", "skip", "full" };
+	AUTO_FREE char *name = xformat("%s", text);
+
+	for (enum stack_format format = 0; format < ARRAY_SIZE(names); format++) {
+		*(enum stack_format *)field = format;
+		if (!strcasecmp(trim(name), names[format]))
+			return OPTIONS_RUN;
+	}
+	return invalid(option, text, "stack format");
+}
+
+TAKER(take_bpf_action)
+{
+	fputs("BPF actions are not supported in tracefs-only mode\n", stderr);
+	fail("this rtla has no BPF: the tracer itself keeps the samples. See --on-threshold");
+	return EXIT_ERROR;
+}
+
 TAKER(take_action)
 {
 	struct actions *actions = field;
@@ -257,7 +314,7 @@ TAKER(take_view)
 {
 	AUTO_FREE char *name = xformat("%s", text);
 
-	for (enum tool tool = 0; tool < TOOL_ISOLATION; tool++) {
+	for (enum tool tool = 0; tool < TOOL_TIMERLAT_TOP; tool++) {
 		const char *mode = strrchr(tool_name(tool), ' ');
 
 		*(struct maybe *)field = (struct maybe) { true, tool };
@@ -306,12 +363,22 @@ const struct option option_table[] = {
 	  INTO(take_duration, duration_ns) },
 	{ "warm-up", 0, "SECONDS", ALL, 0, "sample this long first, and discard it",
 	  INTO(take_time, warm_up_ns), RANGE(0, INT32_MAX), .unit_ns = NS_PER_SEC },
-	{ "period", 'p', "US", ALL, 0, "open a window this often (default: 1s)",
+	{ "period", 'p', "US", NOISE, 0, "open a window this often (default: 1s)",
 	  INTO(take_whole_us, period_ns), US(1, 10000000) },
-	{ "runtime", 'r', "US", ALL, 0, "sample this long in each period",
+	{ "runtime", 'r', "US", NOISE, 0, "sample this long in each period",
 	  INTO(take_whole_us, runtime_ns), US(100, MAX_US) },
-	{ "threshold", 'T', "US", ALL, 0, "the shortest gap that is noise (default: 1us)",
+	{ "threshold", 'T', "US", NOISE, 0, "the shortest gap that is noise (default: 1us)",
 	  INTO(take_time, threshold_ns), US(0, MAX_US) },
+	{ "period", 'p', "US", TIMERLAT, 0, "fire the timer this often (default: 1ms)",
+	  INTO(take_whole_us, period_ns), US(100, 1000000) },
+	{ "aligned", 'A', "US", TIMERLAT, 0, "fire each CPU's this long after the one before",
+	  INTO(take_alignment, timerlat.align_ns), US(0, MAX_US) },
+	{ "user-threads", 'u', NULL, TIMERLAT, 0, "wake a process on each CPU (the default)",
+	  INTO(take_flag, timerlat.user_threads) },
+	{ "kernel-threads", 'k', NULL, TIMERLAT, 0, "wake the kernel's threads instead",
+	  INTO(take_flag, timerlat.kernel_threads) },
+	{ "user-load", 'U', NULL, TIMERLAT, 0, "wake a program of yours, which reads timerlat_fd",
+	  INTO(take_flag, timerlat.user_load) },
 	{ "source", 0, "SOURCE", ALL, OPTION_OURS, "auto, tracer, module or user; see rtla info",
 	  INTO(take_source, source) },
 	{ "guest-only", 0, NULL, OSNOISE, OPTION_OURS, "leave steal and HW gaps out of hist, limits and stops",
@@ -339,17 +406,36 @@ const struct option option_table[] = {
 	  "leave a known cause out of counts and sums", INTO(take_allow, limits) },
 
 	HEADING(ALL, "When to stop, with exit code 2"),
-	{ "stop", 's', "US", ALL, OPTION_FINAL, "at a single noise longer than this",
+	{ "stop", 's', "US", NOISE, OPTION_FINAL, "at a single noise longer than this",
 	  INTO(take_whole_us, stop_single_ns), US(0, MAX_US) },
-	{ "stop-total", 'S', "US", ALL, OPTION_FINAL, "when one window has more noise than this",
+	{ "stop-total", 'S', "US", NOISE, OPTION_FINAL, "when one window has more noise than this",
 	  INTO(take_whole_us, stop_total_ns), US(0, MAX_US) },
-	{ "stop-ipi", 0, "N", OSNOISE, OPTION_FINAL | OPTION_OURS,
+	{ "irq", 'i', "US", TIMERLAT, OPTION_FINAL, "at an IRQ latency of this much",
+	  INTO(take_whole_us, stop_single_ns), US(0, MAX_US) },
+	{ "thread", 'T', "US", TIMERLAT, OPTION_FINAL, "at a thread latency of this much",
+	  INTO(take_whole_us, stop_total_ns), US(0, MAX_US) },
+	{ "stop-ipi", 0, "N", OSNOISE | TIMERLAT, OPTION_FINAL | OPTION_OURS,
 	  "at the Nth IPI on any one CPU",
 	  INTO(take_integer, stop_ipis), RANGE(0, INT64_MAX) },
-	{ "auto", 'a', "US", ALL, OPTION_FINAL, "short for -s US -T 1 -t",
+	{ "auto", 'a', "US", NOISE, OPTION_FINAL, "short for -s US -T 1 -t",
 	  INTO(take_auto, stop_single_ns), US(0, MAX_US) },
-	{ "no-anatomy", 0, NULL, ALL, OPTION_OURS, "do not trace what is behind a stop or a broken limit",
+	{ "no-anatomy", 0, NULL, NOISE, OPTION_OURS, "do not trace what is behind a stop or a broken limit",
 	  INTO(take_flag, no_anatomy) },
+	{ "auto", 'a', "US", TIMERLAT, OPTION_FINAL, "short for -i US -T US -s US -t",
+	  INTO(take_timerlat_auto, stop_single_ns), US(0, MAX_US) },
+
+	HEADING(TIMERLAT, "The analysis of a stop"),
+	{ "stack", 's', "US", TIMERLAT, 0, "save the stack at a latency of this much",
+	  INTO(take_whole_us, timerlat.stack_ns), US(0, MAX_US) },
+	{ "no-aa", 0, NULL, TIMERLAT, 0, "leave it out", INTO(take_flag, no_anatomy) },
+	{ "aa-only", 0, "US", LAT_TOP, OPTION_FINAL, "like -a US, with no table and no file",
+	  INTO(take_aa_only, stop_single_ns), US(0, MAX_US) },
+	{ "dump-tasks", 0, NULL, TIMERLAT, 0, "add each CPU's task",
+	  INTO(take_flag, timerlat.dump_tasks) },
+	{ "stack-format", 0, "FORMAT", TIMERLAT, 0, "at an address with no name: truncate, skip or full",
+	  INTO(take_stack_format, timerlat.stack_format) },
+	{ "bpf-action", 0, "FILE", TIMERLAT, OPTION_FINAL, "not supported; see --on-threshold",
+	  .take = take_bpf_action },
 
 	HEADING(ALL, "The samplers and their CPUs"),
 	{ "priority", 'P', "SPEC", ALL, 0, "o:NICE, r:PRIO, f:PRIO or d:RUNTIME:PERIOD",
@@ -363,7 +449,7 @@ const struct option option_table[] = {
 
 	HEADING(ALL, "The saved trace"),
 	{ "trace", 't', "FILE", ALL, OPTION_OPTIONAL,
-	  "save it on a stop (default: osnoise_trace.txt)", INTO(take_optional, trace) },
+	  "save it on a stop (default: TRACER_trace.txt)", INTO(take_optional, trace) },
 	{ "event", 'e', "SYS[:EVENT]", ALL, OPTION_FINAL, "also record these events",
 	  .take = take_event },
 	{ "filter", 0, "FILTER", ALL, OPTION_FINAL, "filter the preceding event",
@@ -381,24 +467,27 @@ const struct option option_table[] = {
 	{ "on-end", 0, "ACTION", ALL, OPTION_FINAL, "after the final table",
 	  INTO(take_action, on_end) },
 
-	HEADING(HIST | REPORT, "The histogram"),
-	{ "bucket-size", 'b', "N", HIST, REPLAYS, "the width of a bucket (default: 1)",
+	HEADING(HISTS | REPORT, "The histogram"),
+	{ "bucket-size", 'b', "N", HISTS, REPLAYS, "the width of a bucket (default: 1)",
 	  INTO(take_text, hist.bucket_text) },
-	{ "entries", 'E', "N", HIST, REPLAYS, "the number of buckets (default: 256)",
+	{ "entries", 'E', "N", HISTS, REPLAYS, "the number of buckets (default: 256)",
 	  INTO(take_integer, hist.entries), RANGE(10, 9999999) },
 	{ "nano", 'n', NULL, HIST | REPORT, OURS_ALWAYS, "nanoseconds in place of microseconds",
 	  INTO(take_flag, hist.nano) },
 	{ "ipi-only", 0, NULL, HIST, OURS_ALWAYS, "count each IPI's duration, not each gap",
 	  INTO(take_flag, hist.ipi_only) },
-	{ "no-header", 0, NULL, HIST | REPORT, REPLAYS, "leave out the header",
+	{ "no-irq", 0, NULL, LAT_HIST, 0, "leave out the IRQ columns", INTO(take_flag, hist.no_irq) },
+	{ "no-thread", 0, NULL, LAT_HIST, 0, "leave out the thread columns",
+	  INTO(take_flag, hist.no_thread) },
+	{ "no-header", 0, NULL, HISTS | REPORT, REPLAYS, "leave out the header",
 	  INTO(take_flag, hist.no_header) },
-	{ "no-summary", 0, NULL, HIST | REPORT, REPLAYS, "leave out count, min, avg and max",
+	{ "no-summary", 0, NULL, HISTS | REPORT, REPLAYS, "leave out count, min, avg and max",
 	  INTO(take_flag, hist.no_summary) },
-	{ "no-index", 0, NULL, HIST | REPORT, REPLAYS, "leave out the first column; needs --with-zeros",
+	{ "no-index", 0, NULL, HISTS | REPORT, REPLAYS, "leave out the first column; needs --with-zeros",
 	  INTO(take_flag, hist.no_index) },
-	{ "with-zeros", 0, NULL, HIST | REPORT, REPLAYS, "print empty buckets too",
+	{ "with-zeros", 0, NULL, HISTS | REPORT, REPLAYS, "print empty buckets too",
 	  INTO(take_flag, hist.with_zeros) },
-	{ "bars", 0, NULL, HIST | REPORT, OURS_ALWAYS, "draw bars, one CPU after another",
+	{ "bars", 0, NULL, HISTS | REPORT, OURS_ALWAYS, "draw bars, one CPU after another",
 	  INTO(take_flag, hist.bars) },
 
 	HEADING(JUDGES, "Output"),
@@ -413,13 +502,15 @@ const struct option option_table[] = {
 	  INTO(take_output, outputs[FORMAT_PROMETHEUS]) },
 	{ "baseline", 0, "FILE", JUDGES, OURS_ALWAYS, "show what changed since this saved result",
 	  INTO(take_text, baseline) },
-	{ "quiet", 'q', NULL, TOP | HWNOISE | WHY, REPLAYS, "print only the final table",
+	{ "nano", 'n', NULL, TIMERLAT, 0, "nanoseconds in place of microseconds",
+	  INTO(take_flag, hist.nano) },
+	{ "quiet", 'q', NULL, TOP | HWNOISE | WHY | LAT_TOP, REPLAYS, "print only the final table",
 	  INTO(take_flag, quiet) },
 	{ "ipi", 0, NULL, TOP | WHY, OURS_ALWAYS, "show the IPI column (the default; or --no-ipi)",
 	  INTO(take_flag, ipi) },
 	{ "smi", 0, NULL, HWNOISE, OPTION_OURS, "show the SMI column (the default; or --no-smi)",
 	  INTO(take_flag, ipi) },
-	{ "stacks", 0, NULL, OSNOISE, OURS_ALWAYS, "show the senders' kernel stacks",
+	{ "stacks", 0, NULL, OSNOISE | TIMERLAT, OURS_ALWAYS, "show the senders' kernel stacks",
 	  INTO(take_flag, stacks) },
 	{ "debug", 'D', NULL, ALL, REPLAYS, "tell on stderr what is being done",
 	  INTO(take_flag, debug) },
@@ -435,7 +526,7 @@ void options_defaults(struct options *options, enum tool tool)
 	*options = (struct options) {
 		.tool = tool,
 		.ipi = tool == TOOL_TOP || tool == TOOL_HWNOISE,
-		.review = { .rank_by = { "availability", .metric = METRIC_AVAILABLE }, .worst = 20 },
+		.review.worst = 20,
 		.hist = { .bucket_text = "1", .entries = 256 },
 	};
 }
@@ -463,6 +554,27 @@ static int finish_window(struct options *options)
 	return OPTIONS_RUN;
 }
 
+static int conflict(const char *one, const char *other)
+{
+	fprintf(stderr, "--%s and --%s are mutually exclusive!\n", one, other);
+	return EXIT_ERROR;
+}
+
+static int finish_timerlat(struct options *options)
+{
+	const struct timerlat_options *timerlat = &options->timerlat;
+
+	if (!options->period_ns)
+		options->period_ns = TIMERLAT_PERIOD_NS;
+	if (timerlat->kernel_threads && (timerlat->user_threads || timerlat->user_load))
+		return conflict("kernel-threads", timerlat->user_threads ? "user-threads" : "user-load");
+	if (timerlat->aa_only && options->no_anatomy)
+		return conflict("no-aa", "aa-only");
+	if (options->hist.no_irq && options->hist.no_thread)
+		return conflict("no-irq", "no-thread");
+	return OPTIONS_RUN;
+}
+
 /* A bare bucket size is in the unit shown, which a later -n may change. */
 static int finish_hist(struct options *options)
 {
@@ -474,6 +586,9 @@ static int finish_hist(struct options *options)
 		.unit_ns = hist->nano ? 1 : NS_PER_US,
 	};
 
+	/* top has no -b, and its saved histogram should not end at 256 ns. */
+	if (options->tool == TOOL_TIMERLAT_TOP)
+		hist->bucket_text = "1us";
 	if (hist->no_index && !hist->with_zeros) {
 		fail("--no-index needs --with-zeros, or the rows could not be told apart");
 		return EXIT_ERROR;
@@ -541,7 +656,9 @@ int options_finish(struct options *options)
 		*APPEND(actions->list, actions->count) =
 			(struct action) { .kind = ACTION_TRACE, .text = options->trace.text };
 	}
-	return code == OPTIONS_RUN ? finish_window(options) : code;
+	if (code != OPTIONS_RUN)
+		return code;
+	return is_timerlat(options->tool) ? finish_timerlat(options) : finish_window(options);
 }
 
 void options_free(struct options *options)

@@ -59,6 +59,7 @@ static void note_circumstances(struct changes *changes, const struct report *old
 	for (enum host_fact fact = 0; fact < HOST_FACTS; fact++)
 		note_text(changes, fact == HOST_NAME ? "host" : host_key(fact),
 			  old->host.facts[fact], new->host.facts[fact]);
+	note_text(changes, "tracer", tracer_name(old->settings.tool), tracer_name(new->settings.tool));
 	note_text(changes, "source", old->source_title, new->source_title);
 	note_time(changes, "threshold", old->settings.threshold_ns, new->settings.threshold_ns);
 	note_time(changes, "period", old->settings.period_ns, new->settings.period_ns);
@@ -128,7 +129,7 @@ static void compare_figures(struct changes *changes, const struct side sides[2])
 {
 	static const char * const figures[] = {
 		"noise", "max-single", "p99", "p99.9", "hw", "nmi", "irq", "softirq", "thread", "ipi",
-		"smi", "steal",
+		"smi", "steal", "irq-max", "irq-p99", "user-max", "user-p99",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
@@ -164,6 +165,8 @@ void changes_find(struct changes *changes, const struct report *before, const st
 {
 	*changes = (struct changes) { 0 };
 	note_circumstances(changes, before, after);
+	if (is_timerlat(before->settings.tool) != is_timerlat(after->settings.tool))
+		return;
 
 	for (size_t i = 0; i < after->results.nr_cpus; i++) {
 		const struct cpu_results *cpu = &after->results.cpus[i];

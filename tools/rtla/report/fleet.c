@@ -72,7 +72,8 @@ static void rank_cpu(struct fleet *fleet, const struct report *report,
 		.ipis_known = !(report->results.unknown & BIT(COUNT_IPI)),
 		.has_cause = check.cause,
 	};
-	ranked->totals.hist = (struct histogram) { 0 };
+	for (enum latency latency = 0; latency < LATENCIES; latency++)
+		*latency_of(&ranked->totals, latency) = (struct histogram) { 0 };
 	if (check.cause)
 		ranked->cause = cause_bare(check.cause);
 

@@ -128,6 +128,11 @@ const char *report_cannot_measure(const struct report *report, const struct limi
 		return "causes were not measured";
 	if (limit->metric == METRIC_COUNT && (results->unknown & BIT(limit->counter)))
 		return CANNOT_MEASURE;
+	if (limit->of_latency && limit->latency >= results->latencies)
+		return "this run has no such latency";
+	if (results->latencies && (limit->metric == METRIC_NOISE || limit->metric == METRIC_MAX_NOISE ||
+				   limit->metric == METRIC_AVAILABLE))
+		return "timerlat measures no noise";
 	if (limit->metric == METRIC_PERCENTILE && results->no_histogram)
 		return CANNOT_MEASURE;
 	if (results->no_windows && (limit->per_second || (limit->metric != METRIC_PERCENTILE &&
@@ -153,6 +158,11 @@ static const char *doubt(const struct report *report, const struct cpu_results *
 	return NULL;
 }
 
+static const struct histogram *histogram_for(const struct cpu_results *cpu, const struct limit *limit)
+{
+	return limit->of_latency ? latency_of(cpu, limit->latency) : &cpu->hist;
+}
+
 static uint64_t value_of(const struct report *report, const struct cpu_results *cpu,
 			 const struct limit *limit, const struct weights *weights)
 {
@@ -169,11 +179,13 @@ static uint64_t value_of(const struct report *report, const struct cpu_results *
 	case METRIC_MAX_NOISE:
 		return noise->max_noise_ns;
 	case METRIC_MAX_SINGLE:
+		if (limit->of_latency)
+			return histogram_for(cpu, limit)->max_ns;
 		/* Upstream's entries have whole microseconds, and its gaps the rest. */
 		return max_u64(noise->max_single_ns,
 			       report->settings.hist.ipi_only ? 0 : cpu->hist.max_ns);
 	case METRIC_PERCENTILE:
-		return histogram_percentile(&cpu->hist, limit->share);
+		return histogram_percentile(histogram_for(cpu, limit), limit->share);
 	case METRIC_AVAILABLE:
 		return available_share(less_allowed(noise->noise_ns, weights), cpu->runtime_ns);
 	default:
@@ -189,6 +201,10 @@ struct check report_measure(const struct report *report, const struct cpu_result
 
 	if (!check.doubt && (!cpu->windows || (!cpu->runtime_ns && !report->results.no_windows)))
 		check.doubt = "the CPU has no samples";
+	if (!check.doubt && report->results.latencies && !histogram_for(cpu, limit)->count)
+		check.doubt = "the CPU has no such samples";
+	if (!check.doubt && report->results.of_workload && !cpu->wanted_ns)
+		check.doubt = "the workload never ran";
 	if (check.doubt)
 		return check;
 

@@ -68,13 +68,23 @@ static void judge_measurement(struct report *report)
 		judgement_add_reason(judgement, VERDICT_INVALID, xformat("the program failed"));
 }
 
+/* Of a process that is not ours, we cannot tell a crash from a finished job. */
+static bool ended_early(const struct report *report)
+{
+	for (size_t i = 0; !report->program.started && i < report->results.nr_cpus; i++) {
+		if (report->results.cpus[i].task_exited)
+			return true;
+	}
+	return report->ending == ENDED_SIGNAL;
+}
+
 static const char *unfinished(const struct report *report)
 {
 	const struct options *settings = &report->settings;
 
 	if (report->ending == ENDED_NOT)
 		return "the run had not ended";
-	if (report->ending == ENDED_SIGNAL && settings->limits.count && settings->duration_ns)
+	if (ended_early(report) && settings->limits.count && settings->duration_ns)
 		return "the run was cut short of its duration";
 	return NULL;
 }
@@ -114,14 +124,16 @@ static void judge_limit(struct report *report, const struct limit *limit, bool l
 				     xformat("cannot judge %s: %s", limit->text, doubt));
 }
 
-static char *describe_stop(const struct stop *stop)
+static char *describe_stop(const struct stop *stop, enum tool tool)
 {
+	static const char * const options[2][2] = { { "--stop", "--stop-total" }, { "--irq", "--thread" } };
+
 	if (stop->cpu < 0)
 		return xformat("a stop condition was hit");
 	if (stop->reason == STOP_IPI)
 		return xformat("CPU %d hit --stop-ipi, at %" PRIu64 " IPIs", stop->cpu, stop->value);
 	return xformat("CPU %d hit %s, at %" PRIu64 " us", stop->cpu,
-		       stop->reason == STOP_TOTAL ? "--stop-total" : "--stop", stop->value / NS_PER_US);
+		       options[is_timerlat(tool)][stop->reason == STOP_TOTAL], stop->value / NS_PER_US);
 }
 
 void report_judge(struct report *report)
@@ -142,7 +154,8 @@ void report_judge(struct report *report)
 
 	/* A stop is proof by itself, and has always been exit code 2. */
 	if (report->stop.reason) {
-		judgement_add_reason(judgement, VERDICT_FAIL, describe_stop(&report->stop));
+		judgement_add_reason(judgement, VERDICT_FAIL,
+				     describe_stop(&report->stop, report->settings.tool));
 		judgement->verdict = VERDICT_FAIL;
 	}
 }

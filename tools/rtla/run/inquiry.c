@@ -15,6 +15,7 @@
 #define FOLLOW_NS	(50 * NS_PER_MS)
 /* Enough for one gap, and quick to read on many CPUs. */
 #define ANATOMY_KB	"128"
+#define CYCLE_KB	"512"
 
 /* @cpu_field is filtered on, to keep other CPUs out. A kernel may lack any of these. */
 static const struct wanted {
@@ -84,7 +85,7 @@ static void take(void *context, const struct traced *traced)
 }
 
 /* A new instance has the top level's options. */
-static int set_format(struct tracefs_instance *instance)
+static int set_format(struct tracefs_instance *instance, bool timerlat)
 {
 	static const char * const options[] = {
 		"context-info", "sym-offset", "nosym-addr", "nolatency-format", "noraw", "nohex", "nobin",
@@ -95,15 +96,27 @@ static int set_format(struct tracefs_instance *instance)
 		if (instance_write(instance, "trace_options", options[i]))
 			return -1;
 	}
-	return instance_write(instance, "trace_clock", "mono");
+	/* A cycle's expiry is compared with the starts of events. */
+	return instance_write(instance, "trace_clock", timerlat ? "local" : "mono");
+}
+
+/* The events would add to each latency, so timerlat has them only for a limit on counts. */
+static bool wants_causes(const struct options *options)
+{
+	if (limits_name_causes(&options->limits))
+		return true;
+	if (is_timerlat(options->tool))
+		return !options->no_anatomy && limits_have(&options->limits, METRIC_COUNT);
+	return !options->no_anatomy && (options->limits.count || options->baseline);
 }
 
 int inquiry_open(struct inquiry *inquiry, struct source *source, pid_t workload)
 {
 	const struct options *options = source->options;
-	bool anatomy = (options->stop_single_ns || options->stop_ipis) && !options->no_anatomy;
-	bool blames = (options->limits.count || options->baseline) && !options->no_anatomy;
-	bool follows = options->tool == TOOL_WHY || blames || limits_name_causes(&options->limits);
+	bool timerlat = is_timerlat(options->tool);
+	bool stops = options->stop_single_ns || options->stop_ipis || (timerlat && options->stop_total_ns);
+	bool anatomy = stops && !options->no_anatomy;
+	bool follows = options->tool == TOOL_WHY || wants_causes(options);
 	struct tracefs_instance *instance;
 
 	*inquiry = (struct inquiry) { .fd = -1, .workload = workload };
@@ -116,17 +129,19 @@ int inquiry_open(struct inquiry *inquiry, struct source *source, pid_t workload)
 	inquiry->follows = follows;
 	inquiry->analysis.ticks_traced = true;
 	inquiry->parser = xalloc(1, sizeof(*inquiry->parser));
+	inquiry->analysis.latencies = source->latencies;
+	inquiry->parser->stack_format = options->timerlat.stack_format;
 	inquiry->parser->sink = (struct sink) { take, inquiry };
 
 	instance = source_add_trace(source, TRACE_WHY);
-	if (!instance || set_format(instance) ||
+	if (!instance || set_format(instance, timerlat) ||
 	    (workload && instance_write(instance, "trace_options", "record-tgid")))
 		return -1;
 	if (!follows || options->trace_buffer_kb) {
 		AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
 
 		if (instance_write(instance, "buffer_size_kb",
-				   options->trace_buffer_kb ? size : ANATOMY_KB))
+				   options->trace_buffer_kb ? size : timerlat ? CYCLE_KB : ANATOMY_KB))
 			return -1;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
@@ -143,6 +158,8 @@ void inquiry_close(struct inquiry *inquiry)
 {
 	if (inquiry->fd >= 0)
 		close(inquiry->fd);
+	if (inquiry->parser)
+		cpuset_free(&inquiry->parser->after_sample);
 	free(inquiry->parser);
 	analysis_free(&inquiry->analysis);
 }
@@ -160,8 +177,8 @@ static void drain(struct inquiry *inquiry, uint64_t until_ns)
 	char text[READ_SIZE];
 	ssize_t got;
 
-	inquiry->analysis.from_ns = inquiry->analysis.from_ns ? inquiry->analysis.from_ns :
-								inquiry->source->from_ns;
+	if (!inquiry->analysis.from_ns && !inquiry->analysis.latencies)
+		inquiry->analysis.from_ns = inquiry->source->from_ns;
 	while (monotonic_ns() < until_ns && (got = read(inquiry->fd, text, sizeof(text))) > 0)
 		text_feed(inquiry->parser, text, (size_t)got);
 }
@@ -177,7 +194,7 @@ void inquiry_finish(struct inquiry *inquiry, const struct stop *stop)
 	if (!inquiry->follows && !(inquiry->source && stop->reason))
 		return;
 
-	if (stop->reason)
+	if (stop->reason && !inquiry->analysis.latencies)
 		inquiry->analysis.until_ns = stop->time_ns;
 	drain(inquiry, UINT64_MAX);
 	text_finish(inquiry->parser);

@@ -171,17 +171,17 @@ static int show_table(const struct report *report, const struct options *view, s
 
 	if (view->tool == TOOL_WHY && !report->analysis)
 		return fail("that result has no causes; rtla osnoise why measures them");
-	if (view->tool == TOOL_HIST && results->no_histogram)
+	if (is_hist(view->tool) && results->no_histogram)
 		return fail("that result has no histogram");
-	if (view->tool != TOOL_WHY && view->tool != TOOL_HIST && results->no_windows)
+	if (view->tool != TOOL_WHY && !is_hist(view->tool) && results->no_windows)
 		return fail("that result has no totals");
 
 	if (view->tool == TOOL_WHY)
 		view_why(stdout, report->analysis, results);
-	else if (view->tool == TOOL_HIST)
+	else if (is_hist(view->tool))
 		(view->hist.bars ? view_bars : view_hist)(stdout, results, &view->hist);
-	else
-		view_top(stdout, results, view, canvas);
+	else if (!view->timerlat.aa_only)
+		(results->latencies ? view_timerlat_top : view_top)(stdout, results, view, canvas);
 	return 0;
 }
 

@@ -9,8 +9,6 @@
 #include "source/instances.h"
 #include "util/file.h"
 
-#define DEFAULT_FILE	"osnoise_trace.txt"
-
 #define for_each_event(event, options) \
 	for (const struct event *event = (options)->events; \
 	     event && event < (options)->events + (options)->nr_events; event++)
@@ -20,6 +18,11 @@ static struct tracefs_instance *trace_of(const struct source *source)
 	return source->traces[TRACE_SAVED].handle;
 }
 
+static const char *file_for(const struct options *options, const char *file)
+{
+	return file ? file : is_timerlat(options->tool) ? "timerlat_trace.txt" : "osnoise_trace.txt";
+}
+
 static bool is_dat(const char *file)
 {
 	const char *dot = strrchr(file, '.');
@@ -27,7 +30,7 @@ static bool is_dat(const char *file)
 	return dot && !strcasecmp(dot, ".dat");
 }
 
-static bool is_hist(const char *trigger)
+static bool is_hist_trigger(const char *trigger)
 {
 	return !strncmp(trigger + strspn(trigger, " \t"), "hist:", 5);
 }
@@ -36,17 +39,17 @@ static bool is_hist(const char *trigger)
 static char *hist_file(const struct event *event)
 {
 	for (size_t i = 0; i < event->nr_triggers; i++) {
-		if (is_hist(event->triggers[i]))
+		if (is_hist_trigger(event->triggers[i]))
 			return xformat("%s_%s_hist.txt", event->system, event->name);
 	}
 	return NULL;
 }
 
-static int check_actions(const struct actions *actions)
+static int check_actions(const struct options *options, const struct actions *actions)
 {
 	for (size_t i = 0; i < actions->count; i++) {
 		const struct action *action = &actions->list[i];
-		const char *file = action->text ? action->text : DEFAULT_FILE;
+		const char *file = file_for(options, action->text);
 
 		if (action->kind != ACTION_TRACE)
 			continue;
@@ -72,7 +75,9 @@ int recording_check(const struct options *options)
 		if (file && output_check(file))
 			return -1;
 	}
-	return check_actions(&options->on_threshold) || check_actions(&options->on_end) ? -1 : 0;
+	if (check_actions(options, &options->on_threshold))
+		return -1;
+	return check_actions(options, &options->on_end);
 }
 
 /* Beside upstream's tracer, the module's events have another name. */
@@ -142,7 +147,7 @@ static int clear_triggers(const struct source *source, const struct event *event
 		size_t length = filter ? (size_t)(filter - trigger) : strlen(trigger);
 		AUTO_FREE char *text = NULL;
 
-		if (!is_hist(trigger))
+		if (!is_hist_trigger(trigger))
 			continue;
 		text = xformat("%.*s:clear%s", (int)length, trigger, trigger + length);
 		if (write_event_file(source, event, "trigger", text))
@@ -192,7 +197,7 @@ static int save_dat(const char *file)
 
 int recording_save(const struct source *source, const char *file)
 {
-	file = file ? file : DEFAULT_FILE;
+	file = file_for(source->options, file);
 	printf("  Saving trace to %s\n", file);
 	fflush(stdout);
 	return is_dat(file) ? save_dat(file) : copy_out(source, "trace", file);

@@ -18,6 +18,7 @@ struct review {
 	struct saved *first;	/* held until it is known to be the only one */
 	const char *first_file;
 	bool many;
+	struct limit rank_by;
 	struct fleet fleet;
 	struct draft junit;
 	bool failed;
@@ -64,6 +65,8 @@ static void show(struct review *review, const struct report *report)
 	view.hist.bucket_ns = hist->bucket_ns;
 	view.hist.entries = hist->entries;
 	view.hist.ipi_only = hist->ipi_only;
+	view.hist.no_irq = hist->no_irq;
+	view.hist.no_thread = hist->no_thread;
 	view.hist.nano |= hist->nano || hist->bucket_ns % NS_PER_US;
 	review->failed |= publisher_show(&review->publisher, report, &view, (struct canvas) { 0 });
 }
@@ -72,6 +75,9 @@ static void add_to_fleet(struct review *review, struct saved *saved, const char 
 {
 	const struct report *report = &saved->report;
 
+	if (!*review->options->review.rank_by.text && !fleet_hosts(&review->fleet) &&
+	    report->results.latencies)
+		metric_parse(&review->rank_by, "thread-max");
 	fleet_add(&review->fleet, report, file);
 	if (review->junit.out)
 		junit_report(review->junit.out, report);
@@ -189,7 +195,10 @@ int review(const struct options *options)
 	}
 	review.selection.percentiles = limits_have(&options->limits, METRIC_PERCENTILE) ||
 				       options->review.rank_by.metric == METRIC_PERCENTILE;
-	fleet_init(&review.fleet, &options->review.rank_by, (size_t)options->review.worst);
+	review.rank_by = options->review.rank_by;
+	if (!*review.rank_by.text)
+		metric_parse(&review.rank_by, "availability");
+	fleet_init(&review.fleet, &review.rank_by, (size_t)options->review.worst);
 
 	if (!publisher_open(&review.publisher, options))
 		verdict = read_all(&review);

@@ -115,10 +115,13 @@ static bool read_results(struct run *run, uint64_t now, bool all)
 	/* With interrupts off, these would be zero whatever was waiting. */
 	if (run->options->tool == TOOL_HWNOISE)
 		results->unknown |= ~(BIT(COUNT_HW) | BIT(COUNT_NMI) | NOT_IN_ENTRY);
-	if (results->of_workload)
+	if (results->of_workload || results->latencies)
 		results->unknown |= BIT(COUNT_HW);
-	for (size_t i = 0; i < results->nr_cpus; i++)
+	for (size_t i = 0; i < results->nr_cpus; i++) {
+		if (results->latencies)
+			cpu_sum_latencies(&results->cpus[i]);
 		series_follow(&run->report.series[i], middle_ns, &results->cpus[i]);
+	}
 	if (!all)
 		return true;
 	inquiry_tell(&run->inquiry, &run->report);
@@ -259,6 +262,35 @@ static enum ending ending_of(const struct run *run)
 									       ENDED_SIGNAL;
 }
 
+static uint64_t max_latency_us(const struct results *results)
+{
+	uint64_t ns = 0;
+
+	for (size_t i = 0; i < results->nr_cpus; i++)
+		ns = max_u64(ns, latency_of(&results->cpus[i], results->latencies - 1)->max_ns);
+	return ns / NS_PER_US;
+}
+
+static void explain_end(const struct run *run)
+{
+	const struct options *options = run->options;
+	enum stop_reason reason = run->stop.reason;
+
+	if (!reason) {
+		if (options->timerlat.aa_only)
+			printf("  Max latency was %" PRIu64 "\n\n", max_latency_us(&run->report.results));
+		return;
+	}
+
+	printf("%s hit stop tracing\n", tracer_name(options->tool));
+	if (!run->inquiry.source || options->no_anatomy)
+		return;
+	if (is_timerlat(options->tool) && reason != STOP_IPI)
+		view_cycles(stdout, &run->inquiry.analysis, options);
+	else if (reason != STOP_TOTAL)
+		view_anatomy(stdout, &run->inquiry.analysis, &run->stop);
+}
+
 static void report(struct run *run)
 {
 	const struct options *options = run->options;
@@ -277,11 +309,7 @@ static void report(struct run *run)
 		      results->cpus[i].cpu, results->cpus[i].self_ns / NS_PER_US);
 
 	ok(run, actions_run(&options->on_end, run->source, NULL) == OUTCOME_UNSAVED);
-	if (run->stop.reason)
-		puts("osnoise hit stop tracing");
-	if (run->inquiry.source && !options->no_anatomy &&
-	    (run->stop.reason == STOP_SINGLE || run->stop.reason == STOP_IPI))
-		view_anatomy(stdout, &run->inquiry.analysis, &run->stop);
+	explain_end(run);
 	ok(run, recording_save_triggers(run->source));
 	flush_output(run);
 }
@@ -314,7 +342,8 @@ static void begin_report(struct run *run, const struct source_kind *kind)
 	struct report *report = &run->report;
 
 	report_init(report, run->options, &placement->cpus);
-	if (!report->settings.threshold_ns)
+	report->results.latencies = run->source->latencies;
+	if (!report->settings.threshold_ns && !run->source->latencies)
 		report->settings.threshold_ns = NS_PER_US;
 	snprintf(report->source, sizeof(report->source), "%s", source_name(kind->choice));
 	snprintf(report->source_title, sizeof(report->source_title), "%s", kind->title);

@@ -216,20 +216,11 @@ static bool await_end(pid_t pid, int *status, int ms)
 	return true;
 }
 
-/* One that is starved could not even die on its own CPU. */
 static void terminate(const struct workload *workload, int *status)
 {
-	struct cpuset ours = { 0 };
-
-	cpuset_get_affinity(&ours, 0);
-	cpuset_set_affinity(&ours, workload->pid);
-	cpuset_free(&ours);
-
-	kill(workload->pid, workload->held ? SIGKILL : SIGTERM);
-	if (await_end(workload->pid, status, GRACE_MS))
-		return;
-	kill(workload->pid, SIGKILL);
-	waitpid(workload->pid, status, 0);
+	process_bring_here(workload->pid);
+	if (workload->held || kill(workload->pid, SIGTERM) || !await_end(workload->pid, status, GRACE_MS))
+		child_kill(workload->pid, status);
 }
 
 void workload_end(struct workload *workload, bool finished, struct program *program)

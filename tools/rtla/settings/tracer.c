@@ -9,7 +9,7 @@
 
 enum kind {
 	NUMBER,
-	OURS,			/* a number that upstream's tracer lacks */
+	OURS,			/* a number that some tracers lack */
 	THRESH,			/* a number outside the osnoise directory */
 	OPTION,			/* a word of the options file, which Linux 6.1 lacks */
 };
@@ -81,8 +81,40 @@ int tracer_limits_apply(struct journal *journal, const struct tracer_files *file
 	return set_all(journal, files, limits, ARRAY_SIZE(limits));
 }
 
-static int apply(struct journal *journal, const struct tracer_files *files,
-		 const struct options *options, const char *cpus)
+bool tracer_has_users(const struct tracer_files *files, const struct options *options)
+{
+	AUTO_FREE char *path = xformat("%s/per_cpu", files->dir);
+
+	return is_timerlat(options->tool) && !options->timerlat.kernel_threads && !access(path, F_OK);
+}
+
+static int set_option_if_known(struct journal *journal, const struct tracer_files *files,
+			       const struct setting *setting)
+{
+	AUTO_FREE char *path = xformat("%s/options", files->dir);
+	AUTO_FREE char *words = file_read(path);
+
+	return words && strstr(words, setting->name) ? set(journal, files, setting) : 0;
+}
+
+static int apply_timerlat(struct journal *journal, const struct tracer_files *files,
+			  const struct options *options)
+{
+	const struct timerlat_options *timerlat = &options->timerlat;
+	const struct setting align = { "TIMERLAT_ALIGN", OPTION, timerlat->align_ns.set };
+	const struct setting settings[] = {
+		{ "timerlat_period_us",	OURS, options->period_ns / NS_PER_US },
+		{ "timerlat_align_us",	OURS, (uint64_t)timerlat->align_ns.value / NS_PER_US },
+		{ "print_stack",	OURS, timerlat->stack_ns / NS_PER_US },
+	};
+
+	if (set_all(journal, files, settings, ARRAY_SIZE(settings)))
+		return -1;
+	return set_option_if_known(journal, files, &align);
+}
+
+static int apply_osnoise(struct journal *journal, const struct tracer_files *files,
+			 const struct options *options)
 {
 	uint64_t threshold_ns = options->threshold_ns;
 	const struct setting settings[] = {
@@ -92,18 +124,28 @@ static int apply(struct journal *journal, const struct tracer_files *files,
 		{ "runtime_us",			NUMBER, options->runtime_ns / NS_PER_US },
 		{ "tracing_thresh",		THRESH, threshold_ns / NS_PER_US },
 		{ "threshold_ns",		OURS, threshold_ns % NS_PER_US ? threshold_ns : 0 },
+	};
+
+	return set_all(journal, files, settings, ARRAY_SIZE(settings));
+}
+
+static int apply(struct journal *journal, const struct tracer_files *files,
+		 const struct options *options, const char *cpus)
+{
+	const struct setting settings[] = {
 		{ "hist_bucket_ns",		OURS, options->hist.bucket_ns },
 		{ "hist_entries",		OURS, (uint64_t)options->hist.entries },
 		{ "hist_ipi_only",		OURS, options->hist.ipi_only },
 		{ "guest_only",			OURS, options->guest_only },
 		{ "workload_syscalls",		OURS, options->syscalls },
-		{ "OSNOISE_WORKLOAD",		OPTION, true },
+		{ "OSNOISE_WORKLOAD",		OPTION, !tracer_has_users(files, options) },
 		{ "OSNOISE_IRQ_DISABLE",	OPTION, options->tool == TOOL_HWNOISE },
 	};
 	const struct options no_limits = { 0 };
 	AUTO_FREE char *path = xformat("%s/cpus", files->dir);
 
-	if (set_all(journal, files, settings, ARRAY_SIZE(settings)) ||
+	if ((is_timerlat(options->tool) ? apply_timerlat : apply_osnoise)(journal, files, options) ||
+	    set_all(journal, files, settings, ARRAY_SIZE(settings)) ||
 	    tracer_limits_apply(journal, files, &no_limits))
 		return -1;
 	return journal_set(journal, path, cpus, NULL);
@@ -119,15 +161,17 @@ int tracer_settings_apply(struct journal *journal, const struct tracer_files *fi
 
 int tracer_settings_reset(const struct tracer_files *files, bool debug)
 {
-	struct options defaults;
+	struct options defaults, timerlat;
 	struct journal journal;
 	int err;
 
-	/* Those of osnoise top are the kernel's. */
+	/* Those of top are the kernel's. */
+	options_parse(&timerlat, TOOL_TIMERLAT_TOP, 0, (char *[]) { NULL });
 	options_parse(&defaults, TOOL_TOP, 0, (char *[]) { NULL });
 	journal_init(&journal, debug);
-	err = apply(&journal, files, &defaults, "all");
+	err = apply_timerlat(&journal, files, &timerlat) | apply(&journal, files, &defaults, "all");
 	journal_forget(&journal);
 	options_free(&defaults);
+	options_free(&timerlat);
 	return err;
 }

@@ -27,4 +27,7 @@ int tracer_limits_apply(struct journal *journal, const struct tracer_files *file
 /* The kernel's defaults, for when the earlier values died with a run. Not undone. */
 int tracer_settings_reset(const struct tracer_files *files, bool debug);
 
+/* Do user threads take the place of timerlat's own? */
+bool tracer_has_users(const struct tracer_files *files, const struct options *options);
+
 #endif /* RTLA_TRACER_H */

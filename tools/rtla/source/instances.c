@@ -13,7 +13,7 @@
 /* All that any rtla makes, ours or upstream's. */
 static const char * const rtla_instances[] = {
 	"osnoise_top", "osnoise_hist", INSTANCE_TRACE, "timerlat_top", "timerlat_hist",
-	"timerlat_aa", INSTANCE_WHY, INSTANCE_EXITS, NULL
+	INSTANCE_AA, INSTANCE_WHY, INSTANCE_EXITS, NULL
 };
 
 static const char * const rtla_programs[] = { "rtla", "osnoise", "hwnoise", "timerlat", NULL };
@@ -27,7 +27,9 @@ static bool listed(const char * const *names, const char *name)
 
 const char *instance_name(const struct options *options)
 {
-	return options->tool == TOOL_HIST ? "osnoise_hist" : "osnoise_top";
+	if (is_timerlat(options->tool))
+		return is_hist(options->tool) ? "timerlat_hist" : "timerlat_top";
+	return is_hist(options->tool) ? "osnoise_hist" : "osnoise_top";
 }
 
 int instance_write(struct tracefs_instance *instance, const char *file, const char *text)

@@ -13,6 +13,7 @@
 
 #define INSTANCE_TRACE	"osnoise_trace"
 #define INSTANCE_WHY	"osnoise_why"
+#define INSTANCE_AA	"timerlat_aa"
 #define INSTANCE_EXITS	"osnoise_exits"
 
 /* All zeros is none. */

@@ -2,7 +2,7 @@
 /*
  * From ring buffer pages to typed records.
  *
- * Only six formats are parsed, and the buffers stay open. They are read without
+ * Only a few formats are parsed, and the buffers stay open. They are read without
  * blocking, since a blocked reader makes the measured CPU send itself an IPI.
  */
 #include <fcntl.h>
@@ -35,6 +35,7 @@ static const struct format {
 	{ "ftrace", "osnoise", RECORD_WINDOW,
 	  .fields = { "runtime", "noise", "max_sample", "hw_count", "nmi_count", "irq_count",
 		      "softirq_count", "thread_count" } },
+	{ "ftrace", "timerlat", RECORD_LATENCY, .fields = { "timer_latency", "context" } },
 };
 
 struct layout {
@@ -72,7 +73,7 @@ static int load_format(struct reader *reader, const struct format *format, struc
 			return fail("%s:%s has no field %s", format->system, format->name,
 				    format->fields[i]);
 	}
-	if (format->kind == RECORD_WINDOW)
+	if (!strcmp(format->system, "ftrace"))
 		return 0;
 
 	AUTO_FREE char *enable = xformat("events/%s/%s/enable", format->system, format->name);
@@ -100,7 +101,25 @@ static struct tracefs_cpu *open_buffer(struct tracefs_instance *instance, int cp
 	return fd < 0 ? NULL : tracefs_cpu_alloc_fd(fd, getpagesize(), true);
 }
 
-static int set_up(struct reader *reader)
+/* Each event would add to the latency, so timerlat has only those that a count needs. */
+static bool is_wanted(const struct format *format, const struct options *options)
+{
+	if (!is_timerlat(options->tool))
+		return format->kind != RECORD_LATENCY;
+	return format->kind == RECORD_LATENCY ||
+	       (format->kind == RECORD_CONTEXT && (reader_counters(options) & BIT(format->counter)));
+}
+
+unsigned int reader_counters(const struct options *options)
+{
+	if (!is_timerlat(options->tool))
+		return BIT(ENTRY_COUNTERS) - 1;
+	if (!options->stop_ipis && !limits_have(&options->limits, METRIC_COUNT))
+		return 0;
+	return BIT(COUNT_NMI) | BIT(COUNT_IRQ) | BIT(COUNT_IPI);
+}
+
+static int set_up(struct reader *reader, const struct options *options)
 {
 	reader->tep = tep_alloc();
 	reader->parser = kbuffer_alloc(KBUFFER_LSIZE_SAME_AS_HOST, KBUFFER_ENDIAN_SAME_AS_HOST);
@@ -110,7 +129,9 @@ static int set_up(struct reader *reader)
 			       tep_is_bigendian() ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (load_format(reader, &formats[i], &reader->layouts[i]))
+		reader->layouts[i].id = -1;
+		if (is_wanted(&formats[i], options) &&
+		    load_format(reader, &formats[i], &reader->layouts[i]))
 			return -1;
 	}
 
@@ -127,13 +148,14 @@ static int set_up(struct reader *reader)
 	return 0;
 }
 
-struct reader *reader_open(struct tracefs_instance *instance, const struct cpuset *cpus)
+struct reader *reader_open(struct tracefs_instance *instance, const struct cpuset *cpus,
+			   const struct options *options)
 {
 	struct reader *reader = xalloc(1, sizeof(*reader));
 
 	reader->instance = instance;
 	reader->cpus = cpus;
-	if (set_up(reader)) {
+	if (set_up(reader, options)) {
 		reader_close(reader);
 		return NULL;
 	}
@@ -173,6 +195,8 @@ static struct record decode(const struct format *format, const struct layout *la
 
 	if (format->kind == RECORD_GAP) {
 		record.hardware = !number(layout, 1, data);
+	} else if (format->kind == RECORD_LATENCY) {
+		record.latency = (enum latency)min_u64(number(layout, 1, data), LATENCY_USER);
 	} else if (format->kind == RECORD_WINDOW) {
 		record.duration_ns *= NS_PER_US;
 		record.window.runtime_ns = record.duration_ns;

@@ -10,8 +10,12 @@
 struct reader;
 
 /* Enable the events and open the buffers of @cpus. NULL after printing the reason. */
-struct reader *reader_open(struct tracefs_instance *instance, const struct cpuset *cpus);
+struct reader *reader_open(struct tracefs_instance *instance, const struct cpuset *cpus,
+			   const struct options *options);
 void reader_close(struct reader *reader);
+
+/* BIT(COUNT_*) of what it counts in such a run. */
+unsigned int reader_counters(const struct options *options);
 
 /* Pass on what the buffers hold. @records must be for the same CPUs. */
 void reader_drain(struct reader *reader, struct records *records);

@@ -19,11 +19,23 @@ struct source source_of(const struct source_ops *ops, const struct options *opti
 	};
 }
 
+void source_plan_users(struct source *source, const struct tracer_files *files, struct users *users)
+{
+	const struct options *options = source->options;
+
+	if (!is_timerlat(options->tool))
+		return;
+	source->latencies = tracer_has_users(files, options) ? LATENCIES : LATENCY_USER;
+	if (source->latencies == LATENCIES && !options->timerlat.user_load)
+		users_init(users, source->placement, files->dir);
+}
+
 struct tracefs_instance *source_add_trace(struct source *source, enum trace trace)
 {
 	struct instance *instance = &source->traces[trace];
+	const char *analysed = is_timerlat(source->options->tool) ? INSTANCE_AA : INSTANCE_WHY;
 
-	if (instance_create(instance, trace == TRACE_SAVED ? INSTANCE_TRACE : INSTANCE_WHY) ||
+	if (instance_create(instance, trace == TRACE_SAVED ? INSTANCE_TRACE : analysed) ||
 	    source->ops->prepare_trace(source, instance))
 		return NULL;
 	return instance->handle;
@@ -71,9 +83,9 @@ static void say_as_upstream(const struct options *options)
 {
 	if (geteuid())
 		fprintf(stderr, "%s needs root permission\n",
-			options->tool == TOOL_HIST ? "rtla" : "osnoise");
-	else if (options->source == SOURCE_TRACER)
-		fputs("Tracer osnoise not found!\n", stderr);
+			is_hist(options->tool) || is_timerlat(options->tool) ? "rtla" : "osnoise");
+	else if (options->source == SOURCE_TRACER || is_timerlat(options->tool))
+		fprintf(stderr, "Tracer %s not found!\n", tracer_name(options->tool));
 }
 
 static const struct source_kind *first_usable(const struct options *options)
@@ -86,6 +98,9 @@ static const struct source_kind *first_usable(const struct options *options)
 			continue;
 
 		obstacle = kinds[i]->obstacle(true);
+		if (!obstacle.why && is_timerlat(options->tool) && kinds[i]->choice == SOURCE_TRACER &&
+		    !tracefs_file_exists(NULL, "osnoise/timerlat_period_us"))
+			obstacle.why = xformat("the kernel was built without CONFIG_TIMERLAT_TRACER");
 		usable = !obstacle.why;
 		last = options->source != SOURCE_AUTO && kinds[i] != &source_builtin;
 		if (!usable)

@@ -5,6 +5,7 @@
 #include "options/options.h"
 #include "settings/placement.h"
 #include "source/instances.h"
+#include "source/users.h"
 #include "stats/results.h"
 
 struct source;
@@ -51,6 +52,7 @@ struct source {
 	uint64_t poll_ns;		/* service() also wants a call this often; or 0 */
 	struct instance traces[TRACES];
 	uint64_t from_ns;		/* what they hold from before this is set-up */
+	enum latency latencies;		/* how many timerlat measures, or 0 */
 	bool finished;			/* every workload has ended */
 	const char *event_system;	/* what the user calls "osnoise" */
 };
@@ -95,6 +97,7 @@ size_t sources_survey(struct source_offer **offers);
 /* For the sources themselves */
 struct source source_of(const struct source_ops *ops, const struct options *options,
 			const struct placement *placement);
+void source_plan_users(struct source *source, const struct tracer_files *files, struct users *users);
 int source_record(const struct source *source, bool on);
 int source_remove_traces(struct source *source);
 struct obstacle root_obstacle(void);

@@ -91,6 +91,7 @@ static int take_optional(const char *line, struct cpu_results *cpu)
 		{ "voluntary_switches", &cpu->task.voluntary_switches },
 		{ "involuntary_switches", &cpu->task.involuntary_switches },
 		{ "syscalls", &cpu->task.syscalls }, { "page_faults", &cpu->task.page_faults },
+		{ "wanted_ns", &cpu->wanted_ns },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
@@ -136,15 +137,24 @@ int status_parse_totals(char *text, struct results *results)
 	return err;
 }
 
+static struct histogram *histogram_for(const char *line, struct cpu_results *cpu)
+{
+	uint64_t context;
+
+	return TAKE(line, { "context", &context }) ? &cpu->hist : latency_of(cpu, context);
+}
+
 static int take_histogram(const char *line, struct cpu_results *cpu, unsigned int *unknown)
 {
-	struct histogram *hist = &cpu->hist;
+	struct histogram *hist = histogram_for(line, cpu);
 
 	if (value_of(line, "from_ns")) {
 		struct bucket *bucket = APPEND(hist->buckets, hist->nr_buckets);
 
 		return TAKE(line, { "from_ns", &bucket->from_ns }, { "count", &bucket->count });
 	}
+	if (value_of(line, "last_ns") && TAKE(line, { "last_ns", &hist->last_ns }))
+		return -1;
 	return TAKE(line, { "count", &hist->count }, { "over", &hist->over },
 		    { "lost", &hist->lost }, { "min_ns", &hist->min_ns },
 		    { "max_ns", &hist->max_ns }, { "sum_ns", &hist->sum_ns });
@@ -155,16 +165,17 @@ int status_parse_histogram(char *text, struct results *results)
 	int err;
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
-		histogram_clear(&results->cpus[i].hist);
+		cpu_clear_histograms(&results->cpus[i]);
 	err = parse_lines(text, results, take_histogram);
-	for (size_t i = 0; i < results->nr_cpus; i++)
-		histogram_sort(&results->cpus[i].hist);
+	for (size_t i = 0; i < results->nr_cpus * LATENCIES; i++)
+		histogram_sort(latency_of(&results->cpus[i / LATENCIES], i % LATENCIES));
 	return err;
 }
 
 static int take_log_bucket(const char *line, struct cpu_results *cpu, unsigned int *unknown)
 {
-	struct bucket *bucket = APPEND(cpu->hist.log, cpu->hist.nr_log);
+	struct histogram *hist = histogram_for(line, cpu);
+	struct bucket *bucket = APPEND(hist->log, hist->nr_log);
 
 	return TAKE(line, { "from_ns", &bucket->from_ns }, { "count", &bucket->count });
 }

@@ -24,6 +24,7 @@ struct tracer {
 	struct journal journal;
 	struct journal lock;			/* the module's hold on tracefs */
 	struct instance instance;		/* the built-in tracer's switch */
+	struct users users;
 	int totals_fd;
 	bool started;
 };
@@ -77,8 +78,8 @@ static int release_samplers(struct tracer *tracer)
 	tracer->source.finished = ended && ended == placement->nr_tasks;
 
 	for (size_t i = 0; i < count && !err; i++) {
-		/* A thread that only watches a workload is not on its CPU. */
-		if (!placement->nr_tasks)
+		/* A thread that only watches a workload is not on its CPU. Users place themselves. */
+		if (!placement->nr_tasks && tracer->source.latencies != LATENCIES)
 			err = placement_apply(placement, held[i].cpu, held[i].pid);
 		cpuset_add(&ready, held[i].cpu);
 	}
@@ -113,7 +114,8 @@ static int tracer_start(struct source *source)
 {
 	struct tracer *tracer = tracer_of(source);
 
-	if (command(tracer, "rearm") || source_record(source, true) || switch_on(tracer))
+	if (command(tracer, "rearm") || source_record(source, true) || switch_on(tracer) ||
+	    users_start(&tracer->users))
 		return -1;
 	tracer->started = true;
 	return release_samplers(tracer);
@@ -140,7 +142,9 @@ static int tracer_service(struct source *source, struct stop *stop)
 		return fail("something else turned the tracer off");
 
 	/* A CPU may have come back online, or a workload ended. */
-	return tracer->started ? release_samplers(tracer) : 0;
+	if (!tracer->started)
+		return 0;
+	return users_start(&tracer->users) ? -1 : release_samplers(tracer);
 }
 
 static int read_status(const struct tracer *tracer, const char *name, struct results *results,
@@ -159,10 +163,10 @@ static int tracer_read(struct source *source, struct results *results, bool all)
 
 	if (!totals || status_parse_totals(totals, results))
 		return unreadable(tracer, "totals", totals);
-	if (all && (read_status(tracer, "histogram", results, status_parse_histogram) ||
-		    read_status(tracer, "log_histogram", results, status_parse_log_histogram)))
+	if ((all || source->latencies) &&
+	    read_status(tracer, "histogram", results, status_parse_histogram))
 		return -1;
-	return 0;
+	return all ? read_status(tracer, "log_histogram", results, status_parse_log_histogram) : 0;
 }
 
 static int tracer_prepare_trace(struct source *source, struct instance *trace)
@@ -176,15 +180,17 @@ static int tracer_prepare_trace(struct source *source, struct instance *trace)
 		err = instance_guard(trace) ||
 		      instance_write(trace->handle, trigger, "traceoff if reason >= 0");
 	else
-		err = instance_write(trace->handle, "current_tracer", "osnoise");
+		err = instance_write(trace->handle, "current_tracer", tracer_name(source->options->tool));
 	return err ? -1 : instance_write(trace->handle, enable, "1");
 }
 
 static int tracer_close(struct source *source)
 {
 	struct tracer *tracer = tracer_of(source);
-	int err = source_remove_traces(source);
+	int err;
 
+	users_end(&tracer->users);
+	err = source_remove_traces(source);
 	err |= instance_destroy(&tracer->instance);
 	/* Or restoring the settings would restart it. */
 	if (tracer->module && source->fd >= 0)
@@ -256,7 +262,7 @@ static int join_builtin(struct tracer *tracer)
 	if (instances_remove_leftovers(options->debug) ||
 	    instance_create(&tracer->instance, instance_name(options)))
 		return -1;
-	return instance_write(tracer->instance.handle, "current_tracer", "osnoise");
+	return instance_write(tracer->instance.handle, "current_tracer", tracer_name(options->tool));
 }
 
 /* The module needs tracefs only for a trace, but a tracer there must not be running too. */
@@ -273,6 +279,8 @@ static int join_module(struct tracer *tracer)
 		if (tracefs_dir_exists(NULL, "events/osnoise_ipi"))
 			tracer->source.event_system = "osnoise_ipi";
 	}
+	if (!err && file_write(MODULE_DIR "/current_tracer", tracer_name(options->tool)))
+		err = fail_errno("cannot write " MODULE_DIR "/current_tracer");
 	return err ? err : switch_on(tracer);
 }
 
@@ -314,6 +322,7 @@ static struct source *tracer_open(struct source source, struct tracer_files file
 	*tracer = (struct tracer) {
 		.source = source, .module = module, .files = files, .totals_fd = -1
 	};
+	source_plan_users(&tracer->source, &tracer->files, &tracer->users);
 	journal_init(&tracer->journal, source.options->debug);
 	journal_init(&tracer->lock, source.options->debug);
 

@@ -8,46 +8,25 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "settings/tracer.h"
-#include "source/instances.h"
-#include "source/reader.h"
-#include "source/source.h"
+#include "source/upstream.h"
 #include "util/file.h"
 #include "util/process.h"
 
-#define DRAIN_NS	(100 * NS_PER_MS)
-#define LIMIT_POLL_NS	(10 * NS_PER_MS)
 #define SIGNAL_POLL_NS	NS_PER_MS
 #define MAX_RUNTIME_NS	(10 * NS_PER_SEC)
-
-struct upstream {
-	struct source source;
-	struct tracer_files files;
-	struct journal journal;
-	struct instance instance;
-	struct reader *reader;
-	struct records records;
-	pid_t *samplers;	/* for each of records.cpus; 0 if there is none */
-	uint64_t drained_ns;
-	uint64_t count_base;
-	uint64_t lost_base;
-	bool sampling;
-};
-
-static struct upstream *upstream_of(struct source *source)
-{
-	return (struct upstream *)source;
-}
 
 static bool note_sampler(const struct process *process, void *context)
 {
 	struct upstream *upstream = context;
+	const char *tracer = tracer_name(upstream->source.options->tool);
+	size_t length = strlen(tracer);
 	long cpu;
 
-	if (!process->kernel || strncmp(process->name, "osnoise/", strlen("osnoise/")) != 0)
+	if (!process->kernel || strncmp(process->name, tracer, length) != 0 ||
+	    process->name[length] != '/')
 		return false;
 
-	cpu = strtol(process->name + strlen("osnoise/"), NULL, 10);
+	cpu = strtol(process->name + length + 1, NULL, 10);
 	for (size_t i = 0; i < upstream->records.nr_cpus; i++) {
 		if (upstream->records.cpus[i].totals.cpu == cpu)
 			upstream->samplers[i] = process->pid;
@@ -55,7 +34,7 @@ static bool note_sampler(const struct process *process, void *context)
 	return false;
 }
 
-static int place_samplers(struct upstream *upstream, bool hotplug)
+int upstream_place_samplers(struct upstream *upstream, bool hotplug)
 {
 	process_find(note_sampler, upstream);
 
@@ -132,7 +111,7 @@ static int upstream_start(struct source *source)
 	struct upstream *upstream = upstream_of(source);
 	uint64_t from_ns = monotonic_ns();
 
-	if (restart_samplers(upstream) || place_samplers(upstream, false))
+	if (restart_samplers(upstream) || upstream_place_samplers(upstream, false))
 		return -1;
 	await_samplers(upstream);
 
@@ -149,8 +128,7 @@ static int upstream_start(struct source *source)
 	return 0;
 }
 
-/* Returns true if the trace has stopped, in which case no more records will come. */
-static bool drain(struct upstream *upstream)
+bool upstream_drain(struct upstream *upstream)
 {
 	bool stopped = tracefs_trace_is_on(upstream->instance.handle) != 1;
 
@@ -167,9 +145,12 @@ static bool sampler_lives(pid_t pid)
 }
 
 /* A sampler ends with its CPU, and the one that comes back has no priority. */
-static int follow_hotplug(struct upstream *upstream)
+int upstream_follow_hotplug(struct upstream *upstream)
 {
 	bool missing = false;
+
+	if (upstream->users.pids)
+		return users_start(&upstream->users);
 
 	for (size_t i = 0; i < upstream->records.nr_cpus; i++) {
 		struct cpu_records *cpu = &upstream->records.cpus[i];
@@ -180,7 +161,25 @@ static int follow_hotplug(struct upstream *upstream)
 		}
 		missing |= cpu->totals.offlined && !upstream->samplers[i];
 	}
-	return missing ? place_samplers(upstream, true) : 0;
+	return missing ? upstream_place_samplers(upstream, true) : 0;
+}
+
+bool upstream_await_records(struct upstream *upstream, uint64_t limit_ns)
+{
+	struct records *records = &upstream->records;
+	struct cpuset online = { 0 };
+	bool stopped = false;
+
+	cpuset_read(&online, ONLINE_CPUS);
+	for (size_t i = 0; i < records->nr_cpus; i++)
+		records->cpus[i].done |= !cpuset_has(&online, records->cpus[i].totals.cpu);
+	cpuset_free(&online);
+
+	while (!stopped && !records_done(records) && monotonic_ns() < limit_ns) {
+		usleep(LIMIT_POLL_NS / NS_PER_US);
+		stopped = upstream_drain(upstream);
+	}
+	return stopped;
 }
 
 /* A sampler that is being starved says nothing. Only its entry shows that it was running. */
@@ -191,25 +190,16 @@ static int upstream_pause(struct source *source)
 	uint64_t now = monotonic_ns();
 	uint64_t limit =
 		now + source->options->period_ns + source->options->runtime_ns + STARVED_NS;
-	struct cpuset online = { 0 };
-	bool stopped = false;
+	bool stopped;
 
 	if (!upstream->sampling)
 		return 0;
-	if (follow_hotplug(upstream))
+	if (upstream_follow_hotplug(upstream))
 		return -1;
 	upstream->sampling = false;
 	records_end(records, now);
 
-	cpuset_read(&online, ONLINE_CPUS);
-	for (size_t i = 0; i < records->nr_cpus; i++)
-		records->cpus[i].done |= !cpuset_has(&online, records->cpus[i].totals.cpu);
-	cpuset_free(&online);
-
-	while (!stopped && !records_done(records) && monotonic_ns() < limit) {
-		usleep(LIMIT_POLL_NS / NS_PER_US);
-		stopped = drain(upstream);
-	}
+	stopped = upstream_await_records(upstream, limit);
 	if (stopped)
 		records_cut(records);
 	for (size_t i = 0; i < records->nr_cpus; i++)
@@ -228,8 +218,8 @@ static int upstream_service(struct source *source, struct stop *stop)
 		if (!due && !options->stop_ipis &&
 		    tracefs_trace_is_on(upstream->instance.handle) == 1)
 			return 0;
-		if (!drain(upstream))
-			return due ? follow_hotplug(upstream) : 0;
+		if (!upstream_drain(upstream))
+			return due ? upstream_follow_hotplug(upstream) : 0;
 
 		/* The record that hit the limit may be among those lost. */
 		if (!records->stop.reason && (options->stop_single_ns || options->stop_total_ns))
@@ -251,13 +241,19 @@ static int upstream_read(struct source *source, struct results *results, bool al
 	struct upstream *upstream = upstream_of(source);
 
 	if (upstream->sampling)
-		drain(upstream);
+		upstream_drain(upstream);
 
+	results->unknown = ~reader_counters(source->options);
 	for (size_t i = 0; i < results->nr_cpus; i++) {
-		histogram_clear(&results->cpus[i].hist);
-		results->cpus[i] = upstream->records.cpus[i].totals;
-		if (all)
-			tally_hist_export(&upstream->records.cpus[i].hist, &results->cpus[i].hist);
+		const struct cpu_records *records = &upstream->records.cpus[i];
+		struct cpu_results *cpu = &results->cpus[i];
+
+		cpu_clear_histograms(cpu);
+		*cpu = records->totals;
+		if (all && !source->latencies)
+			tally_hist_export(records->hists, &cpu->hist);
+		for (enum latency latency = 0; latency < source->latencies; latency++)
+			tally_hist_export(&records->hists[latency], latency_of(cpu, latency));
 	}
 	if (all) {
 		results->lost_records =
@@ -269,7 +265,8 @@ static int upstream_read(struct source *source, struct results *results, bool al
 
 static int upstream_prepare_trace(struct source *source, struct instance *trace)
 {
-	if (instance_guard(trace) || instance_write(trace->handle, "current_tracer", "osnoise"))
+	if (instance_guard(trace) ||
+	    instance_write(trace->handle, "current_tracer", tracer_name(source->options->tool)))
 		return -1;
 
 	/* With no ipi_noise, these name the sender. Linux 6.1 has neither. */
@@ -285,6 +282,7 @@ static int upstream_close(struct source *source)
 	struct upstream *upstream = upstream_of(source);
 	int err;
 
+	users_end(&upstream->users);
 	reader_close(upstream->reader);
 	err = source_remove_traces(source);
 	err |= instance_destroy(&upstream->instance);
@@ -307,6 +305,16 @@ static const struct source_ops upstream_ops = {
 	.close		= upstream_close,
 };
 
+static const struct source_ops timerlat_ops = {
+	.arm		= upstream_arm,
+	.start		= upstream_timerlat_start,
+	.pause		= upstream_timerlat_pause,
+	.service	= upstream_service,
+	.read		= upstream_read,
+	.prepare_trace	= upstream_prepare_trace,
+	.close		= upstream_close,
+};
+
 static int set_up(struct upstream *upstream)
 {
 	const struct options *options = upstream->source.options;
@@ -320,10 +328,10 @@ static int set_up(struct upstream *upstream)
 	if (instance_create(&upstream->instance, instance_name(options)) ||
 	    instance_guard(&upstream->instance) ||
 	    instance_write(upstream->instance.handle, "trace_clock", "mono") ||
-	    instance_write(upstream->instance.handle, "current_tracer", "osnoise"))
+	    instance_write(upstream->instance.handle, "current_tracer", tracer_name(options->tool)))
 		return -1;
 
-	upstream->reader = reader_open(upstream->instance.handle, cpus);
+	upstream->reader = reader_open(upstream->instance.handle, cpus, options);
 	return upstream->reader ? 0 : -1;
 }
 
@@ -344,12 +352,14 @@ static struct source *upstream_open(const struct options *options,
 	struct upstream *upstream = xalloc(1, sizeof(*upstream));
 
 	*upstream = (struct upstream) {
-		.source = source_of(&upstream_ops, options, placement),
+		.source = source_of(is_timerlat(options->tool) ? &timerlat_ops : &upstream_ops, options,
+				    placement),
 		.files = tracer_files_in_tracefs(),
 		.samplers = xalloc(cpuset_count(&placement->cpus), sizeof(pid_t)),
 	};
 	upstream->source.poll_ns = poll_interval(options);
 	journal_init(&upstream->journal, options->debug);
+	source_plan_users(&upstream->source, &upstream->files, &upstream->users);
 	records_init(&upstream->records, &placement->cpus, options);
 
 	if (set_up(upstream)) {
@@ -373,8 +383,19 @@ static struct obstacle upstream_obstacle(bool prepare)
 	return obstacle;
 }
 
+static const char *timerlat_refusal(const struct timerlat_options *options)
+{
+	if ((options->user_threads || options->user_load) && !tracefs_dir_exists(NULL, "osnoise/per_cpu"))
+		return "this version has no timerlat_fd for user threads";
+	if (options->align_ns.set && !tracefs_file_exists(NULL, "osnoise/timerlat_align_us"))
+		return "this version cannot align the timers";
+	return NULL;
+}
+
 static const char *upstream_refusal(const struct options *options)
 {
+	if (is_timerlat(options->tool))
+		return timerlat_refusal(&options->timerlat);
 	if (options_have_workload(options) || options->guest_only)
 		return "a workload and --guest-only need our tracer or module";
 	if (options->threshold_ns % NS_PER_US)

@@ -17,6 +17,7 @@
 #include "source/procstat.h"
 #include "source/source.h"
 #include "source/spinner.h"
+#include "util/process.h"
 
 /* Often enough that no counter in /proc wraps unseen. */
 #define COUNT_NS	(10 * NS_PER_SEC)
@@ -54,18 +55,10 @@ static void *map_shared(size_t size)
 	return NULL;
 }
 
-/* One that is starved could not even die on its own CPU. */
 static void end_child(struct child *child)
 {
-	struct cpuset ours = { 0 };
-
-	if (!child->pid)
-		return;
-	kill(child->pid, SIGKILL);
-	cpuset_get_affinity(&ours, 0);
-	cpuset_set_affinity(&ours, child->pid);
-	cpuset_free(&ours);
-	waitpid(child->pid, NULL, 0);
+	if (child->pid)
+		child_kill(child->pid, NULL);
 	child->pid = 0;
 }
 
@@ -304,6 +297,8 @@ static struct obstacle user_obstacle(bool prepare)
 
 static const char *user_refusal(const struct options *options)
 {
+	if (is_timerlat(options->tool))
+		return "it cannot see the timer's interrupt, as timerlat needs";
 	if (options->tool == TOOL_HWNOISE)
 		return "it cannot turn interrupts off, as hwnoise needs";
 	if (options_have_workload(options) || options->guest_only)

@@ -10,21 +10,27 @@ void records_init(struct records *records, const struct cpuset *cpus, const stru
 {
 	*records = (struct records) {
 		.options = options,
+		.nr_hists = is_timerlat(options->tool) ? LATENCIES : 1,
 		.cpus = xalloc(cpuset_count(cpus), sizeof(*records->cpus)),
 	};
 	cpuset_for_each(number, cpus) {
 		struct cpu_records *cpu = &records->cpus[records->nr_cpus++];
 
 		cpu->totals.cpu = number;
-		tally_hist_init(&cpu->hist, xalloc(tally_hist_size(&options->hist), 1),
-				&options->hist);
+		cpu->hists = xalloc(records->nr_hists, sizeof(*cpu->hists));
+		for (size_t i = 0; i < records->nr_hists; i++)
+			tally_hist_init(&cpu->hists[i], xalloc(tally_hist_size(&options->hist), 1),
+					&options->hist);
 	}
 }
 
 void records_free(struct records *records)
 {
-	for_each_cpu(cpu, records)
-		free(cpu->hist.slots);
+	for_each_cpu(cpu, records) {
+		for (size_t i = 0; i < records->nr_hists; i++)
+			free(cpu->hists[i].slots);
+		free(cpu->hists);
+	}
 	free(records->cpus);
 }
 
@@ -33,7 +39,8 @@ void records_arm(struct records *records)
 	records->armed = true;
 	for_each_cpu(cpu, records) {
 		cpu->totals = (struct cpu_results) { .cpu = cpu->totals.cpu };
-		tally_hist_init(&cpu->hist, cpu->hist.slots, &records->options->hist);
+		for (size_t i = 0; i < records->nr_hists; i++)
+			tally_hist_init(&cpu->hists[i], cpu->hists[i].slots, &records->options->hist);
 	}
 }
 
@@ -46,6 +53,7 @@ void records_begin(struct records *records, uint64_t from_ns, uint64_t running_n
 		cpu->open = (struct window) { 0 };
 		cpu->opened_ns = running_ns;
 		cpu->ipis = 0;
+		cpu->in_cycle = false;
 		cpu->done = false;
 	}
 }
@@ -74,7 +82,7 @@ static void add_gap(struct records *records, struct cpu_records *cpu, const stru
 	cpu->open.count[COUNT_HW] += gap->hardware;
 	cpu->last_gap_ns = gap->time_ns;
 	if (!records->options->hist.ipi_only)
-		osnoise_hist_add(&cpu->hist, ns);
+		osnoise_hist_add(cpu->hists, ns);
 	if (exceeds(gap->duration_ns, records->options->stop_single_ns))
 		hit(records, cpu, STOP_SINGLE, gap->duration_ns, gap->time_ns);
 }
@@ -88,7 +96,7 @@ static void add_context(struct records *records, struct cpu_records *cpu,
 
 	cpu->open.count[COUNT_IPI]++;
 	if (records->options->hist.ipi_only)
-		osnoise_hist_add(&cpu->hist, context->duration_ns);
+		osnoise_hist_add(cpu->hists, context->duration_ns);
 	if (++cpu->ipis == (uint64_t)records->options->stop_ipis)
 		hit(records, cpu, STOP_IPI, cpu->ipis, context->time_ns);
 }
@@ -134,10 +142,38 @@ static void add_window(struct records *records, struct cpu_records *cpu, const s
 	cpu->done = cpu->opened_ns >= records->until_ns;
 }
 
+/* The cycles that count are those whose IRQ came in time. A later one shows that the CPU is done. */
+static void add_latency(struct records *records, struct cpu_records *cpu, const struct record *sample)
+{
+	bool is_irq = sample->latency == LATENCY_IRQ;
+	uint64_t limit_ns = is_irq ? records->options->stop_single_ns : records->options->stop_total_ns;
+
+	/* The kernel stops on a later one too, and we must not take that for someone's meddling. */
+	if (records->armed && reaches(sample->duration_ns, limit_ns)) {
+		hit(records, cpu, is_irq ? STOP_SINGLE : STOP_TOTAL, sample->duration_ns, sample->time_ns);
+	} else if (is_irq && sample->time_ns > records->until_ns) {
+		cpu->done = true;
+		return;
+	} else if (!is_irq && !cpu->in_cycle) {
+		return;
+	}
+
+	osnoise_hist_add(&cpu->hists[sample->latency], sample->duration_ns);
+	cpu->in_cycle = true;
+	cpu->open.runtime_ns = sample->time_ns - min_u64(sample->time_ns, cpu->opened_ns);
+	cpu->opened_ns = sample->time_ns;
+	tally_window(&cpu->totals, &cpu->open);
+	cpu->open = (struct window) { 0 };
+}
+
 void records_add(struct records *records, struct cpu_records *cpu, const struct record *record)
 {
 	if (cpu->done || record->time_ns <= records->from_ns)
 		return;
+	if (record->kind == RECORD_LATENCY) {
+		add_latency(records, cpu, record);
+		return;
+	}
 
 	if (record->kind == RECORD_GAP &&
 	    is_hit(records, record->duration_ns, records->options->stop_single_ns))
@@ -178,6 +214,10 @@ void records_cut(struct records *records)
 		if (cpu->done)
 			continue;
 		cpu->done = true;
+		if (is_timerlat(records->options->tool)) {
+			tally_window(&cpu->totals, &cpu->open);
+			continue;
+		}
 		/* It should have written an entry by now, so we cannot say that it was sampling. */
 		if (records->until_ns > due_ns + STARVED_NS)
 			cpu->totals.abandoned = true;

@@ -17,6 +17,7 @@ enum record_kind {
 	RECORD_WINDOW,
 	RECORD_GAP,
 	RECORD_CONTEXT,		/* an NMI, IRQ, softirq or thread has ended */
+	RECORD_LATENCY,
 };
 
 struct record {
@@ -27,14 +28,16 @@ struct record {
 	bool hardware;		/* a gap in which no context began */
 	enum counter counter;	/* a context's level */
 	bool ipi;
+	enum latency latency;
 };
 
 struct cpu_records {
 	struct cpu_results totals;
-	struct osnoise_hist hist;
+	struct osnoise_hist *hists;	/* one, or for timerlat one for each context */
 	struct window open;	/* from the events since the last window */
 	uint64_t opened_ns;	/* when that began, as near as is known */
 	uint64_t last_gap_ns;	/* when its latest gap ended */
+	bool in_cycle;		/* an IRQ sample was counted, and its thread sample is to come */
 	uint64_t ipis;		/* towards the limit */
 	bool done;		/* all up to the end is in @totals */
 };
@@ -43,6 +46,7 @@ struct records {
 	const struct options *options;
 	struct cpu_records *cpus;
 	size_t nr_cpus;
+	size_t nr_hists;
 	uint64_t from_ns;
 	uint64_t until_ns;
 	bool armed;

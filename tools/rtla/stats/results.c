@@ -18,7 +18,7 @@ void results_init(struct results *results, const struct cpuset *cpus)
 void results_free(struct results *results)
 {
 	for (size_t i = 0; i < results->nr_cpus; i++)
-		histogram_clear(&results->cpus[i].hist);
+		cpu_clear_histograms(&results->cpus[i]);
 	free(results->cpus);
 	*results = (struct results) { 0 };
 }
@@ -99,8 +99,38 @@ uint64_t results_lost_gaps(const struct results *results)
 	uint64_t lost = 0;
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
-		lost += results->cpus[i].hist.lost;
+		lost += results->cpus[i].hist.lost + results->cpus[i].irq_hist.lost +
+			results->cpus[i].user_hist.lost;
 	return lost;
+}
+
+const char *latency_name(enum latency latency)
+{
+	static const char * const names[LATENCIES] = { "irq", "thread", "user" };
+
+	return names[latency];
+}
+
+void cpu_sum_latencies(struct cpu_results *cpu)
+{
+	cpu->windows = cpu->irq_hist.count;
+	cpu->noise_ns = cpu->hist.sum_ns;
+	cpu->max_single_ns = cpu->hist.max_ns;
+}
+
+void cpu_clear_histograms(struct cpu_results *cpu)
+{
+	for (enum latency latency = 0; latency < LATENCIES; latency++)
+		histogram_clear(latency_of(cpu, latency));
+}
+
+void histogram_add_summary(struct histogram *hist, const struct histogram *more)
+{
+	if (more->count && (!hist->count || more->min_ns < hist->min_ns))
+		hist->min_ns = more->min_ns;
+	hist->max_ns = max_u64(hist->max_ns, more->max_ns);
+	hist->count += more->count;
+	hist->sum_ns += more->sum_ns;
 }
 
 void histogram_clear(struct histogram *hist)

@@ -23,6 +23,14 @@ enum counter {
 #define ENTRY_COUNTERS	COUNT_SMI
 #define NOT_IN_ENTRY	(BIT(COUNT_SMI) | BIT(COUNT_STEAL))
 
+/* timerlat's contexts, with the kernel's numbers. */
+enum latency {
+	LATENCY_IRQ,
+	LATENCY_THREAD,
+	LATENCY_USER,
+	LATENCIES
+};
+
 struct bucket {
 	uint64_t from_ns;
 	uint64_t count;
@@ -36,6 +44,7 @@ struct histogram {
 	uint64_t min_ns;
 	uint64_t max_ns;
 	uint64_t sum_ns;
+	uint64_t last_ns;
 	struct bucket *buckets;	/* only those in use, in order */
 	size_t nr_buckets;
 	struct bucket *log;	/* likewise, on the scale of osnoise_log_bucket() */
@@ -70,13 +79,19 @@ struct cpu_results {
 	uint64_t hw_steal_count;
 	struct guest_noise guest;
 	struct task_counts task;	/* of a workload */
+	uint64_t wanted_ns;		/* in which it ran, or waited to */
 	bool task_exited;
 	bool task_migrated;
 	uint64_t clock_steps;
 	uint64_t offlined;	/* times that the CPU went offline */
 	bool abandoned;		/* its sampler was starved, or ended for another reason */
-	struct histogram hist;
+	struct histogram hist;	/* for timerlat, of the thread latency */
+	struct histogram irq_hist;
+	struct histogram user_hist;
 };
+
+#define latency_of(cpu, latency) ((latency) == LATENCY_IRQ ? &(cpu)->irq_hist : \
+				  (latency) == LATENCY_USER ? &(cpu)->user_hist : &(cpu)->hist)
 
 /* All that a run measured: plain data, whichever source it came from. */
 struct results {
@@ -84,6 +99,7 @@ struct results {
 	size_t nr_cpus;
 	uint64_t elapsed_ns;
 	unsigned int unknown;		/* BIT(COUNT_*) of what the source cannot count */
+	enum latency latencies;		/* how many timerlat measured; 0 for osnoise */
 	bool of_workload;
 	bool steal_timed;		/* steal_ns is known, even if the count is not */
 	uint64_t read_records;		/* by a source that reads a trace */
@@ -155,6 +171,14 @@ char *results_flaw(const struct results *results, enum flaw flaw);
 /* The gaps that found no bucket. */
 uint64_t results_lost_gaps(const struct results *results);
 
+/* As limits and the JSON spell it. */
+const char *latency_name(enum latency latency);
+
+/* Sum up a CPU's latencies where the other views look for its noise. */
+void cpu_sum_latencies(struct cpu_results *cpu);
+
+void cpu_clear_histograms(struct cpu_results *cpu);
+void histogram_add_summary(struct histogram *hist, const struct histogram *more);
 void histogram_clear(struct histogram *hist);
 void histogram_sort(struct histogram *hist);
 

@@ -38,6 +38,7 @@ void tally_hist_export(const struct osnoise_hist *table, struct histogram *hist)
 	*hist = (struct histogram) {
 		.count = summary->count, .over = summary->over, .lost = summary->lost,
 		.min_ns = summary->min_ns, .max_ns = summary->max_ns, .sum_ns = summary->sum_ns,
+		.last_ns = summary->last_ns,
 	};
 	for (uint32_t i = 0; i < table->nr_slots; i++) {
 		const struct osnoise_hist_slot *slot = &table->slots[i];

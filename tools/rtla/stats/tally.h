@@ -33,6 +33,12 @@ static inline bool exceeds(uint64_t ns, uint64_t limit_ns)
 	return limit_ns && ns >= limit_ns + NS_PER_US;
 }
 
+/* timerlat stops at the limit itself. */
+static inline bool reaches(uint64_t ns, uint64_t limit_ns)
+{
+	return limit_ns && ns >= limit_ns;
+}
+
 /* The kernel's histogram, which never allocates. The caller provides the memory. */
 size_t tally_hist_size(const struct hist_options *options);
 void tally_hist_init(struct osnoise_hist *table, void *memory, const struct hist_options *options);

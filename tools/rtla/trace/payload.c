@@ -37,6 +37,12 @@ enum ipi_kind ipi_kind_of(const char *name)
 	return IPI_NONE;
 }
 
+bool is_sampler(const char *comm)
+{
+	return strstr(comm, "osnoise/") == comm || strstr(comm, "timerlat/") == comm ||
+	       strstr(comm, "timerlatu/") == comm;
+}
+
 void symbol_copy(char name[NAME_SIZE], const char *text)
 {
 	size_t length = strspn(text, IDENTIFIER ".");
@@ -225,6 +231,39 @@ static bool parse_entry(const char *text, struct traced *traced)
 	return count >= 3 + COUNT_IPI;
 }
 
+static bool set_latency(struct traced *traced, int64_t context, int64_t ns)
+{
+	traced->latency = (enum latency)context;
+	traced->duration_ns = (uint64_t)ns;
+	traced->start_ns = traced->time_ns - min_u64(traced->time_ns, traced->duration_ns);
+	return context >= 0 && context < LATENCIES && ns >= 0;
+}
+
+static bool parse_latency(const char *text, struct traced *traced)
+{
+	int64_t context, ns, expiry;
+
+	if (!number_after(text, "context=", &context) || !number_after(text, "timer_latency=", &ns) ||
+	    !set_latency(traced, context, ns))
+		return false;
+	if (number_after(text, "expiry=", &expiry))
+		traced->start_ns = (uint64_t)expiry;
+	return true;
+}
+
+/* "#12    context    irq timer_latency      1234 ns" */
+static bool parse_latency_entry(const char *text, struct traced *traced)
+{
+	int64_t context = strstr(text, " irq ") ? LATENCY_IRQ :
+			  strstr(text, " thread ") ? LATENCY_THREAD : LATENCY_USER;
+	int64_t ns;
+
+	traced->kind = TRACED_LATENCY;
+	traced->target = traced->task.cpu;
+	traced->number = strtoll(text + 1, NULL, 10);
+	return number_after(text, "timer_latency ", &ns) && set_latency(traced, context, ns);
+}
+
 static const struct format formats[] = {
 	{ "sample_threshold", TRACED_GAP, .number = "interference ", .parse = parse_bare_span },
 	{ "irq_noise", TRACED_IRQ, .parse = parse_context },
@@ -236,6 +275,7 @@ static const struct format formats[] = {
 	{ "ipi_noise", TRACED_IPI, "func ", "callsite ", .parse = parse_ipi },
 	{ "osnoise", TRACED_WINDOW, .parse = parse_keyed_window },
 	{ "osnoise_sample", TRACED_WINDOW, .parse = parse_keyed_window },
+	{ "timerlat_sample", TRACED_LATENCY, .number = "seqnum=", .parse = parse_latency },
 	{ "csd_queue_cpu", TRACED_CALL_QUEUED, "func=", "callsite=", "cpu=" },
 	{ "csd_function_entry", TRACED_CALL, "func=" },
 	{ "ipi_send_cpu", TRACED_IPI_SENT, "callback=", "callsite=", "cpu=" },
@@ -274,6 +314,9 @@ enum payload payload_parse(const char *text, struct traced *traced)
 		traced->target = traced->task.cpu;
 		return parse_entry(text, traced) ? PAYLOAD_OK : PAYLOAD_MALFORMED;
 	}
+
+	if (*text == '#')
+		return parse_latency_entry(text, traced) ? PAYLOAD_OK : PAYLOAD_MALFORMED;
 
 	rest += strspn(rest, " \t");
 	for (size_t i = 0; i < ARRAY_SIZE(formats) && text[length] == ':'; i++) {

@@ -15,6 +15,8 @@
 
 #define SPACE		" \t"
 #define MAX_FRAMES	16
+#define MAX_CYCLE_FRAMES	64
+#define FRAME_EVENT	"timerlat_frame:"
 
 static const char *skip_back(const char *start, const char *at, const char *these)
 {
@@ -112,14 +114,21 @@ static bool is_tracing(const char *name)
 
 static void add_frame(struct text_parser *parser, const char *text)
 {
+	struct traced *owner = &parser->stack_owner;
 	size_t used = strlen(parser->stack);
 	char name[NAME_SIZE];
 
-	symbol_copy(name, text + strspn(text, SPACE));
-	if (*name && !is_tracing(name) && parser->stack_owner.number < MAX_FRAMES &&
+	text += strspn(text, SPACE);
+	symbol_copy(name, text);
+	if (!*name && owner->of_cycle && parser->stack_format == STACK_FULL)
+		snprintf(name, sizeof(name), "%#llx", strtoull(text, NULL, 16));
+	parser->stack_cut |= !*name && owner->of_cycle && parser->stack_format == STACK_TRUNCATE;
+
+	if (*name && !parser->stack_cut && !is_tracing(name) &&
+	    owner->number < (owner->of_cycle ? MAX_CYCLE_FRAMES : MAX_FRAMES) &&
 	    used + strlen(name) + 2 <= STACK_SIZE) {
 		snprintf(parser->stack + used, STACK_SIZE - used, "%s\n", name);
-		parser->stack_owner.number++;
+		owner->number++;
 	}
 }
 
@@ -131,6 +140,7 @@ static void end_stack(struct text_parser *parser)
 		parser->sink.take(parser->sink.context, &parser->stack_owner);
 	}
 	parser->in_stack = false;
+	parser->stack_cut = false;
 	*parser->stack = '\0';
 }
 
@@ -153,6 +163,19 @@ static void bad_line(struct text_parser *parser)
 		parser->first_bad_line = parser->lines;
 }
 
+/* The module has an event for each frame. Other CPUs' records may come between them. */
+static void add_frame_event(struct text_parser *parser, const struct traced *traced, const char *text)
+{
+	if (parser->in_stack && parser->stack_owner.task.cpu != traced->task.cpu)
+		end_stack(parser);
+	if (!parser->in_stack)
+		parser->stack_owner = (struct traced) { .task = traced->task, .time_ns = traced->time_ns };
+	parser->in_stack = true;
+	parser->stack_owner.of_cycle = true;
+	parser->records++;
+	add_frame(parser, text);
+}
+
 static void parse_line(struct text_parser *parser, const char *line)
 {
 	struct traced traced = { 0 };
@@ -163,9 +186,13 @@ static void parse_line(struct text_parser *parser, const char *line)
 		add_frame(parser, line + 2);
 		return;
 	}
-	end_stack(parser);
 
 	payload = parse_record(line, &traced);
+	if (payload && !strncmp(payload, FRAME_EVENT, strlen(FRAME_EVENT))) {
+		add_frame_event(parser, &traced, payload + strlen(FRAME_EVENT));
+		return;
+	}
+	end_stack(parser);
 	if (!payload) {
 		if (parse_lost(line, &traced))
 			parser->sink.take(parser->sink.context, &traced);
@@ -178,10 +205,13 @@ static void parse_line(struct text_parser *parser, const char *line)
 	if (!strncmp(payload, "<stack trace", 12) || !strncmp(payload, "kernel_stack:", 13)) {
 		parser->in_stack = true;
 		parser->stack_owner = traced;
+		parser->stack_owner.of_cycle = cpuset_has(&parser->after_sample, traced.task.cpu);
 		return;
 	}
 
 	result = payload_parse(payload, &traced);
+	cpuset_put(&parser->after_sample, traced.task.cpu,
+		   result == PAYLOAD_OK && traced.kind == TRACED_LATENCY);
 	if (result == PAYLOAD_OK)
 		parser->sink.take(parser->sink.context, &traced);
 	else if (result == PAYLOAD_MALFORMED)
@@ -227,4 +257,5 @@ void text_finish(struct text_parser *parser)
 	if (parser->records > records && parser->bad_lines == bad_lines)
 		parser->cut_line = parser->lines;
 	end_stack(parser);
+	cpuset_free(&parser->after_sample);
 }

@@ -5,11 +5,11 @@
 #include "trace/traced.h"
 
 #define TEXT_MAX_LINE	4096
-#define STACK_SIZE	1024
 
 /* Turns ftrace's or trace-cmd's text into records. It takes the text in pieces of any size. */
 struct text_parser {
 	struct sink sink;
+	enum stack_format stack_format;	/* for timerlat's stacks */
 	uint64_t lines;
 	uint64_t records;	/* of any event */
 	uint64_t bad_lines;	/* not counting those above the first record */
@@ -20,6 +20,8 @@ struct text_parser {
 	char line[TEXT_MAX_LINE];
 	size_t length;
 	bool in_stack;
+	bool stack_cut;
+	struct cpuset after_sample;	/* the CPUs whose last record is a timerlat sample */
 	struct traced stack_owner;
 	char stack[STACK_SIZE];
 };

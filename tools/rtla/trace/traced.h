@@ -8,6 +8,7 @@
 
 #define COMM_SIZE	16
 #define NAME_SIZE	96
+#define STACK_SIZE	4096
 
 enum traced_kind {
 	TRACED_WINDOW,		/* window, unknown; target is its CPU */
@@ -19,6 +20,8 @@ enum traced_kind {
 	TRACED_IRQ,		/* name; number: the IRQ or vector */
 	TRACED_NMI,
 	TRACED_IPI,		/* more about the last IRQ: name, site, sender; number: its kind */
+
+	TRACED_LATENCY,		/* latency; number: the cycle; start_ns: the expiry */
 
 	/* Of the next gap */
 	TRACED_STEAL,
@@ -73,6 +76,8 @@ struct traced {
 	struct window window;
 	unsigned int unknown;	/* BIT(COUNT_*) */
 	bool from_event;	/* a window from osnoise_sample, and not from the entry */
+	enum latency latency;
+	bool of_cycle;		/* a stack that timerlat saved */
 	const char *stack;	/* a line for each frame, the innermost first */
 };
 
@@ -81,6 +86,9 @@ struct sink {
 	void (*take)(void *context, const struct traced *traced);
 	void *context;
 };
+
+/* By a task's name. */
+bool is_sampler(const char *comm);
 
 /* By an interrupt's name in irq_noise. */
 enum ipi_kind ipi_kind_of(const char *name);

@@ -33,6 +33,14 @@ void cpuset_add(struct cpuset *set, int cpu)
 	CPU_SET_S((size_t)cpu, set->size, set->bits);
 }
 
+void cpuset_put(struct cpuset *set, int cpu, bool in)
+{
+	if (in)
+		cpuset_add(set, cpu);
+	else if (set->bits)
+		CPU_CLR_S((size_t)cpu, set->size, set->bits);
+}
+
 bool cpuset_has(const struct cpuset *set, int cpu)
 {
 	return set->bits && cpu >= 0 && CPU_ISSET_S((size_t)cpu, set->size, set->bits);

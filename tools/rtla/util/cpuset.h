@@ -21,6 +21,7 @@ struct cpuset {
 
 void cpuset_free(struct cpuset *set);
 void cpuset_add(struct cpuset *set, int cpu);
+void cpuset_put(struct cpuset *set, int cpu, bool in);
 bool cpuset_has(const struct cpuset *set, int cpu);
 size_t cpuset_count(const struct cpuset *set);
 void cpuset_subtract(struct cpuset *set, const struct cpuset *other);

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Looking at other processes. */
+/* Looking at other processes, and ending ours. */
 #include <dirent.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 
+#include "util/cpuset.h"
 #include "util/file.h"
 #include "util/process.h"
 
@@ -75,4 +78,20 @@ pid_t process_find(bool (*visit)(const struct process *process, void *context), 
 	if (proc)
 		closedir(proc);
 	return found;
+}
+
+void process_bring_here(pid_t pid)
+{
+	struct cpuset ours = { 0 };
+
+	cpuset_get_affinity(&ours, 0);
+	cpuset_set_affinity(&ours, pid);
+	cpuset_free(&ours);
+}
+
+void child_kill(pid_t pid, int *status)
+{
+	kill(pid, SIGKILL);
+	process_bring_here(pid);
+	waitpid(pid, status, 0);
 }

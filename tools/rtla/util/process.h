@@ -27,4 +27,10 @@ pid_t process_leader(pid_t pid);
 /* Call @visit for each process, until it returns true. Returns that one's PID, or 0. */
 pid_t process_find(bool (*visit)(const struct process *process, void *context), void *context);
 
+/* Give it our CPUs. One that is starved on its own could not even die there. */
+void process_bring_here(pid_t pid);
+
+/* Kill a child of ours, and wait for it. @status may be NULL. */
+void child_kill(pid_t pid, int *status);
+
 #endif /* RTLA_PROCESS_H */

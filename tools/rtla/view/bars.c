@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "view/view.h"
+#include "view/words.h"
 
 #define BAR	"##################################################"
 
@@ -14,7 +15,8 @@ static void print_bar(FILE *out, const char *label, uint64_t count, uint64_t mos
 	fprintf(out, "%10s %11" PRIu64 " |%.*s\n", label, count, length, BAR);
 }
 
-static void print_cpu(FILE *out, const struct cpu_results *cpu, const struct hist_options *options)
+static void print_cpu(FILE *out, const struct cpu_results *cpu, const char *what,
+		      const struct hist_options *options)
 {
 	const struct histogram *hist = &cpu->hist;
 	uint64_t unit_ns = options->nano ? 1 : NS_PER_US, most = hist->over, next_ns = 0;
@@ -24,7 +26,7 @@ static void print_cpu(FILE *out, const struct cpu_results *cpu, const struct his
 		most = max_u64(most, hist->buckets[i].count);
 
 	fprintf(out, "CPU %d: %" PRIu64 " %s, by length in %s; the bars are logarithmic\n", cpu->cpu,
-		hist->count, options->ipi_only ? "IPIs" : "gaps", options->nano ? "ns" : "us");
+		hist->count, what, options->nano ? "ns" : "us");
 	for (size_t i = 0; i < hist->nr_buckets; i++) {
 		const struct bucket *bucket = &hist->buckets[i];
 
@@ -53,6 +55,6 @@ void view_bars(FILE *out, const struct results *results, const struct hist_optio
 			continue;
 		if (shown++)
 			fputc('\n', out);
-		print_cpu(out, &results->cpus[i], options);
+		print_cpu(out, &results->cpus[i], samples_text(results, options), options);
 	}
 }

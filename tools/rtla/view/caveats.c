@@ -33,6 +33,18 @@ static void tell_stolen(FILE *errors, const struct results *results)
 			ns / NS_PER_MS);
 }
 
+/* Such as a shell that waits for the real program. */
+static void tell_idle(FILE *errors, const struct results *results)
+{
+	for (size_t i = 0; results->of_workload && i < results->nr_cpus; i++) {
+		const struct cpu_results *cpu = &results->cpus[i];
+
+		if (cpu->wanted_ns < cpu->runtime_ns / 100)
+			fprintf(errors, "rtla: the workload on CPU %d was awake for only %" PRIu64
+				" us, and only that is measured\n", cpu->cpu, cpu->wanted_ns / NS_PER_US);
+	}
+}
+
 void view_caveats(FILE *out, FILE *errors, const struct results *results, bool stopped)
 {
 	tell_lost(out, results);
@@ -48,6 +60,7 @@ void view_caveats(FILE *out, FILE *errors, const struct results *results, bool s
 	if (results->lost_cause_records)
 		fprintf(errors, "rtla: the causes lack %" PRIu64 " events; the totals are whole\n",
 			results->lost_cause_records);
+	tell_idle(errors, results);
 	tell_stolen(errors, results);
 }
 

@@ -21,10 +21,12 @@ static bool is_terminal(int fd)
 
 void live_init(struct live *live, const struct options *options, bool has_stdout)
 {
-	bool table = has_stdout && (options->tool == TOOL_TOP || options->tool == TOOL_HWNOISE);
+	bool table = has_stdout && !is_hist(options->tool) && options->tool != TOOL_WHY &&
+		     !options->timerlat.aa_only;
 
 	*live = (struct live) {
 		.options = options,
+		.view = is_timerlat(options->tool) ? view_timerlat_top : view_top,
 		.table = table,
 		/* A program of ours may write to the terminal too. */
 		.redraw = table && !options->quiet && !options->debug && !options->program &&
@@ -75,7 +77,7 @@ static void redraw(struct live *live, const struct results *results)
 
 	if (!out)
 		return;
-	view_top(out, results, live->options, terminal_canvas(live));
+	live->view(out, results, live->options, terminal_canvas(live));
 	fclose(out);
 
 	fputs(live->drawn ? HOME : HOME ERASE_SCREEN, stdout);
@@ -97,8 +99,8 @@ static void show_progress(const struct live *live, const struct results *results
 	if (duration_ns)
 		fprintf(stderr, " (%" PRIu64 "%%)",
 			scaled_ratio(results->elapsed_ns, duration_ns, 2));
-	fprintf(stderr, ", longest noise %" PRIu64 " us; Ctrl-C to end" ERASE_LINE,
-		longest_ns / NS_PER_US);
+	fprintf(stderr, ", longest %s %" PRIu64 " us; Ctrl-C to end" ERASE_LINE,
+		results->latencies ? "latency" : "noise", longest_ns / NS_PER_US);
 }
 
 void live_show(struct live *live, const struct results *results)
@@ -115,7 +117,7 @@ void live_show(struct live *live, const struct results *results)
 	else if (live->redraw)
 		redraw(live, results);
 	else
-		view_top(stdout, results, live->options, live_final_canvas(live));
+		live->view(stdout, results, live->options, live_final_canvas(live));
 	live->drawn = live->progress || live->redraw;
 }
 

@@ -7,6 +7,7 @@
 /* What is shown while a run goes on: top's table on stdout, or else progress on stderr. */
 struct live {
 	const struct options *options;
+	typeof(view_top) *view;
 	bool table;
 	bool redraw;		/* stdout is a terminal, and ours to draw on */
 	bool progress;

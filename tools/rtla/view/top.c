@@ -10,10 +10,6 @@
 
 #include "view/view.h"
 
-#define TITLE_COLOR	"\033[2;37;40m"
-#define HEADING_COLOR	"\033[2;30;47m"
-#define NO_COLOR	"\033[0;0;0m"
-
 #define CELL_SIZE	32
 #define HEADER_ROWS	3
 

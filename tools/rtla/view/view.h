@@ -7,6 +7,10 @@
 
 /* Views only read results, and write to the stream that they are given. */
 
+#define TITLE_COLOR	"\033[2;37;40m"
+#define HEADING_COLOR	"\033[2;30;47m"
+#define NO_COLOR	"\033[0;0;0m"
+
 /* The room that a table has. All zeros is a file: upstream's layout, and no escapes. */
 struct canvas {
 	size_t columns;
@@ -16,6 +20,8 @@ struct canvas {
 
 void view_top(FILE *out, const struct results *results, const struct options *options,
 	      struct canvas canvas);
+void view_timerlat_top(FILE *out, const struct results *results, const struct options *options,
+		       struct canvas canvas);
 void view_hist(FILE *out, const struct results *results, const struct hist_options *options);
 void view_bars(FILE *out, const struct results *results, const struct hist_options *options);
 

@@ -175,6 +175,19 @@ static void print_row(FILE *out, const struct anatomy *anatomy, const struct row
 	print_stack(out, 30 + indent, item->origin.stack);
 }
 
+void view_item(FILE *out, const struct item *item)
+{
+	print_us(out, 13, item->duration_ns);
+	fputs(" us  ", out);
+	print_cause(out, item->cause);
+	if (item->origin.task.pid >= 0) {
+		fputs(", ", out);
+		print_origin(out, item->cause->kind, &item->origin.task, false);
+	}
+	fputc('\n', out);
+	print_stack(out, 20, item->origin.stack);
+}
+
 static int earliest_first(const void *a, const void *b)
 {
 	const struct item *x = &((const struct row *)a)->item, *y = &((const struct row *)b)->item;

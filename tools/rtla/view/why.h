@@ -13,4 +13,10 @@ void view_advice(FILE *out, int indent, const struct cause *cause, int cpu);
 /* What ran in the gap that stopped the run. Every line is indented, for hist's parsers. */
 void view_anatomy(FILE *out, const struct analysis *analysis, const struct stop *stop);
 
+/* One thing that ran, and who asked for it. */
+void view_item(FILE *out, const struct item *item);
+
+/* The auto-analysis of each timerlat cycle that reached a limit of @options. */
+void view_cycles(FILE *out, const struct analysis *analysis, const struct options *options);
+
 #endif /* RTLA_WHY_H */

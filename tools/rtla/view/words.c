@@ -41,7 +41,7 @@ char *origin_text(enum cause_kind kind, const struct task *task, bool several)
 {
 	const char *verb = kind == CAUSE_WORK ? "queued" : kind == CAUSE_THREAD ? "woken" : "sent";
 
-	if (!task->pid || !strncmp(task->comm, "osnoise/", strlen("osnoise/")))
+	if (!task->pid || is_sampler(task->comm))
 		return xformat("%s by an interrupt or the scheduler on CPU %d", verb, task->cpu);
 	return xformat("%s by %s, PID %d%s, on CPU %d%s", verb, task->comm, task->pid,
 		       several ? " and others" : "", task->cpu, task->sibling ? SIBLING : "");
@@ -81,7 +81,8 @@ static char *blame_text(const struct report *report, const struct cause *cause)
 
 	if (!cause)
 		return xformat(report->analysis ? "not in the trace" :
-						  "not measured; see 'rtla osnoise why'");
+			       report->results.latencies ? "not measured; stop at it with -a" :
+							   "not measured; see 'rtla osnoise why'");
 	if (!cause->nr_culprits)
 		return xformat("%s", what);
 	who = origin_text(cause->kind, &cause->culprits->origin.task, cause->culprits->several);
@@ -98,6 +99,11 @@ char *check_text(const struct report *report, const struct check *check)
 			       check->doubt);
 	return xformat("CPU %d broke the limit %s with %s; main cause: %s", check->cpu,
 		       check->limit->text, value, blame);
+}
+
+const char *samples_text(const struct results *results, const struct hist_options *options)
+{
+	return results->latencies ? "thread latencies" : options->ipi_only ? "IPIs" : "gaps";
 }
 
 char *task_text(const struct task_results *task, const struct cpu_results *cpu, bool syscalls)

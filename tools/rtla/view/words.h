@@ -22,6 +22,9 @@ char *value_text(const struct limit *limit, uint64_t value);
 /* Why @check did not pass, with the CPU, the limit, the value and the main cause. */
 char *check_text(const struct report *report, const struct check *check);
 
+/* What a CPU's main histogram is of, such as "gaps". */
+const char *samples_text(const struct results *results, const struct hist_options *options);
+
 /* What a workload did. */
 char *task_text(const struct task_results *task, const struct cpu_results *cpu, bool syscalls);
 

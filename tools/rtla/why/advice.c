@@ -109,6 +109,7 @@ static const struct advice table[] = {
 	  "echo 0 > /sys/devices/system/machinecheck/machinecheck{cpu}/check_interval" },
 	{ TIMER, "perf_swevent_hrtimer perf_mux_hrtimer_handler", "perf is sampling this CPU.",
 	  "perf record -C OTHER_CPUS" },
+	{ TIMER, "timerlat_irq", "This is the timer that is being measured." },
 	{ TIMER, "hrtimer_wakeup", "A task that sleeps on this CPU was due.", "rtla isolation -c {cpu}" },
 
 	{ BIT(CAUSE_NMI), "nmi_cpu_backtrace_handler",
@@ -123,6 +124,8 @@ static const struct advice table[] = {
 	  "echo OTHER_CPUS > /proc/irq/{number}/smp_affinity_list", TESTED },
 
 	{ THREAD, "rtla rtla-*", "rtla itself had to run here.", "rtla ... -H OTHER_CPUS" },
+	{ THREAD, "swapper swapper/*", "The CPU was idle, and slow to leave that; or a cgroup had used up its time.",
+	  "rtla ... --dma-latency 0" },
 	{ THREAD, "migration/*", "The scheduler moved a task, or the kernel stopped every CPU for a moment." },
 	{ THREAD, "ksoftirqd/* ktimers/* rcuc/* irq_work/* kworker/* cpuhp/*",
 	  "This kernel thread finishes what an interrupt or another task began." },

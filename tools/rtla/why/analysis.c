@@ -26,6 +26,7 @@ void analysis_free(struct analysis *analysis)
 			continue;
 		ledger_free(&analysis->cpus[i]->ledger);
 		free(analysis->cpus[i]->clues.list);
+		free(analysis->cpus[i]->cycles);
 		free(analysis->cpus[i]);
 	}
 	free(analysis->cpus);
@@ -116,7 +117,7 @@ static void on_waking(struct analysis *analysis, const struct traced *traced)
 	struct cause *root = target->wake.root;
 
 	/* A sampler wakes between its windows. */
-	if (!strncmp(traced->name, "osnoise/", strlen("osnoise/"))) {
+	if (is_sampler(traced->name)) {
 		target->wake.root = NULL;
 		return;
 	}
@@ -236,6 +237,28 @@ static void on_ran(struct analysis *analysis, const struct traced *traced)
 	clues_add(clues, &queued);
 }
 
+/* To the ledger, a cycle is a gap that began at the expiry. */
+static void settle_cycle(struct analysis *analysis, struct cpu_analysis *cpu)
+{
+	const struct cycle *cycle = &cpu->cycles->last;
+	const struct traced gap = {
+		.start_ns = cycle->expiry_ns, .duration_ns = cycle->latency_ns[cycle->reached], .number = 1,
+	};
+
+	if (cycle->begun && !cpu->cycles->settled)
+		settle(analysis, cpu, &gap);
+	cpu->cycles->settled = true;
+}
+
+static void follow_cycles(struct analysis *analysis, struct cpu_analysis *cpu,
+			  const struct traced *traced)
+{
+	if (!cpu->cycles && traced->kind == TRACED_LATENCY)
+		cpu->cycles = xalloc(1, sizeof(*cpu->cycles));
+	if (cpu->cycles && cycles_take(cpu->cycles, traced, analysis->latencies - 1))
+		settle_cycle(analysis, cpu);
+}
+
 void analysis_take(void *context, const struct traced *traced)
 {
 	struct analysis *analysis = context;
@@ -250,8 +273,12 @@ void analysis_take(void *context, const struct traced *traced)
 	analysis->records++;
 	if (traced->time_ns < analysis->from_ns || traced->target < 0)
 		return;
+	if (analysis->latencies)
+		follow_cycles(analysis, cpu, traced);
 
 	switch (traced->kind) {
+	case TRACED_LATENCY:
+		break;
 	case TRACED_WINDOW:
 		/* A workload's window, which is closed from afar, may end within a gap. */
 		if (traced->target == traced->task.cpu)
@@ -282,7 +309,8 @@ void analysis_take(void *context, const struct traced *traced)
 		on_waking(analysis, traced);
 		break;
 	case TRACED_STACK:
-		on_stack(analysis, cpu, traced);
+		if (!traced->of_cycle)
+			on_stack(analysis, cpu, traced);
 		break;
 	case TRACED_TICK_STOP:
 		on_tick_stop(analysis, cpu, traced);
@@ -304,6 +332,8 @@ void analysis_rank(struct analysis *analysis)
 void analysis_finish(struct analysis *analysis)
 {
 	for (size_t i = 0; i < analysis->nr_cpus; i++) {
+		if (analysis->cpus[i] && analysis->cpus[i]->cycles)
+			settle_cycle(analysis, analysis->cpus[i]);
 		if (analysis->cpus[i])
 			settle(analysis, analysis->cpus[i], NULL);
 	}

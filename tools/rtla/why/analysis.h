@@ -3,6 +3,7 @@
 #define RTLA_ANALYSIS_H
 
 #include "why/clues.h"
+#include "why/cycle.h"
 #include "why/ledger.h"
 
 /*
@@ -13,6 +14,7 @@
 struct cpu_analysis {
 	struct ledger ledger;
 	struct clues clues;
+	struct cycles *cycles;		/* NULL until timerlat has a sample here */
 
 	/* The tick */
 	bool nohz_full;			/* a try to stop it has been seen */
@@ -47,6 +49,7 @@ struct analysis {
 	bool queues_traced;
 	bool ticks_traced;		/* tick_stop events would be there */
 
+	enum latency latencies;		/* how many a timerlat cycle has, or 0 */
 	uint64_t from_ns;		/* earlier records are set-up */
 	uint64_t until_ns;		/* later gaps are not the one that stopped the run */
 

@@ -1,0 +1,438 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The timer latency sampler. A task sleeps on a timer, and each firing is a cycle
+ * with up to three samples, all counted from the expiry:
+ *
+ *   expiry   handler    the task runs    a user's task reads again
+ *     |--------|------------|----------------|
+ *             IRQ         thread            user
+ *
+ * To the totals a cycle is a window, from the end of the one before. Softirqs and
+ * threads have their events only from the handler to the cycle's last sample.
+ *
+ * A pause waits for a cycle that has begun to get its thread sample, since a long
+ * latency is the one most likely to be going on just then.
+ */
+#include <linux/delay.h>
+#include <linux/sched/signal.h>
+#include <linux/smp.h>
+#include <linux/stacktrace.h>
+#include <uapi/linux/sched/types.h>
+
+#include "clock.h"
+#include "timerlat.h"
+
+#include <trace/events/osnoise_ipi.h>
+
+#define PRIORITY	95
+#define MAX_FRAMES	64
+#define OUTSIDE_CYCLES	(BIT(OSNOISE_THREAD) | BIT(OSNOISE_SOFTIRQ))
+
+/**
+ * struct cycle - one CPU's measuring, which outlives its waiters
+ * @busy: a sample is being taken, or the thread's is still to come
+ * @epoch: that of @base. A cycle of another begins the counting afresh.
+ * @expiry: the last on this CPU's grid, or 0
+ * @seqnum: of the last firing
+ * @since: when the window began; 0 if none is open
+ * @base: the counters then
+ * @ipis: towards stop_tracing_ipi
+ * @stack_at: a switch after this time saves the stack
+ * @nr_frames: in @frames; 0 if this cycle has no stack
+ * @frames: where the CPU was held up
+ */
+struct cycle {
+	bool busy;
+	unsigned int epoch;
+	ktime_t expiry;
+	unsigned int seqnum;
+	ktime_t since;
+	struct osnoise_counters base;
+	u64 ipis;
+	ktime_t stack_at;
+	unsigned int nr_frames;
+	unsigned long frames[MAX_FRAMES];
+};
+
+static DEFINE_PER_CPU(struct cycle, cycles);
+
+/* With TIMERLAT_ALIGN, the first expiry of the last CPU to arm. */
+static atomic64_t phase;
+
+static struct cycle *cycle_of(const struct osnoise_cpu *c)
+{
+	return per_cpu_ptr(&cycles, c->cpu);
+}
+
+static bool is_here(const struct osnoise_cpu *c)
+{
+	return smp_processor_id() == c->cpu;
+}
+
+/* Interrupts are off. If this returns true, nobody clears or reads the totals until release(). */
+static bool claim(const struct timerlat_waiter *waiter)
+{
+	struct cycle *cycle = cycle_of(waiter->c);
+
+	if (READ_ONCE(waiter->revoked) || !is_here(waiter->c))
+		return false;
+
+	WRITE_ONCE(cycle->busy, true);
+	/* Pairs with osnoise_threads_interrupt(): we see the ban, or the settling sees us. */
+	smp_mb();
+	if (osnoise_may_sample(waiter->c) && !READ_ONCE(waiter->revoked))
+		return true;
+	WRITE_ONCE(cycle->busy, false);
+	return false;
+}
+
+static void release(struct cycle *cycle)
+{
+	/* Pairs with timerlat_settle(). */
+	smp_store_release(&cycle->busy, false);
+}
+
+static void write_stack(struct cycle *cycle)
+{
+	if (cycle->nr_frames)
+		osnoise_front_stack(cycle->frames, cycle->nr_frames);
+	cycle->nr_frames = 0;
+}
+
+static void stop(struct osnoise_cpu *c, int reason, u64 value, u64 limit)
+{
+	struct osnoise_stop cause = { .cpu = c->cpu, .reason = reason, .value = value, .limit = limit };
+
+	if (!osnoise_front_recording() || !osnoise_stop_begin(&cause))
+		return;
+	if (is_here(c))
+		write_stack(cycle_of(c));
+	osnoise_stop_finish();
+}
+
+static bool reaches(u64 ns, u64 us)
+{
+	return us && ns >= osnoise_us_to_ns(us);
+}
+
+static u64 latency_now(const struct timerlat_waiter *waiter)
+{
+	return max_t(s64, ktime_get() - waiter->expiry, 0);
+}
+
+static void record(const struct timerlat_waiter *waiter, int context, u64 ns)
+{
+	struct osnoise_cpu *c = waiter->c;
+	unsigned int seqnum = cycle_of(c)->seqnum;
+
+	/* Readers would take a record in another CPU's buffer for that CPU's. */
+	if (is_here(c)) {
+		trace_timerlat_sample(ns, seqnum, context);
+		osnoise_front_latency(seqnum, context, ns,
+				      context == (waiter->is_user ? TIMERLAT_USER : TIMERLAT_THREAD));
+	}
+	osnoise_hist_record(c->cpu, context, ns);
+}
+
+/*
+ * Unwinding on every firing would be much of what we measure. So do it in the handler
+ * only if that is late already, and otherwise at the first switch that is.
+ */
+static void plan_stack(struct osnoise_cpu *c, const struct timerlat_waiter *waiter, u64 us, bool now)
+{
+	struct cycle *cycle = cycle_of(c);
+
+	cycle->nr_frames = us && now ? stack_trace_save(cycle->frames, MAX_FRAMES, 0) : 0;
+	cycle->stack_at = ktime_add_ns(waiter->expiry, osnoise_us_to_ns(us));
+	c->wants_stack = us && !now;
+}
+
+void osnoise_timerlat_switch(struct osnoise_cpu *c)
+{
+	struct cycle *cycle = cycle_of(c);
+
+	if (ktime_before(ktime_get(), cycle->stack_at))
+		return;
+	cycle->nr_frames = stack_trace_save(cycle->frames, MAX_FRAMES, 1);
+	c->wants_stack = false;
+}
+
+static __always_inline void sample_irq(struct timerlat_waiter *waiter, u64 ns)
+{
+	struct osnoise_cpu *c = waiter->c;
+	u64 limit_us = READ_ONCE(osnoise_settings.stop_tracing_us);
+	u64 stack_us = READ_ONCE(osnoise_settings.print_stack);
+
+	cycle_of(c)->seqnum++;
+	record(waiter, TIMERLAT_IRQ, ns);
+	osnoise_probes_rebase(c);
+	WRITE_ONCE(c->muted, 0);
+	plan_stack(c, waiter, stack_us, reaches(ns, stack_us) || reaches(ns, limit_us));
+	if (reaches(ns, limit_us))
+		stop(c, OSNOISE_STOP_SINGLE, ns, osnoise_us_to_ns(limit_us));
+}
+
+static enum hrtimer_restart timerlat_irq(struct hrtimer *timer)
+{
+	struct timerlat_waiter *waiter = container_of(timer, struct timerlat_waiter, timer);
+	u64 ns = latency_now(waiter);
+
+	waiter->measured = claim(waiter);
+	if (waiter->measured)
+		sample_irq(waiter, ns);
+
+	WRITE_ONCE(waiter->fired, true);
+	wake_up_process(waiter->task);
+	return HRTIMER_NORESTART;
+}
+
+static void sample_task(struct timerlat_waiter *waiter, int context, u64 ns)
+{
+	u64 limit_us = READ_ONCE(osnoise_settings.stop_tracing_total_us);
+	struct osnoise_cpu *c = waiter->c;
+
+	record(waiter, context, ns);
+	if (!waiter->is_user && is_here(c))
+		write_stack(cycle_of(c));
+	if (reaches(ns, limit_us))
+		stop(c, OSNOISE_STOP_TOTAL, ns, osnoise_us_to_ns(limit_us));
+}
+
+static void window_open(struct osnoise_cpu *c, struct cycle *cycle)
+{
+	cycle->epoch = atomic_read(&osnoise_epoch);
+	cycle->ipis = 0;
+	cycle->since = ktime_get();
+	osnoise_counters_read(c, &cycle->base);
+}
+
+static void window_close(struct osnoise_cpu *c, struct cycle *cycle)
+{
+	u64 limit = READ_ONCE(osnoise_settings.stop_tracing_ipi);
+	struct osnoise_window window = { .saw = OSNOISE_SAW_TIMER };
+	struct osnoise_counters counters;
+	ktime_t now = ktime_get();
+
+	if (!cycle->since)
+		return;
+	osnoise_counters_read(c, &counters);
+	osnoise_counters_subtract(&counters, &cycle->base, &window);
+	window.runtime_ns = now - cycle->since;
+	cycle->base = counters;
+	cycle->since = now;
+	osnoise_totals_add(c->cpu, &window);
+
+	cycle->ipis = limit ? cycle->ipis + window.ipis : 0;
+	if (limit && cycle->ipis >= limit) {
+		cycle->since = 0;
+		stop(c, OSNOISE_STOP_IPI, cycle->ipis, limit);
+	}
+}
+
+/* Sampling ends: count what came since the last firing. */
+static void window_close_last(struct osnoise_cpu *c)
+{
+	guard(irqsave)();
+	window_close(c, cycle_of(c));
+	cycle_of(c)->since = 0;
+}
+
+static void mute(struct osnoise_cpu *c)
+{
+	WRITE_ONCE(c->muted, OUTSIDE_CYCLES);
+	WRITE_ONCE(c->wants_stack, false);
+}
+
+/* The next expiry stays on the grid, and those that are past are skipped. */
+static ktime_t next_expiry(struct cycle *cycle)
+{
+	struct osnoise_settings settings;
+	ktime_t now = ktime_get(), next;
+	u64 period_ns;
+
+	osnoise_settings_get(&settings);
+	period_ns = settings.timerlat_period_us * NSEC_PER_USEC;
+	next = (cycle->expiry ?: now) + period_ns;
+
+	if (!cycle->expiry && osnoise_option(OSNOISE_OPT_TIMERLAT_ALIGN) &&
+	    atomic64_cmpxchg(&phase, 0, next)) {
+		u64 step;
+
+		div64_u64_rem(osnoise_us_to_ns(settings.timerlat_align_us), period_ns, &step);
+		next = atomic64_add_return(step, &phase);
+	}
+	if (next <= now)
+		next += (div64_u64(now - next, period_ns) + 1) * period_ns;
+	return next;
+}
+
+/* Nothing of a pause may be counted, so a window begins only here. */
+static void arm(struct timerlat_waiter *waiter)
+{
+	struct osnoise_cpu *c = waiter->c;
+	struct cycle *cycle = cycle_of(c);
+
+	waiter->expiry = next_expiry(cycle);
+	waiter->fired = false;
+	waiter->measured = false;
+	hrtimer_start(&waiter->timer, waiter->expiry, HRTIMER_MODE_ABS_PINNED_HARD);
+
+	if (!claim(waiter))
+		return;
+	if (!cycle->since || osnoise_interrupted(cycle->epoch))
+		window_open(c, cycle);
+	WRITE_ONCE(c->began, true);
+	release(cycle);
+}
+
+static bool must_wake(const struct timerlat_waiter *waiter, unsigned int epoch)
+{
+	if (READ_ONCE(waiter->fired))
+		return true;
+	if (waiter->is_user)
+		return signal_pending(current);
+	return osnoise_interrupted(epoch) || READ_ONCE(waiter->c->quit);
+}
+
+/* One cycle, up to its thread sample. Returns 0, -EINTR if it woke early, or -EXDEV. */
+int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch)
+{
+	struct osnoise_cpu *c = waiter->c;
+	struct cycle *cycle = cycle_of(c);
+	bool early;
+	u64 ns;
+
+	scoped_guard(irqsave) {
+		if (!is_here(c))
+			return -EXDEV;
+		waiter->task = current;
+		WRITE_ONCE(c->own, current);
+		arm(waiter);
+	}
+
+	for (;;) {
+		set_current_state(TASK_INTERRUPTIBLE);
+		if (must_wake(waiter, epoch))
+			break;
+		schedule();
+	}
+	__set_current_state(TASK_RUNNING);
+	early = !READ_ONCE(waiter->fired);
+	ns = latency_now(waiter);
+
+	/* The handler has then ended too, should it be on another CPU. */
+	hrtimer_cancel(&waiter->timer);
+	if (!waiter->fired)
+		return -EINTR;
+	if (early)
+		ns = latency_now(waiter);
+
+	guard(irqsave)();
+	if (READ_ONCE(waiter->revoked))
+		return -EINTR;
+	cycle->expiry = waiter->expiry;
+
+	/* A settling that gave up on us has cleared @busy, and may have cleared the totals. */
+	waiter->measured = waiter->measured && READ_ONCE(cycle->busy);
+	if (waiter->measured) {
+		if (is_here(c) || READ_ONCE(c->evicted))
+			sample_task(waiter, TIMERLAT_THREAD, ns);
+		if (!waiter->is_user)
+			window_close(c, cycle);
+		release(cycle);
+	}
+	if (!waiter->is_user || !waiter->measured)
+		mute(c);
+	return is_here(c) ? 0 : -EXDEV;
+}
+
+/* A user's task is back for more. */
+void timerlat_user_returned(struct timerlat_waiter *waiter)
+{
+	u64 ns = latency_now(waiter);
+	struct osnoise_cpu *c = waiter->c;
+	struct cycle *cycle = cycle_of(c);
+
+	guard(irqsave)();
+	if (!waiter->measured || !claim(waiter))
+		return;
+	if (cycle->since) {
+		sample_task(waiter, TIMERLAT_USER, ns);
+		window_close(c, cycle);
+	}
+	mute(c);
+	release(cycle);
+}
+
+void timerlat_waiter_init(struct timerlat_waiter *waiter, struct osnoise_cpu *c, bool is_user)
+{
+	*waiter = (struct timerlat_waiter) { .c = c, .is_user = is_user };
+	osnoise_hrtimer_setup(&waiter->timer, timerlat_irq, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+/* Not on the stack, where a timer would need more care than it saves. */
+static DEFINE_PER_CPU(struct timerlat_waiter, kernel_waiters);
+
+static s64 timerlat_run(struct osnoise_cpu *c, unsigned int epoch)
+{
+	struct timerlat_waiter *waiter = per_cpu_ptr(&kernel_waiters, c->cpu);
+	int err = 0;
+
+	scoped_guard(irqsave) {
+		if (!is_here(c))
+			return -EXDEV;
+		osnoise_probes_open(c);
+	}
+
+	timerlat_waiter_init(waiter, c, false);
+	while (!err && !osnoise_interrupted(epoch) && osnoise_may_sample(c))
+		err = timerlat_wait(waiter, epoch);
+
+	window_close_last(c);
+	WRITE_ONCE(c->sampling, false);
+	return err == -EXDEV ? err : 0;
+}
+
+static void timerlat_begin(void)
+{
+	atomic64_set(&phase, 0);
+}
+
+static int timerlat_prepare(struct osnoise_cpu *c)
+{
+	const struct sched_attr attr = {
+		.size = sizeof(attr), .sched_policy = SCHED_FIFO, .sched_priority = PRIORITY,
+	};
+
+	*cycle_of(c) = (struct cycle) { };
+	c->saw = OSNOISE_SAW_TIMER;
+	mute(c);
+	return c->task ? sched_setattr_nocheck(c->task, &attr) : 0;
+}
+
+/* A user's task cannot be moved, so one that is starved is given up. */
+static void timerlat_settle(struct osnoise_cpu *c, unsigned long starved)
+{
+	struct cycle *cycle = cycle_of(c);
+
+	/* Pairs with release(). */
+	while (smp_load_acquire(&cycle->busy)) {
+		if (time_after(jiffies, starved)) {
+			WRITE_ONCE(cycle->busy, false);
+			/* In case it has just got to run: it takes its sample with interrupts off. */
+			synchronize_rcu();
+			osnoise_totals_mishap(c->cpu, OSNOISE_STARVED);
+		}
+		fsleep(OSNOISE_POLL_US);
+	}
+	window_close_last(c);
+}
+
+const struct osnoise_sampler osnoise_timerlat = {
+	.name = "timerlat",
+	.run = timerlat_run,
+	.begin = timerlat_begin,
+	.prepare = timerlat_prepare,
+	.settle = timerlat_settle,
+	.dismiss = osnoise_timerlat_dismiss,
+};

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What timerlat.c shares with timerlat_fd.c. */
+#ifndef _OSNOISE_TIMERLAT_H
+#define _OSNOISE_TIMERLAT_H
+
+#include <linux/hrtimer.h>
+
+#include "osnoise.h"
+
+/**
+ * struct timerlat_waiter - a task that wakes on a timer, whether ours or a user's
+ * @timer: is queued only within timerlat_wait()
+ * @c: the CPU
+ * @task: the one that waits
+ * @expiry: of the latest arming
+ * @fired: since then
+ * @measured: that firing had its IRQ sample
+ * @revoked: the tracer has let go of it
+ * @is_user: its cycle goes on until it comes back from user space
+ */
+struct timerlat_waiter {
+	struct hrtimer timer;
+	struct osnoise_cpu *c;
+	struct task_struct *task;
+	ktime_t expiry;
+	bool fired;
+	bool measured;
+	bool revoked;
+	bool is_user;
+};
+
+void timerlat_waiter_init(struct timerlat_waiter *waiter, struct osnoise_cpu *c, bool is_user);
+int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch);
+void timerlat_user_returned(struct timerlat_waiter *waiter);
+
+#endif /* _OSNOISE_TIMERLAT_H */
