@@ -46,6 +46,7 @@ static int cpu_begin(unsigned int cpu)
 	c->wants_stack = false;
 	c->muted = 0;
 	c->own = NULL;
+	c->due = 0;
 	c->saw = 0;
 	c->held = osnoise_session.owned;
 	c->quit = false;

@@ -288,6 +288,8 @@ static inline bool osnoise_interrupted(unsigned int epoch)
 bool osnoise_may_sample(const struct osnoise_cpu *c);
 pid_t osnoise_sampler_pid(const struct osnoise_cpu *c);
 int osnoise_thread_create(struct osnoise_cpu *c);
+void osnoise_thread_expect(struct osnoise_cpu *c, u64 ns);
+void osnoise_thread_check_due(struct osnoise_cpu *c);
 void osnoise_thread_sleep(struct osnoise_cpu *c, unsigned int epoch, u64 ns);
 void osnoise_threads_destroy(const struct cpumask *cpus);
 void osnoise_threads_move_watchers(void);

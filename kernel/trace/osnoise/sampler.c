@@ -298,19 +298,27 @@ static __always_inline void round_leave(struct loop *l, u64 entered, bool attend
 		l->self += spent;
 }
 
-/* One pass of this loop is the tracer's resolution. Returns the last reading. */
+/* One pass, which is the tracer's resolution. True if nothing happened. */
+static __always_inline bool pass(u64 *last, u64 *now, const u64 *trip, bool cycles)
+{
+	*last = *now;
+	*now = osnoise_ticks(cycles);
+	return likely(*now - *last < READ_ONCE(*trip));
+}
+
+/* Returns the last reading. Two passes at a time share the counting. */
 static __always_inline u64 round_spin(struct loop *l, bool cycles)
 {
-	unsigned int passes = PASSES_PER_ROUND;
 	const u64 *trip = &l->c->trip;
 	u64 now = l->last;
 	u64 last;
 
-	do {
-		last = now;
-		now = osnoise_ticks(cycles);
-	} while (likely(now - last < READ_ONCE(*trip)) && --passes);
-
+	for (unsigned int pairs = PASSES_PER_ROUND / 2; pairs; pairs--) {
+		if (!pass(&last, &now, trip, cycles))
+			break;
+		if (!pass(&last, &now, trip, cycles))
+			break;
+	}
 	l->last = last;
 	return now;
 }

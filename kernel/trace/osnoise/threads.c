@@ -49,13 +49,13 @@ bool osnoise_may_sample(const struct osnoise_cpu *c)
 	return thread_allowed(c) && osnoise_front_recording();
 }
 
-static void thread_expect(struct osnoise_cpu *c, u64 ns)
+void osnoise_thread_expect(struct osnoise_cpu *c, u64 ns)
 {
 	WRITE_ONCE(c->due, (jiffies + nsecs_to_jiffies(ns)) ?: 1);
 }
 
 /* A thread that is starved between windows measures no gap, so nothing else would tell. */
-static void thread_check_due(struct osnoise_cpu *c)
+void osnoise_thread_check_due(struct osnoise_cpu *c)
 {
 	unsigned long due = xchg(&c->due, 0);
 
@@ -173,13 +173,13 @@ static int thread_main(void *data)
 		epoch = atomic_read_acquire(&osnoise_epoch);
 
 		wanted = osnoise_may_sample(c);
-		thread_check_due(c);
+		osnoise_thread_check_due(c);
 		if (wanted)
 			pause_ns = (c->watching ? thread_watch : osnoise_session.sampler->run)(c, epoch);
 		if (pause_ns < 0 && thread_strayed(c))
 			break;
 		if (pause_ns > 0 && !osnoise_interrupted(epoch))
-			thread_expect(c, pause_ns);
+			osnoise_thread_expect(c, pause_ns);
 
 		/* Pairs with thread_await(), whose caller goes on to read the totals. */
 		smp_store_release(&c->idle, true);
@@ -268,7 +268,6 @@ int osnoise_thread_create(struct osnoise_cpu *c)
 		return PTR_ERR(task);
 
 	c->task = get_task_struct(task);
-	c->due = 0;
 	WRITE_ONCE(c->own, task);
 	c->idle = true;
 	c->gone = false;
@@ -346,15 +345,16 @@ static void threads_settle(void)
 	osnoise_threads_interrupt();
 
 	for_each_online_cpu(cpu) {
-		c = with_thread(cpu);
-		if (!c && osnoise_session.sampler && osnoise_session.sampler->settle)
-			osnoise_session.sampler->settle(per_cpu_ptr(&osnoise_per_cpu, cpu), starved);
-		if (!c)
-			continue;
-		thread_rouse(c);
-		thread_await(c, &c->idle, starved);
-		thread_check_due(c);
-		if (c->evicted) {
+		c = per_cpu_ptr(&osnoise_per_cpu, cpu);
+		if (c->task) {
+			thread_rouse(c);
+			thread_await(c, &c->idle, starved);
+		} else if (osnoise_session.sampler && osnoise_session.sampler->settle) {
+			osnoise_session.sampler->settle(c, starved);
+		}
+		if (osnoise_sampler_pid(c) >= 0)
+			osnoise_thread_check_due(c);
+		if (c->task && c->evicted) {
 			thread_pin(c);
 			WRITE_ONCE(c->evicted, false);
 		}
@@ -404,11 +404,11 @@ void osnoise_threads_release(const struct cpumask *cpus)
 		if (!c->held)
 			continue;
 		WRITE_ONCE(c->began, false);
-		if (c->task) {
-			/* Joining a cpuset has undone the pinning. */
+		/* Joining a cpuset has undone the pinning. */
+		if (c->task)
 			thread_pin(c);
-			thread_expect(c, 0);
-		}
+		if (osnoise_sampler_pid(c) >= 0)
+			osnoise_thread_expect(c, c->task ? 0 : NSEC_PER_SEC);
 		/* The thread sets @began only after it sees this. */
 		smp_store_release(&c->held, false);
 	}

@@ -10,8 +10,9 @@
  * To the totals a cycle is a window, from the end of the one before. Softirqs and
  * threads have their events only from the handler to the cycle's last sample.
  *
- * A pause waits for a cycle that has begun to get its thread sample, since a long
- * latency is the one most likely to be going on just then.
+ * A pause waits for a cycle that has been armed to get its thread sample, since a
+ * long latency is the one most likely to be going on just then. A task that is held
+ * up between two cycles has no timer to show it, and is watched as being due.
  */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
@@ -30,7 +31,7 @@
 
 /**
  * struct cycle - one CPU's measuring, which outlives its waiters
- * @busy: a sample is being taken, or the thread's is still to come
+ * @busy: a timer is armed or a sample is being taken, so a pause must wait
  * @epoch: that of @base. A cycle of another begins the counting afresh.
  * @expiry: the last on this CPU's grid, or 0
  * @seqnum: of the last firing
@@ -84,6 +85,12 @@ static bool claim(const struct timerlat_waiter *waiter)
 		return true;
 	WRITE_ONCE(cycle->busy, false);
 	return false;
+}
+
+/* A settling that gave up on us has cleared @busy, and may have cleared the totals. */
+static bool still_claims(const struct timerlat_waiter *waiter)
+{
+	return waiter->claimed && !READ_ONCE(waiter->revoked) && READ_ONCE(cycle_of(waiter->c)->busy);
 }
 
 static void release(struct cycle *cycle)
@@ -177,8 +184,9 @@ static enum hrtimer_restart timerlat_irq(struct hrtimer *timer)
 	struct timerlat_waiter *waiter = container_of(timer, struct timerlat_waiter, timer);
 	u64 ns = latency_now(waiter);
 
-	waiter->measured = claim(waiter);
-	if (waiter->measured)
+	waiter->sampled = still_claims(waiter) && is_here(waiter->c) && !osnoise_stopped() &&
+			  osnoise_front_recording();
+	if (waiter->sampled)
 		sample_irq(waiter, ns);
 
 	WRITE_ONCE(waiter->fired, true);
@@ -274,15 +282,15 @@ static void arm(struct timerlat_waiter *waiter)
 
 	waiter->expiry = next_expiry(cycle);
 	waiter->fired = false;
-	waiter->measured = false;
+	waiter->sampled = false;
+	waiter->claimed = claim(waiter);
+	if (waiter->claimed) {
+		osnoise_thread_check_due(c);
+		if (!cycle->since || osnoise_interrupted(cycle->epoch))
+			window_open(c, cycle);
+		WRITE_ONCE(c->began, true);
+	}
 	hrtimer_start(&waiter->timer, waiter->expiry, HRTIMER_MODE_ABS_PINNED_HARD);
-
-	if (!claim(waiter))
-		return;
-	if (!cycle->since || osnoise_interrupted(cycle->epoch))
-		window_open(c, cycle);
-	WRITE_ONCE(c->began, true);
-	release(cycle);
 }
 
 static bool must_wake(const struct timerlat_waiter *waiter, unsigned int epoch)
@@ -322,28 +330,28 @@ int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch)
 
 	/* The handler has then ended too, should it be on another CPU. */
 	hrtimer_cancel(&waiter->timer);
-	if (!waiter->fired)
-		return -EINTR;
 	if (early)
 		ns = latency_now(waiter);
 
 	guard(irqsave)();
 	if (READ_ONCE(waiter->revoked))
 		return -EINTR;
-	cycle->expiry = waiter->expiry;
+	if (waiter->fired)
+		cycle->expiry = waiter->expiry;
 
-	/* A settling that gave up on us has cleared @busy, and may have cleared the totals. */
-	waiter->measured = waiter->measured && READ_ONCE(cycle->busy);
-	if (waiter->measured) {
+	waiter->sampled = waiter->sampled && still_claims(waiter);
+	if (waiter->sampled) {
 		if (is_here(c) || READ_ONCE(c->evicted))
 			sample_task(waiter, TIMERLAT_THREAD, ns);
 		if (!waiter->is_user)
 			window_close(c, cycle);
-		release(cycle);
+		osnoise_thread_expect(c, 0);
 	}
-	if (!waiter->is_user || !waiter->measured)
+	if (still_claims(waiter))
+		release(cycle);
+	if (!waiter->is_user || !waiter->sampled)
 		mute(c);
-	return is_here(c) ? 0 : -EXDEV;
+	return !is_here(c) ? -EXDEV : waiter->fired ? 0 : -EINTR;
 }
 
 /* A user's task is back for more. */
@@ -354,8 +362,11 @@ void timerlat_user_returned(struct timerlat_waiter *waiter)
 	struct cycle *cycle = cycle_of(c);
 
 	guard(irqsave)();
-	if (!waiter->measured || !claim(waiter))
+	if (!waiter->sampled || !claim(waiter))
 		return;
+
+	/* However late it is, this sample tells. */
+	osnoise_thread_expect(c, 0);
 	if (cycle->since) {
 		sample_task(waiter, TIMERLAT_USER, ns);
 		window_close(c, cycle);
@@ -395,6 +406,11 @@ static s64 timerlat_run(struct osnoise_cpu *c, unsigned int epoch)
 
 static void timerlat_begin(void)
 {
+	unsigned int cpu;
+
+	/* A CPU that went offline was not settled. */
+	for_each_possible_cpu(cpu)
+		per_cpu(cycles, cpu) = (struct cycle) { };
 	atomic64_set(&phase, 0);
 }
 

@@ -14,7 +14,8 @@
  * @task: the one that waits
  * @expiry: of the latest arming
  * @fired: since then
- * @measured: that firing had its IRQ sample
+ * @claimed: that arming was while the CPU was being measured
+ * @sampled: its firing had its IRQ sample
  * @revoked: the tracer has let go of it
  * @is_user: its cycle goes on until it comes back from user space
  */
@@ -24,7 +25,8 @@ struct timerlat_waiter {
 	struct task_struct *task;
 	ktime_t expiry;
 	bool fired;
-	bool measured;
+	bool claimed;
+	bool sampled;
 	bool revoked;
 	bool is_user;
 };

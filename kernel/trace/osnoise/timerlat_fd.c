@@ -119,8 +119,10 @@ int osnoise_timerlat_release(struct inode *inode, struct file *file)
 
 	scoped_guard(mutex, &osnoise_mutex) {
 		guard(cpus_read_lock)();
-		if (per_cpu(holders, cpu) == holder)
+		if (per_cpu(holders, cpu) == holder) {
 			per_cpu(holders, cpu) = NULL;
+			WRITE_ONCE(holder->waiter.c->due, 0);
+		}
 	}
 	put_task_struct(holder->opener);
 	kfree(holder);

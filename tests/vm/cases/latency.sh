@@ -80,11 +80,14 @@ test_an_ipi_is_named_with_its_sender() {
 	has out '^  Max latency was [0-9]+$'
 }
 
-test_stop_ipi() {
-	keep_busy
-	lat 2 top -q -k --stop-ipi 20 --json=r.json --on-start 'shell,command=inject call 1 20'
+test_ipis_are_counted_and_stop_it() {
+	for mode in -k -u; do
+		lat 0 top -q $mode --limit ipi=30 --json=r.json "$(during 'inject reschedule 1 30')"
+		is r.json '.cpus[0].ipi_count' 30
+	done
+	lat 2 top -q --stop-ipi 20 --json=r.json --on-start 'shell,command=inject reschedule 1 20'
 	has out '^timerlat hit stop tracing$'
-	has out 'IPI, call of injected_call .*sent by inject'
+	has out 'IPI, (reschedule .*sent by inject|with no known sender)'
 	is r.json '.cpus[0].ipi_count' 20
 }
 
@@ -125,6 +128,17 @@ test_fifo_a_starved_thread_is_no_pass() {
 		kill -9 $!
 		wait
 	done
+}
+
+test_ours_a_user_thread_that_does_not_come_back_is_no_pass() {
+	launch timerlat top -q -c 1 -U
+	taskset -c 1 bash -c "exec 7<$O/per_cpu/cpu1/timerlat_fd; for _ in 1 2 3; do read -rn1 <&7; done
+		touch busy; while :; do :; done" &
+	wait_until test -e busy
+	sleep 2.5
+	kill -INT "$RTLA"
+	ends 1 "$RTLA"
+	has err 'CPU 1 was not measured throughout'
 }
 
 test_ours_loses_nothing_while_the_reader_is_stopped() {

@@ -57,7 +57,8 @@ test_both_sides_agree_on_a_hog() {
 		# The host's side
 		check "$(of_cpu host.json workload.pid)" == "$VCPU"
 		hog=$(of_cpu host.json 'causes[] | select(.kind == "work" and (.name | test("injected"))).total_ns')
-		check "$hog" '>=' 1900000000
+		is host.json '.cpus[0].causes[0].name' 'injected_work [injector]'
+		check "$(of_cpu host.json max_single_ns)" '>=' 2000000000
 		check "$(of_cpu host.json thread_count)" '>=' 1
 		check "$(of_cpu host.json 'workload.vm_exits.interrupt')" '>=' 1
 		has out '^    VM exits:$'

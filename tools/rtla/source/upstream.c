@@ -144,13 +144,27 @@ static bool sampler_lives(pid_t pid)
 	return process_read(pid, &process) && process.kernel;
 }
 
+/* The kernel kills a user thread when its CPU goes offline. */
+static int replace_users(struct upstream *upstream)
+{
+	int err = users_start(&upstream->users);
+
+	for (size_t i = 0; i < upstream->records.nr_cpus; i++) {
+		struct cpu_results *cpu = &upstream->records.cpus[i].totals;
+
+		cpu->offlined += cpuset_has(&upstream->users.lost, cpu->cpu);
+	}
+	cpuset_free(&upstream->users.lost);
+	return err;
+}
+
 /* A sampler ends with its CPU, and the one that comes back has no priority. */
 int upstream_follow_hotplug(struct upstream *upstream)
 {
 	bool missing = false;
 
 	if (upstream->users.pids)
-		return users_start(&upstream->users);
+		return replace_users(upstream);
 
 	for (size_t i = 0; i < upstream->records.nr_cpus; i++) {
 		struct cpu_records *cpu = &upstream->records.cpus[i];

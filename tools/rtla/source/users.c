@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "source/users.h"
-#include "stats/tally.h"
 #include "util/process.h"
 
 #define DEFAULT_PRIORITY	95
+#define START_MS		10000
 #define FAILURE_FD		3
 
 void users_init(struct users *users, const struct placement *placement, const char *dir)
@@ -72,8 +72,10 @@ static int start_missing(struct users *users, const struct cpuset *online, int f
 	pid_t parent = getpid(), *pid = users->pids;
 
 	cpuset_for_each(cpu, &users->placement->cpus) {
-		if (*pid && waitpid(*pid, NULL, WNOHANG))
+		if (*pid && waitpid(*pid, NULL, WNOHANG)) {
 			*pid = 0;
+			cpuset_add(&users->lost, cpu);
+		}
 		if (!*pid && cpuset_has(online, cpu)) {
 			pid_t child = fork();
 
@@ -90,7 +92,7 @@ static int start_missing(struct users *users, const struct cpuset *online, int f
 	return 0;
 }
 
-/* The pipe ends once each has its file open. One that is starved shows as a CPU with no samples. */
+/* The pipe ends once each has its file open. */
 int users_start(struct users *users)
 {
 	struct cpuset online = { 0 };
@@ -109,7 +111,9 @@ int users_start(struct users *users)
 	close(ends[1]);
 
 	ready.fd = ends[0];
-	if (poll(&ready, 1, STARVED_NS / NS_PER_MS) > 0 && (ready.revents & POLLIN))
+	if (poll(&ready, 1, START_MS) <= 0)
+		err = fail("a user thread cannot start: is a real-time task keeping it from its CPU?");
+	else if (ready.revents & POLLIN)
 		err = -1;
 	close(ends[0]);
 	return err;
@@ -123,6 +127,7 @@ void users_end(struct users *users)
 		if (users->pids[i])
 			child_kill(users->pids[i], NULL);
 	}
+	cpuset_free(&users->lost);
 	free(users->pids);
 	users->pids = NULL;
 }

@@ -9,6 +9,7 @@ struct users {
 	const struct placement *placement;
 	const char *dir;	/* the tracer's */
 	pid_t *pids;		/* for each CPU of the placement; 0 if there is none */
+	struct cpuset lost;	/* the CPUs whose process was found dead */
 };
 
 void users_init(struct users *users, const struct placement *placement, const char *dir);

@@ -148,6 +148,11 @@ static void add_latency(struct records *records, struct cpu_records *cpu, const 
 	bool is_irq = sample->latency == LATENCY_IRQ;
 	uint64_t limit_ns = is_irq ? records->options->stop_single_ns : records->options->stop_total_ns;
 
+	/* Its task was held up with no timer armed, or since before the start. */
+	if (sample->time_ns - (cpu->in_cycle ? sample->duration_ns : 0) >
+	    cpu->opened_ns + records->options->period_ns + STARVED_NS && !cpu->totals.offlined)
+		cpu->totals.abandoned = true;
+
 	/* The kernel stops on a later one too, and we must not take that for someone's meddling. */
 	if (records->armed && reaches(sample->duration_ns, limit_ns)) {
 		hit(records, cpu, is_irq ? STOP_SINGLE : STOP_TOTAL, sample->duration_ns, sample->time_ns);
