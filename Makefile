@@ -104,6 +104,12 @@ build/guest/%: tests/vm/programs/%.c
 	@mkdir -p $(@D)
 	$(CC) $(RTLA_CFLAGS) $(CFLAGS) -o $@ $<
 
+BENCH_PROGRAMS := $(patsubst tests/bench/programs/%.c,build/bench/%,$(wildcard tests/bench/programs/*.c))
+
+build/bench/%: tests/bench/programs/%.c $(filter-out %/main.o,$(RTLA_OBJ))
+	@mkdir -p $(@D)
+	$(CC) $(RTLA_CFLAGS) $(CFLAGS) -o $@ $^ $(RTLA_LIBS)
+
 test-programs: all build/unit-tests $(GUEST_SRC:tests/vm/programs/%.c=build/guest/%)
 
 # prepare GROUPS TARGET: install the packages, then build with them.
@@ -126,7 +132,7 @@ test-all:
 	@tests/run --all
 
 bench:
-	$(call prepare,kernel test,all)
+	$(call prepare,kernel test bench,all $(BENCH_PROGRAMS))
 	@tests/bench/run
 
 lint:

@@ -49,8 +49,8 @@ accuracy() {
 		echo >$T/trace
 		for _ in $(seq $tries); do echo "gap $ns" >/proc/meter; done
 		sed -n 's/.* duration \([0-9]*\) ns.*/\1/p' $T/trace | awk -v ns=$ns -v tries=$tries '
-			{ found++; if (($1 - ns) ^ 2 > worst ^ 2) worst = $1 - ns }
-			END { print "found-" ns, 100 * found / tries; if (found) print "error-" ns, worst }'
+			{ found++; off = $1 - ns; if (off * off > worst * worst) worst = off }
+			END { print "found-" ns, 100 * found / tries; if (found) print "error-" ns, worst + 0 }'
 	done
 	echo nop >$T/current_tracer
 	echo 0 >$T/events/enable

@@ -5,7 +5,7 @@
 # real time, and needs nothing of the guest: it is meant to run on hardware too.
 
 T=/sys/kernel/tracing
-rtla() { "$RTLA" "$1" "$2" -c 1 "${OPTIONS[@]}" "${@:3}"; }
+rtla() { command "$RTLA" "$1" "$2" -c 1 "${OPTIONS[@]}" "${@:3}"; }
 RTLA=$1 OPTIONS=("${@:2}")
 
 ipis() { awk '$1 ~ /^(CAL|RES|IWI):/ { n += $3 } END { print n }' /proc/interrupts; }

@@ -90,8 +90,9 @@ static enum verdict judge(const char *limits, enum cause_kind kind_of_rest)
 	report.analysis = &analysis;
 	causes = &analysis_ledger(&analysis, 0)->causes;
 	cause_add(causes_get(causes, kind_of_rest, "rest", 0), &(struct cause) { .count = 4 });
-	cause_add(causes_get(causes, kind_of_rest == CAUSE_IPI ? CAUSE_WORK : CAUSE_CALL, "known [mod]", 0),
-		  &(struct cause) { .count = 9, .total_ns = 600000, .accounts_for[COUNT_IPI] = 6 });
+	cause_add(causes_get(causes, kind_of_rest == CAUSE_IPI ? CAUSE_WORK : CAUSE_CALL,
+			     "known [mod]", 0),
+		  &(struct cause){ .count = 9, .total_ns = 600000, .accounts_for[COUNT_IPI] = 6 });
 
 	report_judge(&report);
 	verdict = report.judgement.verdict;

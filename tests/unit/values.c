@@ -50,8 +50,9 @@ static void assert_list(const char *list, const char *wanted)
 
 TEST(cpu_lists)
 {
-	static const char * const bad[] = {
-		"", " ", ",", "x", "1-", "-1", "3-1", "1-2-3", "1x", "allx", "65536", "0-99999999999999999999",
+	static const char *const bad[] = {
+		"",    " ",	",",  "x",    "1-",    "-1",
+		"3-1", "1-2-3", "1x", "allx", "65536", "0-99999999999999999999",
 	};
 
 	assert_list("0, 1", "0-1");

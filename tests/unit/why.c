@@ -58,13 +58,14 @@ TEST(one_interrupt_serves_calls_and_irq_work_of_several_senders)
 {
 	struct fixture *f = start();
 
-	feed(f, "a-1 [000] 1.000100: csd_queue_cpu: cpu=1 callsite=x+0x1/0x2 func=one csd=0\n"
-		"b-2 [002] 1.000200: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=two csd=0\n"
-		SAMPLER "1.000310: csd_function_entry: func=one, csd=0\n"
-		"c-3 [000] 1.000320: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=late csd=0\n"
-		SAMPLER "1.000330: irq_noise: call_function:252 start 1.000300000 duration 30000 ns\n"
-		SAMPLER "1.000350: irq_noise: call_function_single:251 start 1.000340000 duration 7000 ns\n"
-		SAMPLER "1.000360: sample_threshold: start 1.000299000 duration 50000 ns interference 2\n");
+	feed(f,
+	     "a-1 [000] 1.000100: csd_queue_cpu: cpu=1 callsite=x+0x1/0x2 func=one csd=0\n"
+	     "b-2 [002] 1.000200: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=two csd=0\n" SAMPLER
+	     "1.000310: csd_function_entry: func=one, csd=0\n"
+	     "c-3 [000] 1.000320: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=late csd=0\n" SAMPLER
+	     "1.000330: irq_noise: call_function:252 start 1.000300000 duration 30000 ns\n" SAMPLER
+	     "1.000350: irq_noise: call_function_single:251 start 1.000340000 duration 7000 ns\n" SAMPLER
+	     "1.000360: sample_threshold: start 1.000299000 duration 50000 ns interference 2\n");
 	finish(f);
 
 	assert_int_equal(f->analysis.cpus[1]->ledger.ipis, 2);
@@ -83,11 +84,11 @@ TEST(what_came_between_windows_is_not_blamed_for_a_later_ipi)
 	feed(f, "old-1 [000] 1.0: csd_queue_cpu: cpu=1 callsite=x func=one csd=0\n"
 		"<idle>-0 [001] 1.1: csd_function_entry: func=one, csd=0\n"
 		"old-1 [000] 1.2: ipi_send_cpu: cpu=1 callsite=stale+0x1/0x2 callback=0x0\n"
-		"new-2 [000] 2.0: csd_queue_cpu: cpu=1 callsite=x func=one csd=0\n"
-		SAMPLER "2.1: csd_function_entry: func=one, csd=0\n"
-		SAMPLER "2.2: irq_noise: call_function_single:251 start 2.100000000 duration 10 ns\n"
-		"new-2 [000] 2.3: ipi_send_cpu: cpu=1 callsite=fresh+0x1/0x2 callback=0x0\n"
-		SAMPLER "2.4: irq_noise: reschedule:253 start 2.400000000 duration 10 ns\n");
+		"new-2 [000] 2.0: csd_queue_cpu: cpu=1 callsite=x func=one csd=0\n" SAMPLER
+		"2.1: csd_function_entry: func=one, csd=0\n" SAMPLER
+		"2.2: irq_noise: call_function_single:251 start 2.100000000 duration 10 ns\n"
+		"new-2 [000] 2.3: ipi_send_cpu: cpu=1 callsite=fresh+0x1/0x2 callback=0x0\n" SAMPLER
+		"2.4: irq_noise: reschedule:253 start 2.400000000 duration 10 ns\n");
 	finish(f);
 
 	assert_int_equal(cause(f, CAUSE_CALL, "one")->count, 1);
@@ -121,9 +122,10 @@ TEST(a_context_below_the_threshold_is_counted_with_no_time)
 {
 	struct fixture *f = start();
 
-	feed(f, SAMPLER "1.1: softirq_noise:    TIMER:1 start 1.100000000 duration 500 ns\n"
-		SAMPLER "1.2: softirq_noise:    TIMER:1 start 1.200000000 duration 9000 ns\n"
-		SAMPLER "1.2: sample_threshold: start 1.199999900 duration 9500 ns interference 1\n");
+	feed(f,
+	     SAMPLER "1.1: softirq_noise:    TIMER:1 start 1.100000000 duration 500 ns\n" SAMPLER
+		     "1.2: softirq_noise:    TIMER:1 start 1.200000000 duration 9000 ns\n" SAMPLER
+		     "1.2: sample_threshold: start 1.199999900 duration 9500 ns interference 1\n");
 	finish(f);
 	assert_int_equal(cause(f, CAUSE_SOFTIRQ, "TIMER")->count, 2);
 	assert_int_equal(cause(f, CAUSE_SOFTIRQ, "TIMER")->total_ns, 9000);
@@ -163,7 +165,7 @@ TEST(memory_is_bounded_and_nothing_goes_uncounted)
 
 TEST(damaged_traces_do_no_harm)
 {
-	static const char * const lines[] = {
+	static const char *const lines[] = {
 		"a-1 [000] 1.1: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on func=nohz_full_kick_func csd=0\n",
 		"a-1 [000] 1.1: workqueue_queue_work: work struct=0 function=w [m] workqueue=e req_cpu=1 cpu=1\n",
 		"a-1 [000] 1.1: sched_waking: comm=kworker/1:0 pid=5 prio=120 target_cpu=001\n",
@@ -174,7 +176,8 @@ TEST(damaged_traces_do_no_harm)
 		SAMPLER "1.2: hrtimer_expire_entry: hrtimer=0 function=tick_nohz_handler now=1\n",
 		SAMPLER "1.2: irq_noise: local_timer:236 start 1.000000200 duration 70 ns\n",
 		SAMPLER "1.2: irq_noise: IPI:2 start 1.000000200 duration 70 ns\n",
-		SAMPLER "1.2: ipi_noise: call start 1.2 duration 7 ns sender a:1 cpu 0 callsite s func f calls 1\n",
+		SAMPLER
+		"1.2: ipi_noise: call start 1.2 duration 7 ns sender a:1 cpu 0 callsite s func f calls 1\n",
 		SAMPLER "1.2: tick_stop: success=0 dependency=SCHED\n",
 		SAMPLER "1.2: nmi_noise: start 1.000000200 duration 7 ns\n",
 		SAMPLER "1.3: sample_threshold: start 1.000000000 duration 200 ns interference 2\n",

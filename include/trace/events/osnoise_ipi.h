@@ -279,7 +279,8 @@ TRACE_EVENT(osnoise_sample,
 		__entry->ipi_sent = !OSNOISE_SEES_SENDS ? -1 :
 				    (int)min_t(u64, window->ipis_sent, INT_MAX);
 		__entry->cpu = cpu;
-		__entry->smi_count = osnoise_if_saw(window, SMIS, min_t(u64, window->smis, INT_MAX));
+		__entry->smi_count = osnoise_if_saw(window, SMIS,
+						    min_t(u64, window->smis, INT_MAX));
 		__entry->steal_count = osnoise_if_saw(window, STEAL,
 						      min_t(u64, window->steals, INT_MAX));
 		__entry->steal = osnoise_if_saw(window, STEAL,

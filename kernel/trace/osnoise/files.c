@@ -132,30 +132,32 @@ static int owner_store(const struct osnoise_file *desc, const char *text)
 }
 
 const struct osnoise_file osnoise_files[] = {
-	NUMBER(period_us,		number_store,	1, U64_MAX),
-	NUMBER(runtime_us,		number_store,	1, U64_MAX),
-	NUMBER(threshold_ns,		number_store,	0, U64_MAX),
-	NUMBER(stop_tracing_us,		number_store,	0, U64_MAX),
-	NUMBER(stop_tracing_total_us,	number_store,	0, U64_MAX),
-	NUMBER(stop_tracing_ipi,	number_store,	0, U64_MAX),
-	NUMBER(hist_bucket_ns,		shape_store,	1, U64_MAX),
-	NUMBER(hist_entries,		shape_store,	1, U32_MAX),
-	NUMBER(hist_ipi_only,		shape_store,	0, 1),
-	NUMBER(guest_only,		number_store,	0, 1),
-	NUMBER(workload_syscalls,	syscalls_store,	0, IS_ENABLED(CONFIG_HAVE_SYSCALL_TRACEPOINTS)),
+	NUMBER(period_us, number_store, 1, U64_MAX),
+	NUMBER(runtime_us, number_store, 1, U64_MAX),
+	NUMBER(threshold_ns, number_store, 0, U64_MAX),
+	NUMBER(stop_tracing_us, number_store, 0, U64_MAX),
+	NUMBER(stop_tracing_total_us, number_store, 0, U64_MAX),
+	NUMBER(stop_tracing_ipi, number_store, 0, U64_MAX),
+	NUMBER(hist_bucket_ns, shape_store, 1, U64_MAX),
+	NUMBER(hist_entries, shape_store, 1, U32_MAX),
+	NUMBER(hist_ipi_only, shape_store, 0, 1),
+	NUMBER(guest_only, number_store, 0, 1),
+	NUMBER(workload_syscalls, syscalls_store, 0, IS_ENABLED(CONFIG_HAVE_SYSCALL_TRACEPOINTS)),
 #if OSNOISE_HAS_TIMERLAT
-	NUMBER(timerlat_period_us,	number_store,	100, USEC_PER_SEC),
-	NUMBER(timerlat_align_us,	number_store,	0, U64_MAX),
-	NUMBER(print_stack,		number_store,	0, U64_MAX),
+	NUMBER(timerlat_period_us, number_store, 100, USEC_PER_SEC),
+	NUMBER(timerlat_align_us, number_store, 0, U64_MAX),
+	NUMBER(print_stack, number_store, 0, U64_MAX),
 #endif
-	{ .name = "workload_pid", .show_cpu = osnoise_workload_show, .store = osnoise_workload_store },
+	{ .name = "workload_pid",
+	  .show_cpu = osnoise_workload_show,
+	  .store = osnoise_workload_store },
 	{ .name = "cpus", .show = cpus_show, .store = cpus_store },
 	{ .name = "options", .show = osnoise_options_show, .store = options_store },
 	{ .name = "totals", .show_cpu = osnoise_totals_show, .store = totals_store },
 	{ .name = "histogram", .show_cpu = osnoise_hist_show },
 	{ .name = "log_histogram", .show_cpu = osnoise_log_hist_show },
 	{ .name = "owner", .show = osnoise_owner_show, .store = owner_store, .owner = true },
-	{ }
+	{}
 };
 
 /* A file is one record, or one for each CPU. The position is the record's number. */

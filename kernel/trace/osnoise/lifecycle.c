@@ -208,7 +208,8 @@ int osnoise_clear(void)
 	osnoise_threads_pause();
 	osnoise_totals_clear();
 	for_each_online_cpu(cpu) {
-		if (per_cpu(osnoise_per_cpu, cpu).task || (is_measured(cpu) && osnoise_is_timerlat()))
+		if (per_cpu(osnoise_per_cpu, cpu).task ||
+		    (is_measured(cpu) && osnoise_is_timerlat()))
 			err = osnoise_totals_prepare(cpu) ?: err;
 	}
 	osnoise_threads_resume();

@@ -27,21 +27,25 @@ struct span {
 	u64 duration;
 };
 
-/* This CPU, if a window is open on it. */
-static __always_inline struct osnoise_cpu *watched(void)
+#define level_of(index)	osnoise_per_cpu.account.level[index]
+
+/* Is a window open on this CPU? */
+static __always_inline bool watched(void)
 {
-	return this_cpu_read(osnoise_per_cpu.sampling) ? this_cpu_ptr(&osnoise_per_cpu) : NULL;
+	return this_cpu_read(osnoise_per_cpu.sampling);
 }
 
 /* One event's net duration needs those of the contexts inside it, so all are timed. */
-static __always_inline bool durations_wanted(const struct osnoise_cpu *c)
+static __always_inline bool durations_wanted(void)
 {
 	return trace_thread_noise_enabled() || trace_softirq_noise_enabled() ||
 	       trace_irq_noise_enabled() || trace_ipi_noise_enabled() ||
-	       trace_nmi_noise_enabled() || c->ipi_hist || c->watching;
+	       trace_nmi_noise_enabled() || this_cpu_read(osnoise_per_cpu.ipi_hist) ||
+	       this_cpu_read(osnoise_per_cpu.watching);
 }
 
-static struct osnoise_instant instant(const struct osnoise_account *acc, enum osnoise_level level)
+static __always_inline struct osnoise_instant instant(const struct osnoise_account *acc,
+						      enum osnoise_level level)
 {
 	struct osnoise_instant at;
 
@@ -53,36 +57,49 @@ static struct osnoise_instant instant(const struct osnoise_account *acc, enum os
 	return at;
 }
 
-static void begin(struct osnoise_cpu *c, enum osnoise_level level)
+/* All that happens while nobody wants durations. Such a context is never open. */
+static __always_inline void count(enum osnoise_level level)
 {
-	if (c->watching && level != OSNOISE_THREAD)
-		osnoise_watch_context(c, level);
-	osnoise_account_begin(&c->account.level[level], instant(&c->account, level));
+	this_cpu_write(osnoise_per_cpu.trip, 0);
+	this_cpu_inc(level_of(level).count);
 }
 
 /* Returns true if this opens a context, and is not nested in one of its level. */
-static __always_inline bool enter(struct osnoise_cpu *c, enum osnoise_level level)
+static __always_inline bool enter_timed(struct osnoise_cpu *c, enum osnoise_level level)
 {
-	struct osnoise_context *ctx = &c->account.level[level];
-
 	WRITE_ONCE(c->trip, 0);
-	if (!osnoise_account_enter(ctx))
+	if (!osnoise_account_enter(&c->account.level[level]))
 		return false;
-
-	/* The generic sched_clock() is not relied on in NMIs. */
-	if (level == OSNOISE_NMI && IS_ENABLED(CONFIG_GENERIC_SCHED_CLOCK))
-		return true;
-	if (durations_wanted(c))
-		begin(c, level);
+	if (c->watching && level != OSNOISE_THREAD)
+		osnoise_watch_context(c, level);
+	osnoise_account_begin(&c->account.level[level], instant(&c->account, level));
 	return true;
 }
 
-/* Returns true if @span is for the trace. */
-static bool measure(struct osnoise_cpu *c, enum osnoise_level level, struct span *span)
+static __always_inline void enter(enum osnoise_level level)
+{
+	if (durations_wanted())
+		enter_timed(this_cpu_ptr(&osnoise_per_cpu), level);
+	else
+		count(level);
+}
+
+static __always_inline bool is_open(enum osnoise_level level)
+{
+	return this_cpu_read(level_of(level).depth);
+}
+
+/* Leave an open context. Returns true if @span is for the trace. Then call finish(). */
+static __always_inline bool leave(struct osnoise_cpu *c, enum osnoise_level level,
+				  struct span *span)
 {
 	struct osnoise_context *ctx = &c->account.level[level];
-	s64 net = osnoise_account_end(ctx, instant(&c->account, level));
+	s64 net;
 
+	if (!osnoise_account_leave(ctx) || !READ_ONCE(c->sampling))
+		return false;
+
+	net = osnoise_account_end(ctx, instant(&c->account, level));
 	if (net < 0) {
 		osnoise_taint("a duration was negative");
 		return false;
@@ -91,14 +108,8 @@ static bool measure(struct osnoise_cpu *c, enum osnoise_level level, struct span
 	return !(READ_ONCE(c->muted) & BIT(level));
 }
 
-/* True if this closes a timed context; then measure() it, and call finish(). @c may be NULL. */
-static __always_inline bool leave(struct osnoise_cpu *c, enum osnoise_level level)
-{
-	return c && osnoise_account_leave(&c->account.level[level]);
-}
-
 /* A gap's record follows those of its contexts. */
-static void finish(struct osnoise_cpu *c, enum osnoise_level level)
+static __always_inline void finish(struct osnoise_cpu *c, enum osnoise_level level)
 {
 	if (c->watching)
 		osnoise_watch_context(c, level);
@@ -109,25 +120,39 @@ static __always_inline void ipi_arrived(struct osnoise_cpu *c, int kind)
 {
 	WRITE_ONCE(c->account.ipis, c->account.ipis + 1);
 	c->arrival.kind = kind;
-	if (c->account.level[OSNOISE_IRQ].timed) {
+	if (trace_ipi_noise_enabled()) {
 		c->arrival.calls = OSNOISE_SEES_SENDS ? 0 : -1;
 		osnoise_ipi_take_sender(kind, &c->arrival.sender);
 	}
 }
 
-static __always_inline void irq_begins(struct osnoise_cpu *c, int kind)
+static noinline void irq_open(int kind)
 {
-	if (enter(c, OSNOISE_IRQ))
+	struct osnoise_cpu *c = this_cpu_ptr(&osnoise_per_cpu);
+
+	if (enter_timed(c, OSNOISE_IRQ))
 		c->arrival.kind = NOT_IPI;
 	if (kind != NOT_IPI)
 		ipi_arrived(c, kind);
 }
 
-static noinline void irq_record(struct osnoise_cpu *c, int vector, const char *desc)
+static __always_inline void irq_begins(int kind)
 {
+	if (durations_wanted()) {
+		irq_open(kind);
+		return;
+	}
+	count(OSNOISE_IRQ);
+	if (kind != NOT_IPI)
+		this_cpu_inc(osnoise_per_cpu.account.ipis);
+}
+
+static noinline void irq_close(int vector, const char *desc)
+{
+	struct osnoise_cpu *c = this_cpu_ptr(&osnoise_per_cpu);
 	struct span span;
 
-	if (measure(c, OSNOISE_IRQ, &span)) {
+	if (leave(c, OSNOISE_IRQ, &span)) {
 		trace_irq_noise(vector, desc, span.start, span.duration);
 		if (c->arrival.kind != NOT_IPI)
 			trace_ipi_noise(&c->arrival, span.start, span.duration);
@@ -135,12 +160,6 @@ static noinline void irq_record(struct osnoise_cpu *c, int vector, const char *d
 			osnoise_hist_record(c->cpu, 0, span.duration);
 	}
 	finish(c, OSNOISE_IRQ);
-}
-
-static __always_inline void irq_ends(struct osnoise_cpu *c, int vector, const char *desc)
-{
-	if (leave(c, OSNOISE_IRQ))
-		irq_record(c, vector, desc);
 }
 
 struct ipi_name {
@@ -175,54 +194,46 @@ static const struct ipi_name arm_ipis[] = {
 /* The pseudo-NMIs of arm64 fire these two as well. */
 static void probe_handler_entry(void *data, int irq, struct irqaction *action)
 {
-	struct osnoise_cpu *c = watched();
 	int kind = NOT_IPI;
 
-	if (!c || in_nmi())
+	if (!watched() || in_nmi())
 		return;
 	if (IS_ENABLED(CONFIG_X86) && xen_domain() && (action->flags & IRQF_PERCPU) && action->name)
 		kind = kind_by_name(xen_ipis, action->name);
-	irq_begins(c, kind);
+	irq_begins(kind);
 }
 
 static void probe_handler_exit(void *data, int irq, struct irqaction *action, int ret)
 {
-	if (!in_nmi())
-		irq_ends(watched(), irq, action->name);
+	if (is_open(OSNOISE_IRQ) && !in_nmi())
+		irq_close(irq, action->name);
 }
 
 static void probe_vector_entry(void *kind, int vector)
 {
-	struct osnoise_cpu *c = watched();
-
-	if (c)
-		irq_begins(c, (long)kind);
+	if (watched())
+		irq_begins((long)kind);
 }
 
 static void probe_vector_exit(void *desc, int vector)
 {
-	irq_ends(watched(), vector, desc);
+	if (is_open(OSNOISE_IRQ))
+		irq_close(vector, desc);
 }
 
 /* This fires inside an IRQ handler that has been counted already. */
 static void probe_ipi_entry(void *data, const char *reason)
 {
-	struct osnoise_cpu *c = watched();
-	int kind;
+	int kind = watched() && !in_nmi() ? kind_by_name(arm_ipis, reason) : NOT_IPI;
 
-	if (!c || in_nmi() || !c->account.level[OSNOISE_IRQ].depth)
-		return;
-	kind = kind_by_name(arm_ipis, reason);
 	if (kind != NOT_IPI)
-		ipi_arrived(c, kind);
+		ipi_arrived(this_cpu_ptr(&osnoise_per_cpu), kind);
 }
 
 static void probe_csd_function(void *data, smp_call_func_t func, call_single_data_t *csd)
 {
-	struct osnoise_cpu *c = watched();
-
-	if (c)
-		c->arrival.calls++;
+	if (is_open(OSNOISE_IRQ))
+		this_cpu_inc(osnoise_per_cpu.arrival.calls);
 }
 
 static void probe_csd_queue(void *data, const unsigned int cpu, unsigned long callsite,
@@ -249,20 +260,18 @@ static void probe_send_cpumask(void *data, const struct cpumask *cpus, unsigned 
 /* On PREEMPT_RT a softirq can be preempted, and counts as the thread that runs it. */
 static void probe_softirq_entry(void *data, unsigned int vector)
 {
-	struct osnoise_cpu *c = watched();
-
-	if (c && !IS_ENABLED(CONFIG_PREEMPT_RT))
-		enter(c, OSNOISE_SOFTIRQ);
+	if (watched() && !IS_ENABLED(CONFIG_PREEMPT_RT))
+		enter(OSNOISE_SOFTIRQ);
 }
 
 static void probe_softirq_exit(void *data, unsigned int vector)
 {
-	struct osnoise_cpu *c = watched();
+	struct osnoise_cpu *c = raw_cpu_ptr(&osnoise_per_cpu);
 	struct span span;
 
-	if (!leave(c, OSNOISE_SOFTIRQ))
+	if (!is_open(OSNOISE_SOFTIRQ))
 		return;
-	if (measure(c, OSNOISE_SOFTIRQ, &span))
+	if (leave(c, OSNOISE_SOFTIRQ, &span))
 		trace_softirq_noise(vector, span.start, span.duration);
 	finish(c, OSNOISE_SOFTIRQ);
 }
@@ -277,35 +286,40 @@ static noinline void switch_threads(struct osnoise_cpu *c, bool preempt, struct 
 		osnoise_timerlat_switch(c);
 	if (watching)
 		osnoise_watch_count_holder(c);
-	if (leave(c, OSNOISE_THREAD) && measure(c, OSNOISE_THREAD, &span))
+	if (is_open(OSNOISE_THREAD) && leave(c, OSNOISE_THREAD, &span))
 		trace_thread_noise(prev, span.start, span.duration);
-	if (watching ? osnoise_watch_switch(c, preempt, prev, next) : next != READ_ONCE(c->own))
-		enter(c, OSNOISE_THREAD);
+
+	if (watching ? !osnoise_watch_switch(c, preempt, prev, next) : next == READ_ONCE(c->own))
+		return;
+	enter(OSNOISE_THREAD);
 
 	/* Idling between timerlat's cycles is timed, as it may end late, but is no interference. */
 	if (osnoise_is_timerlat() && is_idle_task(next))
-		WRITE_ONCE(c->account.level[OSNOISE_THREAD].count,
-			   c->account.level[OSNOISE_THREAD].count - 1);
+		this_cpu_dec(level_of(OSNOISE_THREAD).count);
 }
 
 /* A watched task is followed while it sleeps too. */
 static void probe_switch(void *data, bool preempt, struct task_struct *prev,
 			 struct task_struct *next, unsigned int prev_state)
 {
-	if (this_cpu_read(osnoise_per_cpu.sampling) || this_cpu_read(osnoise_per_cpu.watching))
+	if (watched() || this_cpu_read(osnoise_per_cpu.watching))
 		switch_threads(this_cpu_ptr(&osnoise_per_cpu), preempt, prev, next);
 }
 
 /* No tracepoint spans an NMI, so the front end calls this. */
 void osnoise_probe_nmi(bool entering)
 {
-	struct osnoise_cpu *c = watched();
+	struct osnoise_cpu *c = this_cpu_ptr(&osnoise_per_cpu);
 	struct span span;
 
-	if (c && entering) {
-		enter(c, OSNOISE_NMI);
-	} else if (leave(c, OSNOISE_NMI)) {
-		if (measure(c, OSNOISE_NMI, &span))
+	if (entering && watched()) {
+		/* The generic sched_clock() is not relied on in NMIs. */
+		if (IS_ENABLED(CONFIG_GENERIC_SCHED_CLOCK))
+			count(OSNOISE_NMI);
+		else
+			enter(OSNOISE_NMI);
+	} else if (!entering && is_open(OSNOISE_NMI)) {
+		if (leave(c, OSNOISE_NMI, &span))
 			trace_nmi_noise(span.start, span.duration);
 		finish(c, OSNOISE_NMI);
 	}
@@ -333,7 +347,7 @@ void osnoise_probes_rebase(struct osnoise_cpu *c)
 {
 	const struct osnoise_context *irq = &c->account.level[OSNOISE_IRQ];
 
-	if (!irq->depth || !irq->timed)
+	if (!irq->depth)
 		return;
 
 	/* Its start was not seen if it ran before the probes did. */
@@ -341,7 +355,8 @@ void osnoise_probes_rebase(struct osnoise_cpu *c)
 		c->account.level[OSNOISE_THREAD].depth = 1;
 
 	for (enum osnoise_level level = OSNOISE_THREAD; level < OSNOISE_IRQ; level++) {
-		struct osnoise_instant at = { irq->start.now, osnoise_account_inner(&c->account, level) };
+		struct osnoise_instant at = { irq->start.now,
+					      osnoise_account_inner(&c->account, level) };
 
 		osnoise_account_begin(&c->account.level[level], at);
 	}

@@ -175,7 +175,8 @@ static int thread_main(void *data)
 		wanted = osnoise_may_sample(c);
 		osnoise_thread_check_due(c);
 		if (wanted)
-			pause_ns = (c->watching ? thread_watch : osnoise_session.sampler->run)(c, epoch);
+			pause_ns = (c->watching ? thread_watch :
+						  osnoise_session.sampler->run)(c, epoch);
 		if (pause_ns < 0 && thread_strayed(c))
 			break;
 		if (pause_ns > 0 && !osnoise_interrupted(epoch))
@@ -416,8 +417,8 @@ void osnoise_threads_release(const struct cpumask *cpus)
 
 	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
 		c = per_cpu_ptr(&osnoise_per_cpu, cpu);
-		while (osnoise_sampler_pid(c) >= 0 && !READ_ONCE(c->began) && osnoise_may_sample(c) &&
-		       time_before(jiffies, starved))
+		while (osnoise_sampler_pid(c) >= 0 && !READ_ONCE(c->began) &&
+		       osnoise_may_sample(c) && time_before(jiffies, starved))
 			fsleep(OSNOISE_POLL_US);
 	}
 }

@@ -90,7 +90,8 @@ static bool claim(const struct timerlat_waiter *waiter)
 /* A settling that gave up on us has cleared @busy, and may have cleared the totals. */
 static bool still_claims(const struct timerlat_waiter *waiter)
 {
-	return waiter->claimed && !READ_ONCE(waiter->revoked) && READ_ONCE(cycle_of(waiter->c)->busy);
+	return waiter->claimed && !READ_ONCE(waiter->revoked) &&
+	       READ_ONCE(cycle_of(waiter->c)->busy);
 }
 
 static void release(struct cycle *cycle)
@@ -108,7 +109,9 @@ static void write_stack(struct cycle *cycle)
 
 static void stop(struct osnoise_cpu *c, int reason, u64 value, u64 limit)
 {
-	struct osnoise_stop cause = { .cpu = c->cpu, .reason = reason, .value = value, .limit = limit };
+	struct osnoise_stop cause = {
+		.cpu = c->cpu, .reason = reason, .value = value, .limit = limit
+	};
 
 	if (!osnoise_front_recording() || !osnoise_stop_begin(&cause))
 		return;
@@ -136,16 +139,17 @@ static void record(const struct timerlat_waiter *waiter, int context, u64 ns)
 	if (is_here(c)) {
 		trace_timerlat_sample(ns, seqnum, context);
 		osnoise_front_latency(seqnum, context, ns,
-				      context == (waiter->is_user ? TIMERLAT_USER : TIMERLAT_THREAD));
+				      context ==
+					      (waiter->is_user ? TIMERLAT_USER : TIMERLAT_THREAD));
 	}
-	osnoise_hist_record(c->cpu, context, ns);
 }
 
 /*
  * Unwinding on every firing would be much of what we measure. So do it in the handler
  * only if that is late already, and otherwise at the first switch that is.
  */
-static void plan_stack(struct osnoise_cpu *c, const struct timerlat_waiter *waiter, u64 us, bool now)
+static void plan_stack(struct osnoise_cpu *c, const struct timerlat_waiter *waiter, u64 us,
+		       bool now)
 {
 	struct cycle *cycle = cycle_of(c);
 
@@ -171,6 +175,7 @@ static __always_inline void sample_irq(struct timerlat_waiter *waiter, u64 ns)
 	u64 stack_us = READ_ONCE(osnoise_settings.print_stack);
 
 	cycle_of(c)->seqnum++;
+	waiter->irq_ns = ns;
 	record(waiter, TIMERLAT_IRQ, ns);
 	osnoise_probes_rebase(c);
 	WRITE_ONCE(c->muted, 0);
@@ -200,6 +205,7 @@ static void sample_task(struct timerlat_waiter *waiter, int context, u64 ns)
 	struct osnoise_cpu *c = waiter->c;
 
 	record(waiter, context, ns);
+	osnoise_hist_record(c->cpu, context, ns);
 	if (!waiter->is_user && is_here(c))
 		write_stack(cycle_of(c));
 	if (reaches(ns, limit_us))
@@ -341,6 +347,8 @@ int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch)
 
 	waiter->sampled = waiter->sampled && still_claims(waiter);
 	if (waiter->sampled) {
+		/* Not in the handler, where it would add to the thread's latency. */
+		osnoise_hist_record(c->cpu, TIMERLAT_IRQ, waiter->irq_ns);
 		if (is_here(c) || READ_ONCE(c->evicted))
 			sample_task(waiter, TIMERLAT_THREAD, ns);
 		if (!waiter->is_user)
@@ -435,7 +443,7 @@ static void timerlat_settle(struct osnoise_cpu *c, unsigned long starved)
 	while (smp_load_acquire(&cycle->busy)) {
 		if (time_after(jiffies, starved)) {
 			WRITE_ONCE(cycle->busy, false);
-			/* In case it has just got to run: it takes its sample with interrupts off. */
+			/* It may have just got to run, and samples with interrupts off. */
 			synchronize_rcu();
 			osnoise_totals_mishap(c->cpu, OSNOISE_STARVED);
 		}

@@ -13,6 +13,7 @@
  * @c: the CPU
  * @task: the one that waits
  * @expiry: of the latest arming
+ * @irq_ns: its IRQ latency
  * @fired: since then
  * @claimed: that arming was while the CPU was being measured
  * @sampled: its firing had its IRQ sample
@@ -24,6 +25,7 @@ struct timerlat_waiter {
 	struct osnoise_cpu *c;
 	struct task_struct *task;
 	ktime_t expiry;
+	u64 irq_ns;
 	bool fired;
 	bool claimed;
 	bool sampled;

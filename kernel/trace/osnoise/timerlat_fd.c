@@ -87,7 +87,8 @@ static void holder_strayed(struct holder *holder)
 	WRITE_ONCE(holder->waiter.revoked, true);
 	osnoise_totals_mishap(cpu, OSNOISE_MIGRATED);
 	osnoise_taint("a timerlat user-thread migrated");
-	osnoise_say("stop tracing hit on cpu %u due to exception: timerlat user-thread migrated", cpu);
+	osnoise_say("stop tracing hit on cpu %u due to exception: timerlat user-thread migrated",
+		    cpu);
 	osnoise_front_stop_recording();
 }
 

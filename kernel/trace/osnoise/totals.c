@@ -213,7 +213,8 @@ static void show_optional(struct seq_file *m, unsigned int cpu, const struct sum
 		seq_printf(m, " syscalls=%llu", all->task.syscalls);
 	/* Not before the last window is in. */
 	if (fate && !READ_ONCE(per_cpu(osnoise_per_cpu, cpu).watching))
-		seq_printf(m, " workload_%s=1", fate == OSNOISE_TASK_EXITED ? "exited" : "migrated");
+		seq_printf(m, " workload_%s=1",
+			   fate == OSNOISE_TASK_EXITED ? "exited" : "migrated");
 }
 
 void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
@@ -238,8 +239,8 @@ void osnoise_totals_show(struct seq_file *m, unsigned int cpu)
 	saw = all->saw | READ_ONCE(c->saw);
 
 	seq_printf(m, "cpu=%u online=%d alive=%d pid=%d held=%d windows=%llu", cpu, cpu_online(cpu),
-		   alive, alive ? pid : 0, (alive || (cpu_online(cpu) && osnoise_is_timerlat())) && c->held,
-		   sums.windows);
+		   alive, alive ? pid : 0,
+		   (alive || (cpu_online(cpu) && osnoise_is_timerlat())) && c->held, sums.windows);
 	seq_printf(m, " runtime_ns=%llu noise_ns=%llu max_noise_ns=%llu max_single_ns=%llu",
 		   all->runtime_ns, all->noise_ns, sums.max_noise_ns, all->max_single_ns);
 	seq_printf(m, " self_ns=%llu", all->self_ns);
@@ -300,7 +301,8 @@ static void show_log(struct seq_file *m, const char *prefix, struct histogram *h
 		u64 count = read_stable(&hist->seq, hist->data.log[i]);
 
 		if (count)
-			seq_printf(m, "%s from_ns=%llu count=%llu\n", prefix, osnoise_log_from(i), count);
+			seq_printf(m, "%s from_ns=%llu count=%llu\n", prefix, osnoise_log_from(i),
+				   count);
 	}
 }
 

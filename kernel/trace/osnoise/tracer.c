@@ -127,7 +127,8 @@ static void write_latency(struct trace_array *tr, unsigned int seqnum, int conte
 	struct ring_buffer_event *event;
 	struct timerlat_entry *entry;
 
-	event = trace_buffer_lock_reserve(buffer, TRACE_TIMERLAT, sizeof(*entry), tracing_gen_ctx());
+	event = trace_buffer_lock_reserve(buffer, TRACE_TIMERLAT, sizeof(*entry),
+					  tracing_gen_ctx());
 	if (!event)
 		return;
 
@@ -147,7 +148,9 @@ void osnoise_front_latency(unsigned int seqnum, int context, u64 ns, bool is_las
 	for_each_instance(member) {
 		if (!tracer_tracing_is_on(member->tr))
 			continue;
-		write_latency(member->tr, seqnum, context, ns);
+		/* The buffer would refuse it too, but only after more work. */
+		if (cpumask_test_cpu(smp_processor_id(), member->tr->tracing_cpumask))
+			write_latency(member->tr, seqnum, context, ns);
 		if (is_last)
 			raise_max(member, ns);
 	}
@@ -163,8 +166,8 @@ void osnoise_front_stack(const unsigned long *frames, unsigned int count)
 	for_each_instance(member) {
 		struct trace_buffer *buffer = member->tr->array_buffer.buffer;
 
-		event = trace_buffer_lock_reserve(buffer, TRACE_STACK,
-						  struct_size(entry, caller, count), tracing_gen_ctx());
+		event = trace_buffer_lock_reserve(
+			buffer, TRACE_STACK, struct_size(entry, caller, count), tracing_gen_ctx());
 		if (!event)
 			continue;
 		entry = ring_buffer_event_data(event);
@@ -454,7 +457,10 @@ static int __init timerlat_register(struct dentry *dir)
 	return register_tracer(&timerlat_tracer);
 }
 #else
-#define timerlat_register(dir)	0
+static int __init timerlat_register(struct dentry *dir)
+{
+	return 0;
+}
 #endif
 
 static int osnoise_tracefs_open(struct inode *inode, struct file *file)

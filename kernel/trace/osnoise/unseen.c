@@ -25,9 +25,15 @@ static bool msr_read(u32 msr, u64 *value)
 	return true;
 }
 
-#define smis_read(count)	msr_read(MSR_SMI_COUNT, count)
+static bool smis_read(u64 *count)
+{
+	return msr_read(MSR_SMI_COUNT, count);
+}
 #else
-#define smis_read(count)	false
+static bool smis_read(u64 *count)
+{
+	return false;
+}
 #endif
 
 #if defined(MODULE) && defined(CONFIG_X86)
@@ -60,11 +66,25 @@ static u64 steal_read(const struct osnoise_unseen *unseen)
 #elif !defined(MODULE) && defined(CONFIG_PARAVIRT)
 #include <asm/paravirt.h>
 
-#define steal_open(unseen)	static_key_enabled(&paravirt_steal_enabled)
-#define steal_read(unseen)	paravirt_steal_clock(smp_processor_id())
+static bool steal_open(struct osnoise_unseen *unseen)
+{
+	return static_key_enabled(&paravirt_steal_enabled);
+}
+
+static u64 steal_read(const struct osnoise_unseen *unseen)
+{
+	return paravirt_steal_clock(smp_processor_id());
+}
 #else
-#define steal_open(unseen)	false
-#define steal_read(unseen)	0
+static bool steal_open(struct osnoise_unseen *unseen)
+{
+	return false;
+}
+
+static u64 steal_read(const struct osnoise_unseen *unseen)
+{
+	return 0;
+}
 #endif
 
 /* Count from now. Returns the OSNOISE_SAW_* that can be known here. */

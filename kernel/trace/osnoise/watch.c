@@ -91,6 +91,7 @@ static DEFINE_PER_CPU_ALIGNED(struct watch, watches) = {
 static DEFINE_PER_CPU(bool, locking);
 
 static struct watch *watch_lock(const struct osnoise_cpu *c, unsigned long *flags)
+	__acquires(watch)
 {
 	struct watch *w = per_cpu_ptr(&watches, c->cpu);
 
@@ -107,6 +108,7 @@ static struct watch *watch_lock(const struct osnoise_cpu *c, unsigned long *flag
 }
 
 static void watch_unlock(struct watch *w, unsigned long flags)
+	__releases(watch)
 {
 	raw_spin_unlock(&w->lock);
 	this_cpu_write(locking, false);

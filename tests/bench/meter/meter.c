@@ -92,17 +92,17 @@ struct desc_ptr gap_kernel_table;
 extern const char gap_handler[];
 
 asm(".pushsection .text.gap, \"ax\"\n"
-    "gap_handler:\n"
-    ".byte 0x51\n"				/* push %rcx */
-    ".byte 0x48, 0x8b, 0x0d; .long gap_loops - . - 4\n"		/* mov gap_loops, %rcx */
-    ".byte 0x48, 0xff, 0xc9, 0x75, 0xfb\n"	/* 1: dec %rcx; jnz 1b */
-    ".byte 0x0f, 0x01, 0x1d; .long gap_kernel_table - . - 4\n"	/* lidt */
-    ".byte 0x48, 0x8b, 0x0d; .long gap_apic - . - 4\n"		/* mov gap_apic, %rcx */
-    ".byte 0xc7, 0x81; .long 0xb0, 0\n"		/* the end of the interrupt */
-    ".byte 0xc7, 0x81; .long 0x380, 2000\n"	/* the timer's count */
-    ".byte 0x90, 0x90\n"
-    ".byte 0x59, 0x48, 0xcf\n"			/* pop %rcx; iretq */
-    ".popsection");
+	"gap_handler:\n"
+	".byte 0x51\n"				/* push %rcx */
+	".byte 0x48, 0x8b, 0x0d; .long gap_loops - . - 4\n"		/* mov gap_loops, %rcx */
+	".byte 0x48, 0xff, 0xc9, 0x75, 0xfb\n"	/* 1: dec %rcx; jnz 1b */
+	".byte 0x0f, 0x01, 0x1d; .long gap_kernel_table - . - 4\n"	/* lidt */
+	".byte 0x48, 0x8b, 0x0d; .long gap_apic - . - 4\n"		/* mov gap_apic, %rcx */
+	".byte 0xc7, 0x81; .long 0xb0, 0\n"		/* the end of the interrupt */
+	".byte 0xc7, 0x81; .long 0x380, 2000\n"	/* the timer's count */
+	".byte 0x90, 0x90\n"
+	".byte 0x59, 0x48, 0xcf\n"			/* pop %rcx; iretq */
+	".popsection");
 
 static void arm_gap(u64 ns)
 {

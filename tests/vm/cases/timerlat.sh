@@ -25,7 +25,7 @@ timerlat_on() {
 
 user_mode() {
 	echo NO_OSNOISE_WORKLOAD >"$O/options"
-	timerlat_on "$@"
+	timerlat_on
 }
 
 # A holder for CPU 1 that reads once for each line on fd 5, and answers on fd 6.

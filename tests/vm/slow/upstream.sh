@@ -3,6 +3,7 @@
 # Upstream's own tests and its own rtla, on our tracer.
 # vm-fetch: fetch-upstream-rtla
 # vm-needs: ps pgrep col timeout stdbuf /usr/libexec/coreutils/libstdbuf.so=/usr/libexec/coreutils/libstdbuf.so
+# vm-needs: /lib/x86_64-linux-gnu/libgcc_s.so.1=/lib/x86_64-linux-gnu/libgcc_s.so.1
 
 # conformance RTLA FILE...: leave the cases that failed in "failures".
 conformance() {

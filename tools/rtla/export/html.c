@@ -14,8 +14,7 @@
 
 static const char head[] =
 	"<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
-	"<meta http-equiv=Content-Security-Policy"
-	" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+	"<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
 	"<meta name=viewport content=\"width=device-width\">\n<style>\n"
 	"body{font:14px/1.4 system-ui,sans-serif;color:#1c2430;background:#fff;"
 	"max-width:1150px;margin:0 auto;padding:16px}\n"
@@ -133,7 +132,8 @@ static void print_shared(FILE *out, const struct fleet *fleet)
 			count_cell(out, true, shared->hosts);
 		count_cell(out, true, shared->cpus);
 		cause_cells(out, &shared->cause, false);
-		markup(out, "@<small>@</small>", shared->new ? " (new)" : "", advice ? advice->why : "");
+		markup(out, "@<small>@</small>", shared->new ? " (new)" : "",
+		       advice ? advice->why : "");
 		print_remedy(out, &shared->cause, shared->worst_cpu);
 	}
 	fputs(END_TABLE, out);
@@ -178,7 +178,8 @@ static void print_cpus(FILE *out, const struct report *report)
 	markup(out, "<h2>@ over time</h2>\n<p>A step is @, and a full bar is ",
 	       results->latencies ? "Thread latency" : "Noise", brief_time((double)step_ns).text);
 	if (results->latencies)
-		markup(out, "a mean of @.", brief_time(peak * (double)report->settings.period_ns).text);
+		markup(out, "a mean of @.",
+		       brief_time(peak * (double)report->settings.period_ns).text);
 	else
 		fprintf(out, "%.3g%% of it lost.", 100 * peak);
 	fputs(" Orange marks IPIs; in a grey step no window ended.\n", out);
@@ -189,14 +190,16 @@ static void print_cpus(FILE *out, const struct report *report)
 		const struct cpu_results *cpu = &results->cpus[i];
 		uint64_t share = available_share(cpu->noise_ns, cpu->runtime_ns) / 100;
 
-		fprintf(out, "\n<tr class=\"%s\"><td><a href=\"#cpu%d\">%d</a>", class_of(report, i),
-			cpu->cpu, cpu->cpu);
+		fprintf(out, "\n<tr class=\"%s\"><td><a href=\"#cpu%d\">%d</a>",
+			class_of(report, i), cpu->cpu, cpu->cpu);
 		if (results->latencies)
 			time_cell(out, cpu->windows, cpu->irq_hist.max_ns);
 		else
-			fprintf(out, cpu->runtime_ns ? "<td>%.5f%%" : "<td>-", (double)share / 100000);
+			fprintf(out, cpu->runtime_ns ? "<td>%.5f%%" : "<td>-",
+				(double)share / 100000);
 		time_cell(out, cpu->runtime_ns, cpu->max_single_ns);
-		time_cell(out, cpu->hist.count, histogram_percentile(&cpu->hist, WHOLE / 1000 * 999));
+		time_cell(out, cpu->hist.count,
+			  histogram_percentile(&cpu->hist, WHOLE / 1000 * 999));
 		for (enum counter counter = 0; counter < COUNTERS; counter++)
 			count_cell(out, cpu->windows && !(results->unknown & BIT(counter)),
 				   cpu->count[counter]);
@@ -298,7 +301,8 @@ static void print_run(FILE *out, const struct report *report)
 	print_fact(out, "command", tool_name(settings->tool));
 	print_fact(out, "source", report->source_title);
 	print_fact(out, "workload", program);
-	print_fact(out, "left out", settings->guest_only ? "steal and HW gaps (--guest-only)" : NULL);
+	print_fact(out, "left out",
+		   settings->guest_only ? "steal and HW gaps (--guest-only)" : NULL);
 	print_fact(out, "started", *date ? date : NULL);
 	print_fact(out, "elapsed", brief_time((double)report->results.elapsed_ns).text);
 	if (settings->period_ns)
@@ -318,10 +322,12 @@ static void print_histograms(FILE *out, const struct report *report)
 	const struct results *results = &report->results;
 
 	if (!results->no_histogram && !results->latencies) {
-		markup(out, "<h2>@, by length</h2>\n", report->settings.hist.ipi_only ? "IPIs" : "Gaps");
+		markup(out, "<h2>@, by length</h2>\n",
+		       report->settings.hist.ipi_only ? "IPIs" : "Gaps");
 		plot_histogram(out, results->cpus, results->nr_cpus, LATENCY_THREAD);
 	}
-	for (enum latency latency = 0; latency < results->latencies && latency < LATENCIES; latency++) {
+	for (enum latency latency = 0; latency < results->latencies && latency < LATENCIES;
+	     latency++) {
 		markup(out, "<h2>@ latency</h2>\n", titles[latency]);
 		plot_histogram(out, results->cpus, results->nr_cpus, latency);
 	}
@@ -360,7 +366,8 @@ void html_fleet(FILE *out, const struct fleet *fleet)
 		AUTO_FREE char *value = value_text(fleet->rank_by, cpu->value);
 		AUTO_FREE char *cause = cpu->has_cause ? cause_text(&cpu->cause, true) : NULL;
 
-		markup(out, "\n<tr><td title=\"@\">@", cpu->file, cpu->host ? cpu->host : cpu->file);
+		markup(out, "\n<tr><td title=\"@\">@", cpu->file,
+		       cpu->host ? cpu->host : cpu->file);
 		fprintf(out, "<td>%d<td>%s", cpu->totals.cpu, value);
 		time_cell(out, true, cpu->totals.max_single_ns);
 		count_cell(out, cpu->ipis_known, cpu->totals.count[COUNT_IPI]);

@@ -31,8 +31,8 @@ static void print_case(FILE *out, const char *class, const char *name, enum verd
 	if (verdict == VERDICT_PASS)
 		fputs("/>\n", out);
 	else
-		markup(out, "><@ message=\"@\">@</@></testcase>\n", elements[verdict], message, message,
-		       elements[verdict]);
+		markup(out, "><@ message=\"@\">@</@></testcase>\n", elements[verdict], message,
+		       message, elements[verdict]);
 }
 
 static char *all_reasons(const struct judgement *judgement)

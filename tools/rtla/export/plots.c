@@ -68,11 +68,12 @@ static void draw_axes(FILE *out, const struct bins *bins)
 		double y = y_of(bins, pow(10, decade));
 
 		fprintf(out, "<path class=grid d=\"M%d %.0fh%d\"/>", LEFT, y, WIDTH);
-		fprintf(out, "<text x=\"%d\" y=\"%.0f\" text-anchor=\"end\">%g</text>", LEFT - 6, y + 4,
-			pow(10, decade));
+		fprintf(out, "<text x=\"%d\" y=\"%.0f\" text-anchor=\"end\">%g</text>", LEFT - 6,
+			y + 4, pow(10, decade));
 	}
 	for (int bin = bins->first; bin <= bins->last; bin += BINS_PER_DECADE) {
-		fprintf(out, "<path class=grid d=\"M%.0f %dv%d\"/>", x_of(bins, bin), TOP, HEIGHT + 4);
+		fprintf(out, "<path class=grid d=\"M%.0f %dv%d\"/>", x_of(bins, bin), TOP,
+			HEIGHT + 4);
 		fprintf(out, "<text x=\"%.0f\" y=\"%d\" text-anchor=\"middle\">%s</text>",
 			x_of(bins, bin), TOP + HEIGHT + 18, brief_time(bin_from(bin)).text);
 	}
@@ -96,8 +97,8 @@ void plot_histogram(FILE *out, const struct cpu_results *cpus, size_t count, enu
 		if (bins.count[bin] < 1)
 			continue;
 		y = y_of(&bins, bins.count[bin]);
-		fprintf(out, "<rect x=\"%.0f\" y=\"%.0f\" width=\"%.0f\" height=\"%.0f\">", x + 1, y,
-			x_of(&bins, bin + 1) - x - 2, TOP + HEIGHT - y);
+		fprintf(out, "<rect x=\"%.0f\" y=\"%.0f\" width=\"%.0f\" height=\"%.0f\">", x + 1,
+			y, x_of(&bins, bin + 1) - x - 2, TOP + HEIGHT - y);
 		fprintf(out, "<title>%.0f near %s</title></rect>", bins.count[bin],
 			brief_time(bin_from(bin)).text);
 	}
@@ -121,7 +122,8 @@ double series_peak(const struct series *series)
 /* A path for each kind of mark keeps the page small with hundreds of CPUs. */
 void plot_series(FILE *out, const struct series *series, size_t steps, double peak)
 {
-	fprintf(out, "<svg class=series viewBox=\"0 0 %zu 24\" preserveAspectRatio=\"none\">", steps);
+	fprintf(out, "<svg class=series viewBox=\"0 0 %zu 24\" preserveAspectRatio=\"none\">",
+		steps);
 
 	fputs("<path d=\"", out);
 	for (size_t i = 0; i < series->count; i++) {

@@ -125,7 +125,8 @@ static void print_workloads(FILE *out, const struct report *report)
 				continue;
 			begin(out, "workload_events_total", cpu->cpu);
 			label(out, "kind", field->key);
-			end_count(out, *(const uint64_t *)((const char *)&cpu->task + field->offset));
+			end_count(out,
+				  *(const uint64_t *)((const char *)&cpu->task + field->offset));
 		}
 	}
 }
@@ -164,8 +165,8 @@ static void print_latencies(FILE *out, const struct report *report)
 	family(out, "timer_latency_seconds", "histogram", "How late timerlat's timer was.");
 	for_each_cpu(cpu, report) {
 		for (enum latency latency = 0; latency < report->results.latencies; latency++)
-			print_histogram(out, "timer_latency_seconds", cpu->cpu, latency_name(latency),
-					latency_of(cpu, latency));
+			print_histogram(out, "timer_latency_seconds", cpu->cpu,
+					latency_name(latency), latency_of(cpu, latency));
 	}
 
 	family(out, "timer_latency_max_seconds", "gauge", "The most of that.");
@@ -195,7 +196,8 @@ static void print_causes(FILE *out, const struct report *report, const char *nam
 			label(out, "name", cause->name);
 			if (cause->kind == CAUSE_IRQ)
 				fprintf(out, ",irq=\"%" PRId64 "\"", cause->number);
-			(time ? end_seconds : end_count)(out, time ? cause->total_ns : cause->count);
+			(time ? end_seconds : end_count)(out,
+							 time ? cause->total_ns : cause->count);
 		}
 	}
 }

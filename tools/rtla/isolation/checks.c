@@ -431,11 +431,19 @@ void audit_check(struct audit *audit)
 		const char *topic;
 		void (*check)(struct audit *audit);
 	} checks[] = {
-		{ "tick", check_tick }, { "RCU", check_rcu }, { "scheduler", check_domains },
-		{ "IRQs", check_irqs }, { "workqueues", check_workqueues }, { "tasks", check_tasks },
-		{ "SMT", check_siblings }, { "network", check_steering }, { "watchdogs", check_watchdogs },
-		{ "clocksource", check_clocksource }, { "huge pages", check_huge_pages },
-		{ "frequency", check_frequency }, { "idle states", check_idle },
+		{ "tick", check_tick },
+		{ "RCU", check_rcu },
+		{ "scheduler", check_domains },
+		{ "IRQs", check_irqs },
+		{ "workqueues", check_workqueues },
+		{ "tasks", check_tasks },
+		{ "SMT", check_siblings },
+		{ "network", check_steering },
+		{ "watchdogs", check_watchdogs },
+		{ "clocksource", check_clocksource },
+		{ "huge pages", check_huge_pages },
+		{ "frequency", check_frequency },
+		{ "idle states", check_idle },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {

@@ -66,7 +66,10 @@ static json_t *get(struct decoder *decoder, const json_t *object, const char *ke
 		return NULL;
 	if (json_typeof(value) == type)
 		return value;
-	fault(decoder, key, type == JSON_OBJECT ? "an object" : type == JSON_ARRAY ? "an array" : "text");
+	fault(decoder, key,
+	      type == JSON_OBJECT ? "an object" :
+	      type == JSON_ARRAY  ? "an array" :
+				    "text");
 	return NULL;
 }
 
@@ -301,7 +304,8 @@ static void get_cpu(struct decoder *decoder, const json_t *object, struct cpu_re
 	cpu->steal_ns = get_number(decoder, object, "steal_ns", INT64_MAX);
 	cpu->hw_steal_count = get_number(decoder, object, "hw_steal_count", INT64_MAX);
 	if (report->settings.guest_only)
-		get_fields(decoder, get(decoder, object, "guest", JSON_OBJECT), &cpu->guest, guest_fields);
+		get_fields(decoder, get(decoder, object, "guest", JSON_OBJECT), &cpu->guest,
+			   guest_fields);
 	if (get(decoder, object, "workload", JSON_OBJECT))
 		get_workload(decoder, json_object_get(object, "workload"), cpu);
 
@@ -408,8 +412,8 @@ static void get_run(struct decoder *decoder, const json_t *document, struct repo
 
 	for (enum host_fact fact = 0; fact < HOST_FACTS; fact++) {
 		if (get(decoder, host, host_key(fact), JSON_STRING))
-			report->host.facts[fact] =
-				printable(xformat("%.4096s", get_text(decoder, host, host_key(fact))));
+			report->host.facts[fact] = printable(
+				xformat("%.4096s", get_text(decoder, host, host_key(fact))));
 	}
 	copy_text(report->source, sizeof(report->source), get_text(decoder, document, "source"));
 	copy_text(report->source_title, sizeof(report->source_title),
@@ -436,8 +440,9 @@ static char *check_kind(struct decoder *decoder, const json_t *document)
 	if (version < 1)
 		return xformat("it is JSON, but no result of rtla's: it has no schema_version");
 	if (version > SCHEMA_VERSION)
-		return xformat("its schema_version is %g, and this rtla reads up to %d; use a newer one",
-			       version, SCHEMA_VERSION);
+		return xformat(
+			"its schema_version is %g, and this rtla reads up to %d; use a newer one",
+			version, SCHEMA_VERSION);
 
 	for (enum tool tool = 0; tool < TOOL_ISOLATION; tool++) {
 		options_defaults(&decoder->saved->report.settings, tool);
@@ -446,7 +451,8 @@ static char *check_kind(struct decoder *decoder, const json_t *document)
 	}
 	if (!*command)
 		return xformat("it is JSON, but no result of rtla's: it names no command");
-	return printable(xformat("it is the output of 'rtla %.40s', and holds no measurement", command));
+	return printable(
+		xformat("it is the output of 'rtla %.40s', and holds no measurement", command));
 }
 
 static char *decode(struct saved *saved, json_t *document, const struct cpuset *wanted)

@@ -118,10 +118,9 @@ static char *describe_foreign(const struct loader *loader)
 /* Parsing is most of a summary's time, and these are most of a result. */
 static json_t *parse_summary(const char *text, size_t size, bool log_buckets)
 {
-	static const char * const unused[] = {
-		"log_buckets", "buckets", "series", "percentiles", "checks", "baseline", "stack", "why",
-		"remedy", NULL
-	};
+	static const char *const unused[] = { "log_buckets", "buckets",	 "series", "percentiles",
+					      "checks",	     "baseline", "stack",  "why",
+					      "remedy",	     NULL };
 	AUTO_FREE char *rest = scan_without(text, &size, unused + log_buckets);
 
 	return json_loadb(rest, size, JSON_REJECT_DUPLICATES, NULL);

@@ -264,7 +264,8 @@ static json_t *check_json(const struct check *check)
 	put(object, "verdict", text_json(verdict_name(check->verdict)));
 	put(object, "value", value_json(check->limit, check->measured, check->value));
 	if (check->verdict == VERDICT_FAIL)
-		put(object, "main_cause", check->cause ? cause_name_json(check->cause) : json_null());
+		put(object, "main_cause",
+		    check->cause ? cause_name_json(check->cause) : json_null());
 	if (check->verdict == VERDICT_INVALID)
 		put(object, "reason", text_json(check->doubt));
 	return object;

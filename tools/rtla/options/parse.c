@@ -193,7 +193,8 @@ static int take_rest(struct parser *parser)
 	enum tool tool = parser->options->tool;
 	int code = OPTIONS_RUN;
 
-	if (parser->next < parser->end && (tool == TOOL_TOP || tool == TOOL_HIST || tool == TOOL_WHY)) {
+	if (parser->next < parser->end &&
+	    (tool == TOOL_TOP || tool == TOOL_HIST || tool == TOOL_WHY)) {
 		parser->options->program = parser->next;
 		parser->next = parser->end;
 	}

@@ -32,7 +32,8 @@ static void note_text(struct changes *changes, const char *what, const char *old
 static void note_time(struct changes *changes, const char *what, uint64_t old, uint64_t new)
 {
 	if (old && new && old != new)
-		note(changes, xformat("%s was %" PRIu64 " ns, and is %" PRIu64 " ns", what, old, new));
+		note(changes,
+		     xformat("%s was %" PRIu64 " ns, and is %" PRIu64 " ns", what, old, new));
 }
 
 static void note_missing(struct changes *changes, const struct results *from,
@@ -59,7 +60,8 @@ static void note_circumstances(struct changes *changes, const struct report *old
 	for (enum host_fact fact = 0; fact < HOST_FACTS; fact++)
 		note_text(changes, fact == HOST_NAME ? "host" : host_key(fact),
 			  old->host.facts[fact], new->host.facts[fact]);
-	note_text(changes, "tracer", tracer_name(old->settings.tool), tracer_name(new->settings.tool));
+	note_text(changes, "tracer", tracer_name(old->settings.tool),
+		  tracer_name(new->settings.tool));
 	note_text(changes, "source", old->source_title, new->source_title);
 	note_time(changes, "threshold", old->settings.threshold_ns, new->settings.threshold_ns);
 	note_time(changes, "period", old->settings.period_ns, new->settings.period_ns);
@@ -127,9 +129,10 @@ static void compare_causes(struct changes *changes, const struct side sides[2], 
 
 static void compare_figures(struct changes *changes, const struct side sides[2])
 {
-	static const char * const figures[] = {
-		"noise", "max-single", "p99", "p99.9", "hw", "nmi", "irq", "softirq", "thread", "ipi",
-		"smi", "steal", "irq-max", "irq-p99", "user-max", "user-p99",
+	static const char *const figures[] = {
+		"noise",   "max-single", "p99",	     "p99.9",	 "hw",	"nmi",
+		"irq",	   "softirq",	 "thread",   "ipi",	 "smi", "steal",
+		"irq-max", "irq-p99",	 "user-max", "user-p99",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
@@ -171,7 +174,8 @@ void changes_find(struct changes *changes, const struct report *before, const st
 	for (size_t i = 0; i < after->results.nr_cpus; i++) {
 		const struct cpu_results *cpu = &after->results.cpus[i];
 		const struct side sides[2] = {
-			{ before, results_find(&before->results, (uint64_t)cpu->cpu) }, { after, cpu },
+			{ before, results_find(&before->results, (uint64_t)cpu->cpu) },
+			{ after, cpu },
 		};
 
 		if (!sides[0].cpu || !sides[0].cpu->windows || !cpu->windows)

@@ -66,7 +66,8 @@ static uint64_t blame_of(const struct limit *limit, const struct cause *cause)
 
 static bool is_hosts(const struct cause *cause)
 {
-	return cause->kind == CAUSE_HARDWARE || cause->kind == CAUSE_STEAL || cause->kind == CAUSE_SMI;
+	return cause->kind == CAUSE_HARDWARE || cause->kind == CAUSE_STEAL ||
+	       cause->kind == CAUSE_SMI;
 }
 
 static struct weights weigh(const struct options *settings, const struct limit *limit,
@@ -130,8 +131,9 @@ const char *report_cannot_measure(const struct report *report, const struct limi
 		return CANNOT_MEASURE;
 	if (limit->of_latency && limit->latency >= results->latencies)
 		return "this run has no such latency";
-	if (results->latencies && (limit->metric == METRIC_NOISE || limit->metric == METRIC_MAX_NOISE ||
-				   limit->metric == METRIC_AVAILABLE))
+	if (results->latencies &&
+	    (limit->metric == METRIC_NOISE || limit->metric == METRIC_MAX_NOISE ||
+	     limit->metric == METRIC_AVAILABLE))
 		return "timerlat measures no noise";
 	if (limit->metric == METRIC_PERCENTILE && results->no_histogram)
 		return CANNOT_MEASURE;
@@ -158,7 +160,8 @@ static const char *doubt(const struct report *report, const struct cpu_results *
 	return NULL;
 }
 
-static const struct histogram *histogram_for(const struct cpu_results *cpu, const struct limit *limit)
+static const struct histogram *histogram_for(const struct cpu_results *cpu,
+					     const struct limit *limit)
 {
 	return limit->of_latency ? latency_of(cpu, limit->latency) : &cpu->hist;
 }
@@ -171,7 +174,8 @@ static uint64_t value_of(const struct report *report, const struct cpu_results *
 
 	switch (limit->metric) {
 	case METRIC_COUNT:
-		if (report->settings.guest_only && (BIT(limit->counter) & (BIT(COUNT_HW) | NOT_IN_ENTRY)))
+		if (report->settings.guest_only &&
+		    (BIT(limit->counter) & (BIT(COUNT_HW) | NOT_IN_ENTRY)))
 			return 0;
 		return less_allowed(cpu->count[limit->counter], weights);
 	case METRIC_NOISE:

@@ -114,7 +114,9 @@ static void judge_limit(struct report *report, const struct limit *limit, bool l
 			doubt = check.doubt;
 		if (!check.doubt)
 			check.doubt = lost ? "data was lost" : general_doubt(report, cpu);
-		check.verdict = broken ? VERDICT_FAIL : check.doubt ? VERDICT_INVALID : VERDICT_PASS;
+		check.verdict = broken	    ? VERDICT_FAIL :
+				check.doubt ? VERDICT_INVALID :
+					      VERDICT_PASS;
 		if (broken && !judgement->verdict)
 			judgement->verdict = VERDICT_FAIL;
 		*APPEND(judgement->checks, judgement->nr_checks) = check;
@@ -126,14 +128,17 @@ static void judge_limit(struct report *report, const struct limit *limit, bool l
 
 static char *describe_stop(const struct stop *stop, enum tool tool)
 {
-	static const char * const options[2][2] = { { "--stop", "--stop-total" }, { "--irq", "--thread" } };
+	static const char *const options[2][2] = { { "--stop", "--stop-total" },
+						   { "--irq", "--thread" } };
 
 	if (stop->cpu < 0)
 		return xformat("a stop condition was hit");
 	if (stop->reason == STOP_IPI)
-		return xformat("CPU %d hit --stop-ipi, at %" PRIu64 " IPIs", stop->cpu, stop->value);
+		return xformat("CPU %d hit --stop-ipi, at %" PRIu64 " IPIs", stop->cpu,
+			       stop->value);
 	return xformat("CPU %d hit %s, at %" PRIu64 " us", stop->cpu,
-		       options[is_timerlat(tool)][stop->reason == STOP_TOTAL], stop->value / NS_PER_US);
+		       options[is_timerlat(tool)][stop->reason == STOP_TOTAL],
+		       stop->value / NS_PER_US);
 }
 
 void report_judge(struct report *report)

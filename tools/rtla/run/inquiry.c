@@ -79,7 +79,8 @@ static void take(void *context, const struct traced *traced)
 		memcpy(named.task.comm, printable(process.name), COMM_SIZE);
 
 	/* Any other record on the workload's CPU may be the measured thread's own. */
-	if (inquiry->workload && (traced->kind == TRACED_THREAD || traced->target != traced->task.cpu))
+	if (inquiry->workload &&
+	    (traced->kind == TRACED_THREAD || traced->target != traced->task.cpu))
 		named.task.sibling = is_sibling(inquiry, &traced->task);
 	analysis_take(&inquiry->analysis, &named);
 }
@@ -87,9 +88,10 @@ static void take(void *context, const struct traced *traced)
 /* A new instance has the top level's options. */
 static int set_format(struct tracefs_instance *instance, bool timerlat)
 {
-	static const char * const options[] = {
-		"context-info", "sym-offset", "nosym-addr", "nolatency-format", "noraw", "nohex", "nobin",
-		"nostacktrace", "nouserstacktrace", "overwrite", "record-cmd",
+	static const char *const options[] = {
+		"context-info", "sym-offset", "nosym-addr",   "nolatency-format", "noraw",
+		"nohex",	"nobin",      "nostacktrace", "nouserstacktrace", "overwrite",
+		"record-cmd",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
@@ -114,7 +116,8 @@ int inquiry_open(struct inquiry *inquiry, struct source *source, pid_t workload)
 {
 	const struct options *options = source->options;
 	bool timerlat = is_timerlat(options->tool);
-	bool stops = options->stop_single_ns || options->stop_ipis || (timerlat && options->stop_total_ns);
+	bool stops = options->stop_single_ns || options->stop_ipis ||
+		     (timerlat && options->stop_total_ns);
 	bool anatomy = stops && !options->no_anatomy;
 	bool follows = options->tool == TOOL_WHY || wants_causes(options);
 	struct tracefs_instance *instance;
@@ -141,7 +144,9 @@ int inquiry_open(struct inquiry *inquiry, struct source *source, pid_t workload)
 		AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
 
 		if (instance_write(instance, "buffer_size_kb",
-				   options->trace_buffer_kb ? size : timerlat ? CYCLE_KB : ANATOMY_KB))
+				   options->trace_buffer_kb ? size :
+				   timerlat		    ? CYCLE_KB :
+							      ANATOMY_KB))
 			return -1;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {

@@ -76,7 +76,8 @@ int publisher_open(struct publisher *publisher, const struct options *options)
 	for (enum output format = 0; format < FORMATS; format++) {
 		const char *name = options->outputs[format];
 
-		if (name && (is_stdout(name) ? take_stdout(publisher) : check_output(options, format)))
+		if (name &&
+		    (is_stdout(name) ? take_stdout(publisher) : check_output(options, format)))
 			return -1;
 	}
 	return options->baseline ? load_baseline(publisher, options->baseline) : 0;
@@ -212,7 +213,8 @@ int publisher_conclude(const struct publisher *publisher, const struct report *r
 
 	/* Without limits, a run says what upstream's would. */
 	if (report->settings.limits.count ||
-	    ((publisher->options->tool == TOOL_REPORT || report->tasks) && report->judgement.verdict))
+	    ((publisher->options->tool == TOOL_REPORT || report->tasks) &&
+	     report->judgement.verdict))
 		view_verdict(stderr, report);
 
 	for (enum output format = 0; format < FORMATS; format++) {

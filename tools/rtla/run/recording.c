@@ -20,7 +20,9 @@ static struct tracefs_instance *trace_of(const struct source *source)
 
 static const char *file_for(const struct options *options, const char *file)
 {
-	return file ? file : is_timerlat(options->tool) ? "timerlat_trace.txt" : "osnoise_trace.txt";
+	return file			  ? file :
+	       is_timerlat(options->tool) ? "timerlat_trace.txt" :
+					    "osnoise_trace.txt";
 }
 
 static bool is_dat(const char *file)

@@ -58,9 +58,12 @@ static void add_window(struct replay *replay, struct cpu_replay *cpu, const stru
 		window.count[COUNT_IPI] = min_u64(cpu->ipis, window.count[COUNT_IRQ]);
 	cpu->ipis = 0;
 	tally_window(&cpu->totals, &window);
-	series_follow(&cpu->series, (traced->time_ns - replay->first_ns) -
-		      min_u64(window.runtime_ns / 2, traced->time_ns - replay->first_ns), &cpu->totals);
-	replay->unknown |= traced->unknown | (traced->target != traced->task.cpu ? BIT(COUNT_HW) : 0);
+	series_follow(&cpu->series,
+		      (traced->time_ns - replay->first_ns) -
+			      min_u64(window.runtime_ns / 2, traced->time_ns - replay->first_ns),
+		      &cpu->totals);
+	replay->unknown |= traced->unknown |
+			   (traced->target != traced->task.cpu ? BIT(COUNT_HW) : 0);
 	replay->has_windows = true;
 }
 

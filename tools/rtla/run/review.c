@@ -41,7 +41,8 @@ static void judge(const struct review *review, struct saved *saved)
 	report_judge(report);
 
 	if (as_saved && !report->judgement.verdict && saved->verdict)
-		judgement_add_reason(&report->judgement, saved->verdict, xformat("so it was saved"));
+		judgement_add_reason(&report->judgement, saved->verdict,
+				     xformat("so it was saved"));
 	cpuset_for_each(cpu, &review->wanted) {
 		if (!results_find(&report->results, (uint64_t)cpu)) {
 			judgement_add_reason(&report->judgement, VERDICT_INVALID,
@@ -144,7 +145,8 @@ static enum verdict conclude_many(struct review *review)
 	struct draft page;
 
 	if (baseline && !baseline->analysis)
-		review->failed |= fail("the baseline has no causes, and many results are compared only by those");
+		review->failed |= fail(
+			"the baseline has no causes, and many results are compared only by those");
 	if (outputs[FORMAT_PROMETHEUS])
 		review->failed |= fail("--prometheus takes one result; each host exports its own");
 

@@ -278,7 +278,8 @@ static void explain_end(const struct run *run)
 
 	if (!reason) {
 		if (options->timerlat.aa_only)
-			printf("  Max latency was %" PRIu64 "\n\n", max_latency_us(&run->report.results));
+			printf("  Max latency was %" PRIu64 "\n\n",
+			       max_latency_us(&run->report.results));
 		return;
 	}
 
@@ -299,7 +300,8 @@ static void report(struct run *run)
 	run->report.stop = run->stop;
 	run->report.ending = ending_of(run);
 	report_judge(&run->report);
-	ok(run, publisher_show(&run->publisher, &run->report, options, live_final_canvas(&run->live)));
+	ok(run,
+	   publisher_show(&run->publisher, &run->report, options, live_final_canvas(&run->live)));
 	flush_output(run);
 	ok(run, publisher_conclude(&run->publisher, &run->report));
 

@@ -47,7 +47,8 @@ static int start_program(struct workload *workload, char * const *argv, struct p
 	struct process process;
 
 	if (cpuset_count(&placement->cpus) != 1)
-		return fail("a program is pinned to one CPU, so name one with -c; for more, start it yourself and use --pid");
+		return fail(
+			"a program is pinned to one CPU, so name one with -c; for more, start it yourself and use --pid");
 
 	fflush(stdout);
 	pid = fork();
@@ -219,7 +220,8 @@ static bool await_end(pid_t pid, int *status, int ms)
 static void terminate(const struct workload *workload, int *status)
 {
 	process_bring_here(workload->pid);
-	if (workload->held || kill(workload->pid, SIGTERM) || !await_end(workload->pid, status, GRACE_MS))
+	if (workload->held || kill(workload->pid, SIGTERM) ||
+	    !await_end(workload->pid, status, GRACE_MS))
 		child_kill(workload->pid, status);
 }
 

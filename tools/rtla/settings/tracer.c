@@ -85,7 +85,8 @@ bool tracer_has_users(const struct tracer_files *files, const struct options *op
 {
 	AUTO_FREE char *path = xformat("%s/per_cpu", files->dir);
 
-	return is_timerlat(options->tool) && !options->timerlat.kernel_threads && !access(path, F_OK);
+	return is_timerlat(options->tool) && !options->timerlat.kernel_threads &&
+	       !access(path, F_OK);
 }
 
 static int set_option_if_known(struct journal *journal, const struct tracer_files *files,
@@ -144,7 +145,8 @@ static int apply(struct journal *journal, const struct tracer_files *files,
 	const struct options no_limits = { 0 };
 	AUTO_FREE char *path = xformat("%s/cpus", files->dir);
 
-	if ((is_timerlat(options->tool) ? apply_timerlat : apply_osnoise)(journal, files, options) ||
+	if ((is_timerlat(options->tool) ? apply_timerlat : apply_osnoise)(journal, files,
+									  options) ||
 	    set_all(journal, files, settings, ARRAY_SIZE(settings)) ||
 	    tracer_limits_apply(journal, files, &no_limits))
 		return -1;

@@ -98,9 +98,11 @@ static const struct source_kind *first_usable(const struct options *options)
 			continue;
 
 		obstacle = kinds[i]->obstacle(true);
-		if (!obstacle.why && is_timerlat(options->tool) && kinds[i]->choice == SOURCE_TRACER &&
+		if (!obstacle.why && is_timerlat(options->tool) &&
+		    kinds[i]->choice == SOURCE_TRACER &&
 		    !tracefs_file_exists(NULL, "osnoise/timerlat_period_us"))
-			obstacle.why = xformat("the kernel was built without CONFIG_TIMERLAT_TRACER");
+			obstacle.why =
+				xformat("the kernel was built without CONFIG_TIMERLAT_TRACER");
 		usable = !obstacle.why;
 		last = options->source != SOURCE_AUTO && kinds[i] != &source_builtin;
 		if (!usable)

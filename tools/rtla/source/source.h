@@ -97,7 +97,8 @@ size_t sources_survey(struct source_offer **offers);
 /* For the sources themselves */
 struct source source_of(const struct source_ops *ops, const struct options *options,
 			const struct placement *placement);
-void source_plan_users(struct source *source, const struct tracer_files *files, struct users *users);
+void source_plan_users(struct source *source, const struct tracer_files *files,
+		       struct users *users);
 int source_record(const struct source *source, bool on);
 int source_remove_traces(struct source *source);
 struct obstacle root_obstacle(void);

@@ -14,7 +14,6 @@
 #include "source/spinner.h"
 #include "util/file.h"
 
-#define PASSES_PER_ROUND	256
 #define CALIBRATION_US		20000
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -186,6 +185,7 @@ static inline __attribute__((always_inline)) void sample(struct loop *loop, bool
 			record_gap(loop, now - last);
 		}
 
+		loop->spinner->rounds++;
 		ending = interrupted(loop);
 		if (ending || now - opened >= loop->runtime) {
 			record_window(loop, now - opened);

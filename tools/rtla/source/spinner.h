@@ -8,6 +8,8 @@
 
 /* The user-space sampling loop, and the memory that it shares with rtla. */
 
+#define PASSES_PER_ROUND	256
+
 /* Read by every spinner, and written only to start and stop them. */
 struct spin_control {
 	/* Odd while they should sample. Idle spinners wait on it, as a futex. */
@@ -27,6 +29,7 @@ struct spin_control {
 struct spinner {
 	atomic_uint epoch;	/* the last that it has acted on */
 	atomic_uint sequence;	/* odd while @totals is changing */
+	uint64_t rounds;	/* for the benchmark */
 	struct cpu_results totals;
 	struct osnoise_hist hist;
 	struct osnoise_hist_slot slots[];

@@ -84,13 +84,16 @@ static int parse_lines(char *text, struct results *results,
 static int take_optional(const char *line, struct cpu_results *cpu)
 {
 	const struct field fields[] = {
-		{ "steal_ns", &cpu->steal_ns }, { "hw_steal_count", &cpu->hw_steal_count },
-		{ "host_gaps", &cpu->guest.gaps_left_out }, { "guest_noise_ns", &cpu->guest.noise_ns },
+		{ "steal_ns", &cpu->steal_ns },
+		{ "hw_steal_count", &cpu->hw_steal_count },
+		{ "host_gaps", &cpu->guest.gaps_left_out },
+		{ "guest_noise_ns", &cpu->guest.noise_ns },
 		{ "guest_max_noise_ns", &cpu->guest.max_noise_ns },
 		{ "guest_max_single_ns", &cpu->guest.max_single_ns },
 		{ "voluntary_switches", &cpu->task.voluntary_switches },
 		{ "involuntary_switches", &cpu->task.involuntary_switches },
-		{ "syscalls", &cpu->task.syscalls }, { "page_faults", &cpu->task.page_faults },
+		{ "syscalls", &cpu->task.syscalls },
+		{ "page_faults", &cpu->task.page_faults },
 		{ "wanted_ns", &cpu->wanted_ns },
 	};
 

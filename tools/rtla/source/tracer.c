@@ -169,6 +169,13 @@ static int tracer_read(struct source *source, struct results *results, bool all)
 	return all ? read_status(tracer, "log_histogram", results, status_parse_log_histogram) : 0;
 }
 
+static int disable_event(const struct source *source, struct instance *trace, const char *name)
+{
+	AUTO_FREE char *file = xformat("events/%s/%s/enable", source->event_system, name);
+
+	return instance_write(trace->handle, file, "0");
+}
+
 static int tracer_prepare_trace(struct source *source, struct instance *trace)
 {
 	AUTO_FREE char *enable = xformat("events/%s/enable", source->event_system);
@@ -180,8 +187,17 @@ static int tracer_prepare_trace(struct source *source, struct instance *trace)
 		err = instance_guard(trace) ||
 		      instance_write(trace->handle, trigger, "traceoff if reason >= 0");
 	else
-		err = instance_write(trace->handle, "current_tracer", tracer_name(source->options->tool));
-	return err ? -1 : instance_write(trace->handle, enable, "1");
+		err = instance_write(trace->handle, "current_tracer",
+				     tracer_name(source->options->tool));
+	if (err || instance_write(trace->handle, enable, "1"))
+		return -1;
+
+	/* Every event makes the noise longer, so leave out those that say something twice. */
+	if (trace == &source->traces[TRACE_WHY])
+		return disable_event(source, trace, "ipi_noise");
+	if (source->latencies && !tracer_of(source)->module)
+		return disable_event(source, trace, "timerlat_sample");
+	return 0;
 }
 
 static int tracer_close(struct source *source)
@@ -262,7 +278,11 @@ static int join_builtin(struct tracer *tracer)
 	if (instances_remove_leftovers(options->debug) ||
 	    instance_create(&tracer->instance, instance_name(options)))
 		return -1;
-	return instance_write(tracer->instance.handle, "current_tracer", tracer_name(options->tool));
+	/* Nobody reads this instance, and writing to it would be most of timerlat's own latency. */
+	if (is_timerlat(options->tool) && instance_write(tracer->instance.handle, "tracing_cpumask", "0"))
+		return -1;
+	return instance_write(tracer->instance.handle, "current_tracer",
+			      tracer_name(options->tool));
 }
 
 /* The module needs tracefs only for a trace, but a tracer there must not be running too. */
@@ -295,7 +315,8 @@ static int name_workloads(const struct tracer *tracer)
 		AUTO_FREE char *text = xformat("%d:%d", task->cpu, task->pid);
 
 		if (file_write(path, text))
-			return fail_errno("cannot watch %s:%d on CPU %d", task->comm, task->pid, task->cpu);
+			return fail_errno("cannot watch %s:%d on CPU %d", task->comm, task->pid,
+					  task->cpu);
 	}
 	return 0;
 }

@@ -365,9 +365,9 @@ static struct source *upstream_open(const struct options *options,
 {
 	struct upstream *upstream = xalloc(1, sizeof(*upstream));
 
-	*upstream = (struct upstream) {
-		.source = source_of(is_timerlat(options->tool) ? &timerlat_ops : &upstream_ops, options,
-				    placement),
+	*upstream = (struct upstream){
+		.source = source_of(is_timerlat(options->tool) ? &timerlat_ops : &upstream_ops,
+				    options, placement),
 		.files = tracer_files_in_tracefs(),
 		.samplers = xalloc(cpuset_count(&placement->cpus), sizeof(pid_t)),
 	};
@@ -399,7 +399,8 @@ static struct obstacle upstream_obstacle(bool prepare)
 
 static const char *timerlat_refusal(const struct timerlat_options *options)
 {
-	if ((options->user_threads || options->user_load) && !tracefs_dir_exists(NULL, "osnoise/per_cpu"))
+	if ((options->user_threads || options->user_load) &&
+	    !tracefs_dir_exists(NULL, "osnoise/per_cpu"))
 		return "this version has no timerlat_fd for user threads";
 	if (options->align_ns.set && !tracefs_file_exists(NULL, "osnoise/timerlat_align_us"))
 		return "this version cannot align the timers";

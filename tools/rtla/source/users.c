@@ -37,11 +37,13 @@ static int open_timer(const struct users *users, int cpu)
 	/* The priority first, to get past what runs there. A deadline task could not move then. */
 	prctl(PR_SET_NAME, name);
 	cpuset_add(&only, cpu);
-	if (placement.priority.policy != SCHED_DEADLINE && placement_apply(&placement, cpu, getpid()))
+	if (placement.priority.policy != SCHED_DEADLINE &&
+	    placement_apply(&placement, cpu, getpid()))
 		return -1;
 	if (cpuset_set_affinity(&only, 0))
 		return fail_errno("cannot move a user thread to CPU %d", cpu);
-	if (placement.priority.policy == SCHED_DEADLINE && placement_apply(&placement, cpu, getpid()))
+	if (placement.priority.policy == SCHED_DEADLINE &&
+	    placement_apply(&placement, cpu, getpid()))
 		return -1;
 
 	fd = open(path, O_RDONLY);
@@ -112,7 +114,8 @@ int users_start(struct users *users)
 
 	ready.fd = ends[0];
 	if (poll(&ready, 1, START_MS) <= 0)
-		err = fail("a user thread cannot start: is a real-time task keeping it from its CPU?");
+		err = fail(
+			"a user thread cannot start: is a real-time task keeping it from its CPU?");
 	else if (ready.revents & POLLIN)
 		err = -1;
 	close(ends[0]);

@@ -40,7 +40,8 @@ void records_arm(struct records *records)
 	for_each_cpu(cpu, records) {
 		cpu->totals = (struct cpu_results) { .cpu = cpu->totals.cpu };
 		for (size_t i = 0; i < records->nr_hists; i++)
-			tally_hist_init(&cpu->hists[i], cpu->hists[i].slots, &records->options->hist);
+			tally_hist_init(&cpu->hists[i], cpu->hists[i].slots,
+					&records->options->hist);
 	}
 }
 
@@ -143,10 +144,12 @@ static void add_window(struct records *records, struct cpu_records *cpu, const s
 }
 
 /* The cycles that count are those whose IRQ came in time. A later one shows that the CPU is done. */
-static void add_latency(struct records *records, struct cpu_records *cpu, const struct record *sample)
+static void add_latency(struct records *records, struct cpu_records *cpu,
+			const struct record *sample)
 {
 	bool is_irq = sample->latency == LATENCY_IRQ;
-	uint64_t limit_ns = is_irq ? records->options->stop_single_ns : records->options->stop_total_ns;
+	uint64_t limit_ns = is_irq ? records->options->stop_single_ns :
+				     records->options->stop_total_ns;
 
 	/* Its task was held up with no timer armed, or since before the start. */
 	if (sample->time_ns - (cpu->in_cycle ? sample->duration_ns : 0) >
@@ -155,7 +158,8 @@ static void add_latency(struct records *records, struct cpu_records *cpu, const 
 
 	/* The kernel stops on a later one too, and we must not take that for someone's meddling. */
 	if (records->armed && reaches(sample->duration_ns, limit_ns)) {
-		hit(records, cpu, is_irq ? STOP_SINGLE : STOP_TOTAL, sample->duration_ns, sample->time_ns);
+		hit(records, cpu, is_irq ? STOP_SINGLE : STOP_TOTAL, sample->duration_ns,
+		    sample->time_ns);
 	} else if (is_irq && sample->time_ns > records->until_ns) {
 		cpu->done = true;
 		return;

@@ -100,9 +100,9 @@ static const char *parse_record(const char *line, struct traced *traced)
 /* The frames of the tracing itself say nothing. */
 static bool is_tracing(const char *name)
 {
-	static const char * const prefixes[] = {
-		"trace_event_", "event_triggers_", "stacktrace_trigger", "__traceiter_", "__ftrace_",
-		"__trace_stack", "trace_buffer_", "__stack_chk",
+	static const char *const prefixes[] = {
+		"trace_event_", "event_triggers_", "stacktrace_trigger", "__traceiter_",
+		"__ftrace_",	"__trace_stack",   "trace_buffer_",	 "__stack_chk",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
@@ -164,12 +164,14 @@ static void bad_line(struct text_parser *parser)
 }
 
 /* The module has an event for each frame. Other CPUs' records may come between them. */
-static void add_frame_event(struct text_parser *parser, const struct traced *traced, const char *text)
+static void add_frame_event(struct text_parser *parser, const struct traced *traced,
+			    const char *text)
 {
 	if (parser->in_stack && parser->stack_owner.task.cpu != traced->task.cpu)
 		end_stack(parser);
 	if (!parser->in_stack)
-		parser->stack_owner = (struct traced) { .task = traced->task, .time_ns = traced->time_ns };
+		parser->stack_owner =
+			(struct traced){ .task = traced->task, .time_ns = traced->time_ns };
 	parser->in_stack = true;
 	parser->stack_owner.of_cycle = true;
 	parser->records++;

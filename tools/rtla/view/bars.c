@@ -25,8 +25,8 @@ static void print_cpu(FILE *out, const struct cpu_results *cpu, const char *what
 	for (size_t i = 0; i < hist->nr_buckets; i++)
 		most = max_u64(most, hist->buckets[i].count);
 
-	fprintf(out, "CPU %d: %" PRIu64 " %s, by length in %s; the bars are logarithmic\n", cpu->cpu,
-		hist->count, what, options->nano ? "ns" : "us");
+	fprintf(out, "CPU %d: %" PRIu64 " %s, by length in %s; the bars are logarithmic\n",
+		cpu->cpu, hist->count, what, options->nano ? "ns" : "us");
 	for (size_t i = 0; i < hist->nr_buckets; i++) {
 		const struct bucket *bucket = &hist->buckets[i];
 
@@ -42,7 +42,8 @@ static void print_cpu(FILE *out, const struct cpu_results *cpu, const char *what
 		return;
 
 	for (const struct percentile *p = percentiles; p->name; p++)
-		fprintf(out, "  %s %" PRIu64, p->name, histogram_percentile(hist, p->share) / unit_ns);
+		fprintf(out, "  %s %" PRIu64, p->name,
+			histogram_percentile(hist, p->share) / unit_ns);
 	fprintf(out, "  max %" PRIu64 "\n", hist->max_ns / unit_ns);
 }
 

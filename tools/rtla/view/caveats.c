@@ -40,8 +40,10 @@ static void tell_idle(FILE *errors, const struct results *results)
 		const struct cpu_results *cpu = &results->cpus[i];
 
 		if (cpu->wanted_ns < cpu->runtime_ns / 100)
-			fprintf(errors, "rtla: the workload on CPU %d was awake for only %" PRIu64
-				" us, and only that is measured\n", cpu->cpu, cpu->wanted_ns / NS_PER_US);
+			fprintf(errors,
+				"rtla: the workload on CPU %d was awake for only %" PRIu64
+				" us, and only that is measured\n",
+				cpu->cpu, cpu->wanted_ns / NS_PER_US);
 	}
 }
 
@@ -69,11 +71,13 @@ void view_left_out(FILE *out, const struct results *results)
 	for (size_t i = 0; i < results->nr_cpus; i++) {
 		const struct cpu_results *cpu = &results->cpus[i];
 
-		fprintf(out, "rtla: --guest-only left out %" PRIu64 " us and %" PRIu64 " gaps on CPU %d",
+		fprintf(out,
+			"rtla: --guest-only left out %" PRIu64 " us and %" PRIu64 " gaps on CPU %d",
 			(cpu->noise_ns - min_u64(cpu->guest.noise_ns, cpu->noise_ns)) / NS_PER_US,
 			cpu->guest.gaps_left_out, cpu->cpu);
 		if (results->steal_timed)
-			fprintf(out, "; %" PRIu64 " us of it was steal\n", cpu->steal_ns / NS_PER_US);
+			fprintf(out, "; %" PRIu64 " us of it was steal\n",
+				cpu->steal_ns / NS_PER_US);
 		else
 			fputs("; there is no steal clock\n", out);
 	}

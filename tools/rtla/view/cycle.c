@@ -21,7 +21,8 @@ static void print_time(FILE *out, const char *label, uint64_t ns)
 static void print_share(FILE *out, const char *label, uint64_t ns, const struct cycle *cycle)
 {
 	print_time(out, label, ns);
-	fprintf(out, " (%.2f %%)\n", 100 * us(ns) / us(max_u64(cycle->latency_ns[cycle->reached], 1)));
+	fprintf(out, " (%.2f %%)\n",
+		100 * us(ns) / us(max_u64(cycle->latency_ns[cycle->reached], 1)));
 }
 
 static void print_part(FILE *out, const char *name, int64_t number, uint64_t ns)
@@ -58,7 +59,8 @@ static void print_before_thread(FILE *out, const struct cycle *cycle)
 	bool idle = !cycle->interrupted.pid && !cycle->previous_ns && delay_ns > IDLE_DELAY_NS;
 
 	if (cycle->previous_ns) {
-		print_time(out, "Previous IRQ interference:                  up to", cycle->previous_ns);
+		print_time(out, "Previous IRQ interference:                  up to",
+			   cycle->previous_ns);
 		fputc('\n', out);
 	}
 	print_share(out, idle ? "IRQ handler delay:                  (exit from idle)" :
@@ -112,13 +114,15 @@ static void print_from_idle(FILE *out, const struct analysis *analysis)
 	size_t worst = 0;
 
 	for (size_t cpu = 0; cpu < analysis->nr_cpus; cpu++) {
-		if (cycle_of(analysis, cpu) && analysis->cpus[cpu]->cycles->max_from_idle_ns > max_ns) {
+		if (cycle_of(analysis, cpu) &&
+		    analysis->cpus[cpu]->cycles->max_from_idle_ns > max_ns) {
 			max_ns = analysis->cpus[cpu]->cycles->max_from_idle_ns;
 			worst = cpu;
 		}
 	}
 	if (max_ns)
-		fprintf(out, "Max timerlat IRQ latency from idle: %.2f us in cpu %zu\n", us(max_ns), worst);
+		fprintf(out, "Max timerlat IRQ latency from idle: %.2f us in cpu %zu\n", us(max_ns),
+			worst);
 }
 
 static void print_tasks(FILE *out, const struct analysis *analysis)
@@ -129,7 +133,8 @@ static void print_tasks(FILE *out, const struct analysis *analysis)
 
 		if (!cycle)
 			continue;
-		fprintf(out, "    [%03zu] %24s:%d", cpu, cycle->interrupted.comm, cycle->interrupted.pid);
+		fprintf(out, "    [%03zu] %24s:%d", cpu, cycle->interrupted.comm,
+			cycle->interrupted.pid);
 		if (*cycle->work)
 			fprintf(out, " kworker:<...>:%s", cycle->work);
 		fputc('\n', out);
@@ -140,22 +145,24 @@ static void print_tasks(FILE *out, const struct analysis *analysis)
 static void print_blind(FILE *out, const struct cycle *cycle)
 {
 	if (cycle->interrupted.pid)
-		fprintf(out, "    Interrupts were off in %s:%d, or the CPU was taken away; -s shows where.\n",
+		fprintf(out,
+			"    Interrupts were off in %s:%d, or the CPU was taken away; -s shows where.\n",
 			cycle->interrupted.comm, cycle->interrupted.pid);
 	else
 		fputs("    The CPU was slow to leave idle, or was taken away.\n    Try: --dma-latency 0\n",
 		      out);
 }
 
-static void print_causes(FILE *out, const struct cycle *cycle, const struct anatomy *anatomy, int cpu)
+static void print_causes(FILE *out, const struct cycle *cycle, const struct anatomy *anatomy,
+			 int cpu)
 {
 	uint64_t blind_ns = cycle->latency_ns[LATENCY_IRQ] -
 			    min_u64(cycle->latency_ns[LATENCY_IRQ], cycle->previous_ns);
 	const struct item *chief = NULL;
 
 	fprintf(out, "\n  Behind that on CPU %d:\n", cpu);
-	for (const struct item *item = anatomy->items; item && item < anatomy->items + anatomy->nr_items;
-	     item++) {
+	for (const struct item *item = anatomy->items;
+	     item && item < anatomy->items + anatomy->nr_items; item++) {
 		if (!chief || item->duration_ns > chief->duration_ns)
 			chief = item;
 		if (item->ipi)
@@ -188,7 +195,7 @@ void view_cycles(FILE *out, const struct analysis *analysis, const struct option
 
 	for (size_t cpu = 0; cpu < analysis->nr_cpus; cpu++) {
 		if (is_late(cycle_of(analysis, cpu), options))
-			print_causes(out, cycle_of(analysis, cpu), &analysis->cpus[cpu]->ledger.last_gap,
-				     (int)cpu);
+			print_causes(out, cycle_of(analysis, cpu),
+				     &analysis->cpus[cpu]->ledger.last_gap, (int)cpu);
 	}
 }

@@ -99,7 +99,8 @@ static void print_buckets(const struct sheet *sheet)
 
 enum statistic { OVER, COUNT, MIN, AVG, MAX };
 
-static void set_statistic(const struct sheet *sheet, struct column *column, enum statistic statistic)
+static void set_statistic(const struct sheet *sheet, struct column *column,
+			  enum statistic statistic)
 {
 	uint64_t unit_ns = sheet->unit_ns;
 	const struct histogram *hist = column->hist;
@@ -134,11 +135,13 @@ static void add_columns(struct sheet *sheet, const struct cpu_results *cpu, enum
 	const bool left_out[LATENCIES] = { sheet->options->no_irq, sheet->options->no_thread };
 
 	if (!latencies)
-		sheet->columns[sheet->nr_columns++] = (struct column) { &cpu->hist, "CPU", cpu->cpu };
+		sheet->columns[sheet->nr_columns++] =
+			(struct column){ &cpu->hist, "CPU", cpu->cpu };
 	for (enum latency latency = 0; latency < latencies && latency < LATENCIES; latency++) {
 		if (!left_out[latency])
 			sheet->columns[sheet->nr_columns++] =
-				(struct column) { latency_of(cpu, latency), titles[latency], cpu->cpu };
+				(struct column){ latency_of(cpu, latency), titles[latency],
+						 cpu->cpu };
 	}
 }
 

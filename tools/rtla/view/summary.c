@@ -64,7 +64,8 @@ void view_changes(FILE *out, const struct changes *changes)
 {
 	fputs("\nSince the baseline:\n", out);
 	if (changes->count)
-		fprintf(out, "  %-6s %4s %12s %12s  %s\n", "Change", "CPU", "Before", "Now", "What");
+		fprintf(out, "  %-6s %4s %12s %12s  %s\n", "Change", "CPU", "Before", "Now",
+			"What");
 	else
 		fprintf(out, "  nothing that both measured has changed by %d%% or more\n",
 			CHANGE_PERCENT);
@@ -93,8 +94,9 @@ static void print_worst(FILE *out, const struct fleet *fleet)
 		host_width = (int)max_u64((uint64_t)host_width,
 					  strnlen(label_of(fleet->worst[i]), MAX_HOST_WIDTH));
 
-	fprintf(out, "\nThe worst CPUs, by %s:\n%-*s %4s %14s %10s %10s  %s\n", fleet->rank_by->text,
-		host_width, "Host", "CPU", "Value", "Max single", "IPIs", "File; main cause");
+	fprintf(out, "\nThe worst CPUs, by %s:\n%-*s %4s %14s %10s %10s  %s\n",
+		fleet->rank_by->text, host_width, "Host", "CPU", "Value", "Max single", "IPIs",
+		"File; main cause");
 	for (size_t i = 0; i < fleet->nr_worst; i++) {
 		const struct ranked *cpu = fleet->worst[i];
 		AUTO_FREE char *value = value_text(fleet->rank_by, cpu->value);
@@ -103,7 +105,8 @@ static void print_worst(FILE *out, const struct fleet *fleet)
 
 		fprintf(out, "%-*s %4d %14s %10s %10s  %s%s%s\n", host_width, label_of(cpu),
 			cpu->totals.cpu, value, brief_time((double)cpu->totals.max_single_ns).text,
-			cpu->ipis_known ? ipis : "-", cpu->file, cause ? "; " : "", cause ? cause : "");
+			cpu->ipis_known ? ipis : "-", cpu->file, cause ? "; " : "",
+			cause ? cause : "");
 	}
 	if (fleet->unranked)
 		fprintf(out, "%" PRIu64 " CPUs lack that figure, and are not ranked.\n",
@@ -119,15 +122,18 @@ static void print_shared(FILE *out, const struct fleet *fleet)
 
 	fprintf(out, "\nShared causes, among the %" PRIu64 " results that have causes:\n",
 		fleet->hosts_with_causes);
-	fprintf(out, "%8s %7s %12s %9s %9s  %s\n", "Hosts", "CPUs", "Count", "Total", "Worst", "Cause");
+	fprintf(out, "%8s %7s %12s %9s %9s  %s\n", "Hosts", "CPUs", "Count", "Total", "Worst",
+		"Cause");
 	for (size_t i = 0; i < fleet->nr_shared && i < fleet->keep; i++) {
 		const struct shared *shared = fleet->shared[i];
 		const struct cause *cause = &shared->cause;
 		AUTO_FREE char *text = cause_text(cause, false);
 
-		fprintf(out, "%8" PRIu64 " %7" PRIu64 " %12" PRIu64 " %9s %9s  %s%s\n", shared->hosts,
-			shared->cpus, cause->count, brief_time((double)cause->total_ns).text,
-			brief_time((double)cause->worst_ns).text, text, shared->new ? " (new)" : "");
+		fprintf(out, "%8" PRIu64 " %7" PRIu64 " %12" PRIu64 " %9s %9s  %s%s\n",
+			shared->hosts, shared->cpus, cause->count,
+			brief_time((double)cause->total_ns).text,
+			brief_time((double)cause->worst_ns).text, text,
+			shared->new ? " (new)" : "");
 		view_advice(out, 10, cause, shared->worst_cpu);
 	}
 }

@@ -64,9 +64,11 @@ static void print_header(const struct table *table, uint64_t elapsed_ns, bool co
 	bool user = table->groups > LATENCY_USER;
 	FILE *out = table->out;
 
-	fprintf(out, "%s%37sTimer Latency%*s%s", color ? TITLE_COLOR : "", "", user ? 87 : 46, "", end);
+	fprintf(out, "%s%37sTimer Latency%*s%s", color ? TITLE_COLOR : "", "", user ? 87 : 46, "",
+		end);
 	view_elapsed(out, elapsed_ns);
-	fprintf(out, "   |          IRQ Timer Latency (%s)        |         Thread Timer Latency (%s)",
+	fprintf(out,
+		"   |          IRQ Timer Latency (%s)        |         Thread Timer Latency (%s)",
 		unit, unit);
 	if (user)
 		fprintf(out, "      |    Ret user Timer Latency (%s)", unit);
@@ -80,7 +82,8 @@ static void print_header(const struct table *table, uint64_t elapsed_ns, bool co
 void view_timerlat_top(FILE *out, const struct results *results, const struct options *options,
 		       struct canvas canvas)
 {
-	size_t room = canvas.rows ? max_u64(canvas.rows, HEADER_ROWS + 2) - HEADER_ROWS - 1 : SIZE_MAX;
+	size_t room = canvas.rows ? max_u64(canvas.rows, HEADER_ROWS + 2) - HEADER_ROWS - 1 :
+				    SIZE_MAX;
 	struct table table = {
 		.out = out,
 		.unit_ns = options->hist.nano ? 1 : NS_PER_US,

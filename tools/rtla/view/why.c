@@ -116,8 +116,8 @@ static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_r
 
 	/* Only a workload's run can end within a gap. */
 	if (workload && cpu->noise_ns > ledger->noise_ns + NS_PER_MS)
-		fprintf(out, "%*s%" PRIu64 " us more were in a gap that had not ended.\n", INDENT, "",
-			(cpu->noise_ns - ledger->noise_ns) / NS_PER_US);
+		fprintf(out, "%*s%" PRIu64 " us more were in a gap that had not ended.\n", INDENT,
+			"", (cpu->noise_ns - ledger->noise_ns) / NS_PER_US);
 }
 
 void view_why(FILE *out, const struct analysis *analysis, const struct results *results)

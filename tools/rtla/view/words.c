@@ -33,7 +33,8 @@ char *cause_text(const struct cause *cause, bool numbered)
 	if (numbered && (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD))
 		return xformat("%s%s:%" PRId64 "%s", lead ? lead : words[cause->kind].unnamed,
 			       cause->name, cause->number, cause->sibling ? SIBLING : "");
-	return lead ? xformat("%s%s", lead, cause->name) : xformat("%s", words[cause->kind].unnamed);
+	return lead ? xformat("%s%s", lead, cause->name) :
+		      xformat("%s", words[cause->kind].unnamed);
 }
 
 /* The sampler asks for nothing: if it was running, an interrupt did. */
@@ -54,7 +55,8 @@ char *remedy_text(const struct cause *cause, int cpu)
 
 	for (char *brace; text && (brace = strchr(text, '{'));) {
 		char *filled = xformat("%.*s%" PRId64 "%s", (int)(brace - text), text,
-				       brace[1] == 'c' ? cpu : cause->number, strchr(brace, '}') + 1);
+				       brace[1] == 'c' ? cpu : cause->number,
+				       strchr(brace, '}') + 1);
 
 		free(text);
 		text = filled;
@@ -71,7 +73,8 @@ char *value_text(const struct limit *limit, uint64_t value)
 	if (limit->metric == METRIC_AVAILABLE)
 		return xformat("%" PRIu64 ".%07" PRIu64 "%%", value / (WHOLE / 100),
 			       value % (WHOLE / 100));
-	return xformat("%" PRIu64 ".%03" PRIu64 " us%s", value / NS_PER_US, value % NS_PER_US, rate);
+	return xformat("%" PRIu64 ".%03" PRIu64 " us%s", value / NS_PER_US, value % NS_PER_US,
+		       rate);
 }
 
 static char *blame_text(const struct report *report, const struct cause *cause)
@@ -111,10 +114,13 @@ char *task_text(const struct task_results *task, const struct cpu_results *cpu, 
 	const struct task_counts *counts = &cpu->task;
 	AUTO_FREE char *calls = xformat("%" PRIu64 " system calls, ", counts->syscalls);
 
-	return xformat("%s:%d: %" PRIu64 " voluntary and %" PRIu64 " involuntary switches, %s%" PRIu64
-		       " page faults%s", task->comm, task->pid, counts->voluntary_switches,
+	return xformat("%s:%d: %" PRIu64 " voluntary and %" PRIu64
+		       " involuntary switches, %s%" PRIu64 " page faults%s",
+		       task->comm, task->pid, counts->voluntary_switches,
 		       counts->involuntary_switches, syscalls ? calls : "", counts->page_faults,
-		       cpu->task_migrated ? "; it left the CPU" : cpu->task_exited ? "; it exited" : "");
+		       cpu->task_migrated ? "; it left the CPU" :
+		       cpu->task_exited	  ? "; it exited" :
+					    "");
 }
 
 char *program_text(const struct program *program)
@@ -133,8 +139,8 @@ static struct brief brief_number(double value, const char *unit, const char *rat
 {
 	struct brief brief;
 
-	snprintf(brief.text, sizeof(brief.text), value < 999.5 ? "%.3g%s%s" : "%.0f%s%s", value, unit,
-		 rate);
+	snprintf(brief.text, sizeof(brief.text), value < 999.5 ? "%.3g%s%s" : "%.0f%s%s", value,
+		 unit, rate);
 	return brief;
 }
 

@@ -242,7 +242,9 @@ static void settle_cycle(struct analysis *analysis, struct cpu_analysis *cpu)
 {
 	const struct cycle *cycle = &cpu->cycles->last;
 	const struct traced gap = {
-		.start_ns = cycle->expiry_ns, .duration_ns = cycle->latency_ns[cycle->reached], .number = 1,
+		.start_ns = cycle->expiry_ns,
+		.duration_ns = cycle->latency_ns[cycle->reached],
+		.number = 1,
 	};
 
 	if (cycle->begun && !cpu->cycles->settled)

@@ -205,8 +205,8 @@ static void explain_thread(struct shares *shares, const struct traced *thread)
 	/* A kworker may be switched out before it gets to the work that it was woken for. */
 	if (was_woken && woken.root->kind != CAUSE_WORK)
 		woken.root = NULL;
-	add_share(shares, CAUSE_THREAD, thread->name, pid, was_woken ? &woken : NULL)->cause->sibling |=
-		thread->task.sibling;
+	add_share(shares, CAUSE_THREAD, thread->name, pid, was_woken ? &woken : NULL)
+		->cause->sibling |= thread->task.sibling;
 }
 
 /* A trace with only our tracer's events has the first sender in ipi_noise. */

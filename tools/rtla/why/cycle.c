@@ -31,7 +31,8 @@ static bool take_sample(struct cycles *cycles, const struct traced *sample, enum
 		cycle->expiry_ns = sample->start_ns;
 		cycle->previous_ns = cycles->irq_end_ns > cycle->expiry_ns ? cycles->irq_ns : 0;
 		if (!sample->task.pid && !cycle->previous_ns)
-			cycles->max_from_idle_ns = max_u64(cycles->max_from_idle_ns, sample->duration_ns);
+			cycles->max_from_idle_ns =
+				max_u64(cycles->max_from_idle_ns, sample->duration_ns);
 	} else if (!known || sample->latency <= cycle->reached) {
 		return false;
 	}
@@ -48,8 +49,9 @@ static void take_context(struct cycle *cycle, const struct traced *context)
 		cycle->has_timer_irq = true;
 		cycle->timer_irq_ns = context->duration_ns;
 		/* Upstream's expiry is known only to the microsecond. */
-		cycle->delay_ns = min_u64(context->start_ns - min_u64(context->start_ns, cycle->expiry_ns),
-					  cycle->latency_ns[LATENCY_IRQ]);
+		cycle->delay_ns =
+			min_u64(context->start_ns - min_u64(context->start_ns, cycle->expiry_ns),
+				cycle->latency_ns[LATENCY_IRQ]);
 		return;
 	}
 	if (context->kind == TRACED_THREAD && !cycle->has_blocking &&

@@ -23,7 +23,8 @@ static bool merge(struct item *into, const struct item *item)
 /* @ns is the part of its time that was noise. */
 static void charge(const struct item *item, uint64_t ns)
 {
-	static const enum counter counters[] = { COUNT_THREAD, COUNT_SOFTIRQ, COUNT_IRQ, COUNT_NMI };
+	static const enum counter counters[] = { COUNT_THREAD, COUNT_SOFTIRQ, COUNT_IRQ,
+						 COUNT_NMI };
 	struct cause *cause = item_payer(item);
 
 	cause->accounts_for[counters[item->level]] += item->contexts;

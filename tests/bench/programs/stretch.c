@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: stretch TIMES <SMALL.dat >LARGE.dat
+ * Repeat the records of a version 6 trace.dat of two CPUs, each time later.
+ */
+#include <string.h>
+
+#include "util/util.h"
+
+#define CPUS		2
+#define PAGE		4096
+#define MAX_SIZE	(64 << 20)
+#define LATER_NS	(100 * NS_PER_SEC)
+
+struct extent {
+	uint64_t offset;
+	uint64_t size;
+};
+
+static void write_pages(char *pages, uint64_t size)
+{
+	fwrite(pages, 1, size, stdout);
+	for (char *page = pages; page < pages + size; page += PAGE) {
+		uint64_t time_ns;
+
+		memcpy(&time_ns, page, sizeof(time_ns));
+		time_ns += LATER_NS;
+		memcpy(page, &time_ns, sizeof(time_ns));
+	}
+}
+
+int main(int argc, char **argv)
+{
+	AUTO_FREE char *file = xalloc(MAX_SIZE, 1);
+	char *table = memmem(file, fread(file, 1, MAX_SIZE, stdin), "flyrecord", sizeof("flyrecord"));
+	uint64_t times = argc > 1 ? strtoull(argv[1], NULL, 10) : 1;
+	struct extent old[CPUS], new[CPUS];
+
+	if (!table)
+		return !!fail("that is no version 6 trace.dat");
+	table += sizeof("flyrecord");
+	memcpy(old, table, sizeof(old));
+	new[0] = (struct extent) { old[0].offset, old[0].size * times };
+	new[1] = (struct extent) { new[0].offset + new[0].size, old[1].size * times };
+	memcpy(table, new, sizeof(new));
+
+	fwrite(file, 1, old[0].offset, stdout);
+	for (uint64_t i = 0; i < CPUS * times; i++)
+		write_pages(file + old[i / times].offset, old[i / times].size);
+	return !!fflush(stdout);
+}
