@@ -6,8 +6,6 @@
 #include "trace/payload.h"
 #include "util/cpuset.h"
 
-#define IDENTIFIER	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
 /* The keys after which the fields stand, for the events that need no code of their own. */
 struct format {
 	const char *event;
@@ -15,6 +13,20 @@ struct format {
 	const char *name, *site, *target, *number;
 	bool (*parse)(const char *text, struct traced *traced);
 };
+
+static bool is_named(const char *text, size_t length, const char *name)
+{
+	return *text == *name && !strncmp(text, name, length) && !name[length];
+}
+
+static size_t identifier_length(const char *text)
+{
+	size_t length = 0;
+
+	while (isalnum((unsigned char)text[length]) || text[length] == '_')
+		length++;
+	return length;
+}
 
 enum ipi_kind ipi_kind_of(const char *name)
 {
@@ -31,7 +43,7 @@ enum ipi_kind ipi_kind_of(const char *name)
 	size_t length = strcspn(name, "0123456789");
 
 	for (size_t i = 0; i < ARRAY_SIZE(ipis); i++) {
-		if (!strncmp(name, ipis[i].name, length) && !ipis[i].name[length])
+		if (is_named(name, length, ipis[i].name))
 			return ipis[i].kind;
 	}
 	return IPI_NONE;
@@ -39,43 +51,58 @@ enum ipi_kind ipi_kind_of(const char *name)
 
 bool is_sampler(const char *comm)
 {
-	return strstr(comm, "osnoise/") == comm || strstr(comm, "timerlat/") == comm ||
-	       strstr(comm, "timerlatu/") == comm;
+	return starts_with(comm, "osnoise/") || starts_with(comm, "timerlat/") ||
+	       starts_with(comm, "timerlatu/");
 }
 
 void symbol_copy(char name[NAME_SIZE], const char *text)
 {
-	size_t length = strspn(text, IDENTIFIER ".");
+	/* The compiler's suffixes, such as ".isra.0", would hide a function from the advice. */
+	size_t length = identifier_length(text);
 	const char *rest = text + length + strcspn(text + length, " \t");
-	size_t module = strncmp(rest, " [", 2) ? 0 : strspn(rest + 2, IDENTIFIER);
+	size_t module = starts_with(rest, " [") ? identifier_length(rest + 2) : 0;
 
 	if (isdigit((unsigned char)*text) || strspn(text, "0123456789abcdef") >= 8)
 		length = 0;
-	/* The compiler's suffixes, such as ".isra.0", would hide a function from the advice. */
-	length = min_u64(length, strcspn(text, "."));
-	snprintf(name, NAME_SIZE, "%.*s%.*s%s", (int)min_u64(length, 63), text,
-		 length && module ? (int)min_u64(module + 2, 30) : 0, rest,
-		 length && module ? "]" : "");
+	name = mempcpy(name, text, min_u64(length, 63));
+	if (length && module) {
+		name = mempcpy(name, rest, min_u64(module + 2, 30));
+		*name++ = ']';
+	}
+	*name = '\0';
+}
+
+const char *digits_parse(const char *text, uint64_t *value)
+{
+	uint64_t sum = 0;
+
+	if (!isdigit((unsigned char)*text))
+		return NULL;
+	for (; isdigit((unsigned char)*text); text++) {
+		if (__builtin_mul_overflow(sum, 10U, &sum) ||
+		    __builtin_add_overflow(sum, *text - '0', &sum))
+			sum = UINT64_MAX;
+	}
+	*value = sum;
+	return text;
 }
 
 const char *seconds_parse(const char *text, uint64_t *ns)
 {
-	uint64_t scale = NS_PER_SEC;
-	char *end;
+	uint64_t part = 0;
 
-	if (!isdigit((unsigned char)*text))
-		return NULL;
-	*ns = strtoull(text, &end, 10);
+	text = digits_parse(text, ns);
 	/* Some trace clocks have no unit. */
-	if (*end != '.')
-		return end;
+	if (!text || *text != '.')
+		return text;
 
-	*ns *= NS_PER_SEC;
-	for (end++; isdigit((unsigned char)*end); end++) {
-		scale /= 10;
-		*ns += (uint64_t)(*end - '0') * scale;
-	}
-	return end;
+	text++;
+	for (int place = 0; place < 9; place++)
+		part = 10 * part + (uint64_t)(isdigit((unsigned char)*text) ? *text++ - '0' : 0);
+	while (isdigit((unsigned char)*text))
+		text++;
+	*ns = *ns * NS_PER_SEC + part;
+	return text;
 }
 
 /* What follows the last @key that begins a word. A task's name may come before it, and fake it. */
@@ -83,8 +110,8 @@ static const char *after(const char *text, const char *key)
 {
 	const char *found = NULL;
 
-	for (const char *at = strstr(text, key); at; at = strstr(at + 1, key)) {
-		if (at == text || isspace((unsigned char)at[-1]))
+	for (const char *at = strchr(text, *key); at; at = strchr(at + 1, *key)) {
+		if ((at == text || isspace((unsigned char)at[-1])) && starts_with(at, key))
 			found = at + strlen(key);
 	}
 	return found;
@@ -117,8 +144,7 @@ static bool parse_named(const char *text, const char *end, char *name, size_t si
 
 	if (!colon)
 		return false;
-	snprintf(name, size, "%.*s", (int)(colon - text), text);
-	printable(name);
+	copy_printable(name, size, text, (size_t)(colon - text));
 	*number = strtoll(colon + 1, NULL, 10);
 	return true;
 }
@@ -126,13 +152,11 @@ static bool parse_named(const char *text, const char *end, char *name, size_t si
 /* @at follows "start ". */
 static bool parse_span(const char *at, struct traced *traced)
 {
-	char *end;
-
 	at = at ? seconds_parse(at, &traced->start_ns) : NULL;
-	if (!at || strncmp(at, " duration ", 10) != 0 || !isdigit((unsigned char)at[10]))
+	if (!at || !starts_with(at, " duration "))
 		return false;
-	traced->duration_ns = strtoull(at + 10, &end, 10);
-	return !strncmp(end, " ns", 3) && traced->duration_ns <= INT64_MAX;
+	at = digits_parse(at + strlen(" duration "), &traced->duration_ns);
+	return at && starts_with(at, " ns") && traced->duration_ns <= INT64_MAX;
 }
 
 static bool parse_bare_span(const char *text, struct traced *traced)
@@ -171,8 +195,7 @@ static bool parse_waking(const char *text, struct traced *traced)
 
 	if (strncmp(text, "comm=", 5) != 0 || !pid || pid - text < 10)
 		return false;
-	snprintf(traced->name, COMM_SIZE, "%.*s", (int)(pid - text) - 10, text + 5);
-	printable(traced->name);
+	copy_printable(traced->name, COMM_SIZE, text + 5, (size_t)(pid - text) - 10);
 	return true;
 }
 
@@ -304,9 +327,24 @@ static bool parse_as(const struct format *format, const char *text, struct trace
 	return !format->parse || format->parse(text, traced);
 }
 
+static const struct format *format_of(const char *event, size_t length)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (is_named(event, length, formats[i].event))
+			return &formats[i];
+	}
+	return NULL;
+}
+
+bool payload_is_known(const char *event)
+{
+	return format_of(event, strlen(event));
+}
+
 enum payload payload_parse(const char *text, struct traced *traced)
 {
-	size_t length = strspn(text, IDENTIFIER);
+	size_t length = identifier_length(text);
+	const struct format *format = text[length] == ':' ? format_of(text, length) : NULL;
 	const char *rest = text + length + (text[length] == ':');
 
 	if (isdigit((unsigned char)*text)) {
@@ -318,14 +356,11 @@ enum payload payload_parse(const char *text, struct traced *traced)
 	if (*text == '#')
 		return parse_latency_entry(text, traced) ? PAYLOAD_OK : PAYLOAD_MALFORMED;
 
+	if (!format)
+		return PAYLOAD_FOREIGN;
 	rest += strspn(rest, " \t");
-	for (size_t i = 0; i < ARRAY_SIZE(formats) && text[length] == ':'; i++) {
-		if (strncmp(text, formats[i].event, length) != 0 || formats[i].event[length])
-			continue;
-		if (formats[i].kind == TRACED_WINDOW && !strncmp(rest, "noise:", 6))
-			return PAYLOAD_NO_RUNTIME;
-		traced->from_event = length > strlen("osnoise");
-		return parse_as(&formats[i], rest, traced) ? PAYLOAD_OK : PAYLOAD_MALFORMED;
-	}
-	return PAYLOAD_FOREIGN;
+	if (format->kind == TRACED_WINDOW && starts_with(rest, "noise:"))
+		return PAYLOAD_NO_RUNTIME;
+	traced->from_event = length > strlen("osnoise");
+	return parse_as(format, rest, traced) ? PAYLOAD_OK : PAYLOAD_MALFORMED;
 }

@@ -14,8 +14,13 @@ enum payload {
 /* Fill in @traced from the text that follows a record's timestamp. */
 enum payload payload_parse(const char *text, struct traced *traced);
 
+bool payload_is_known(const char *event);
+
 /* Copy the function that @text starts with, and its module, but no offset. "" for an address. */
 void symbol_copy(char name[NAME_SIZE], const char *text);
+
+/* A decimal number, which sticks at its greatest value. Returns what follows, or NULL. */
+const char *digits_parse(const char *text, uint64_t *value);
 
 /* "12.345678" as nanoseconds. Returns what follows, or NULL. */
 const char *seconds_parse(const char *text, uint64_t *ns);

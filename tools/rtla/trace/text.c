@@ -16,64 +16,74 @@
 #define SPACE		" \t"
 #define MAX_FRAMES	16
 #define MAX_CYCLE_FRAMES	64
-#define FRAME_EVENT	"timerlat_frame:"
+#define FRAME_EVENT	"timerlat_frame"
+#define STACK_EVENT	"kernel_stack"
 
-static const char *skip_back(const char *start, const char *at, const char *these)
+/* What precedes a record's payload. */
+struct prefix {
+	struct task task;
+	uint64_t time_ns;
+	size_t comm_length;
+};
+
+static bool is_blank(char c)
 {
-	while (at > start && strchr(these, at[-1]))
-		at--;
+	return c == ' ' || c == '\t';
+}
+
+static const char *skip_blanks(const char *at)
+{
+	while (is_blank(*at))
+		at++;
 	return at;
 }
 
 /* Try @bracket as the start of "[CPU]". Returns the payload, or NULL. */
-static const char *parse_prefix(const char *line, const char *bracket, struct traced *traced,
-				size_t *comm_length)
+static const char *parse_prefix(const char *line, const char *bracket, struct prefix *prefix)
 {
-	const char *end = skip_back(line, bracket, SPACE);
-	const char *pid, *rest;
-	unsigned long cpu;
-	char *after;
+	const char *end = bracket, *pid, *rest, *after;
+	uint64_t cpu, number = 0;
 
+	while (end > line && is_blank(end[-1]))
+		end--;
 	if (end > line && end[-1] == ')') {
-		end = skip_back(line, end - 1, "0123456789- ");
-		traced->task.tgid = (pid_t)strtol(end, NULL, 10);
-		end = skip_back(line, end, "( ");
+		for (end--; end > line && strchr("0123456789- ", end[-1]);)
+			end--;
+		prefix->task.tgid = (pid_t)strtol(end, NULL, 10);
+		while (end > line && strchr("( ", end[-1]))
+			end--;
 	}
-	pid = skip_back(line, end, "0123456789");
-	if (pid == end || pid == line || pid[-1] != '-' || !isdigit((unsigned char)bracket[1]))
+	for (pid = end; pid > line && isdigit((unsigned char)pid[-1]);)
+		pid--;
+	if (pid == end || pid == line || pid[-1] != '-')
 		return NULL;
 
-	cpu = strtoul(bracket + 1, &after, 10);
-	if (*after != ']' || cpu > CPUSET_MAX_CPU)
+	after = digits_parse(bracket + 1, &cpu);
+	if (!after || *after != ']' || cpu > CPUSET_MAX_CPU)
 		return NULL;
 
 	/* The flags may be missing, and may start with a digit. */
-	after += 1 + strspn(after + 1, SPACE);
-	rest = seconds_parse(after, &traced->time_ns);
-	if (!rest || *rest != ':') {
-		after += strcspn(after, SPACE);
-		rest = seconds_parse(after + strspn(after, SPACE), &traced->time_ns);
-	}
+	after = skip_blanks(after + 1);
+	rest = seconds_parse(after, &prefix->time_ns);
+	if (!rest || *rest != ':')
+		rest = seconds_parse(skip_blanks(after + strcspn(after, SPACE)), &prefix->time_ns);
 	if (!rest || *rest != ':')
 		return NULL;
 
-	*comm_length = (size_t)(pid - 1 - line);
-	traced->task.pid = (pid_t)strtol(pid, NULL, 10);
-	traced->task.cpu = (int)cpu;
-	return rest + 1 + strspn(rest + 1, SPACE);
+	digits_parse(pid, &number);
+	prefix->comm_length = (size_t)(pid - 1 - line);
+	prefix->task.pid = (pid_t)number;
+	prefix->task.cpu = (int)cpu;
+	return skip_blanks(rest + 1);
 }
 
 /* trace-cmd puts an instance's name before the task, which it pads. */
 static void copy_comm(char *comm, const char *text, size_t length)
 {
-	const char *colon = memmem(text, length, ": ", 2);
+	const char *colon = length >= COMM_SIZE ? memmem(text, length, ": ", 2) : NULL;
+	const char *name = colon ? skip_blanks(colon + 1) : text;
 
-	if (colon && length >= COMM_SIZE) {
-		length -= (size_t)(colon + 1 + strspn(colon + 1, SPACE) - text);
-		text = colon + 1 + strspn(colon + 1, SPACE);
-	}
-	snprintf(comm, COMM_SIZE, "%.*s", (int)min_u64(length, COMM_SIZE), text);
-	printable(comm);
+	copy_printable(comm, COMM_SIZE, name, length - (size_t)(name - text));
 }
 
 /* A task can name itself "a-1 [2] 3.4: x". So take the last prefix whose name could be one. */
@@ -82,16 +92,16 @@ static const char *parse_record(const char *line, struct traced *traced)
 	const char *payload = NULL;
 
 	for (const char *bracket = strchr(line, '['); bracket; bracket = strchr(bracket + 1, '[')) {
-		struct traced candidate = { 0 };
-		size_t length;
-		const char *found = parse_prefix(line, bracket, &candidate, &length);
+		struct prefix prefix = { 0 };
+		const char *found = parse_prefix(line, bracket, &prefix);
 
 		if (!found)
 			continue;
-		if (payload && length >= COMM_SIZE)
+		if (payload && prefix.comm_length >= COMM_SIZE)
 			break;
-		copy_comm(candidate.task.comm, line, length);
-		*traced = candidate;
+		traced->task = prefix.task;
+		traced->time_ns = prefix.time_ns;
+		copy_comm(traced->task.comm, line, prefix.comm_length);
 		payload = found;
 	}
 	return payload;
@@ -106,7 +116,7 @@ static bool is_tracing(const char *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+		if (starts_with(name, prefixes[i]))
 			return true;
 	}
 	return false;
@@ -118,7 +128,7 @@ static void add_frame(struct text_parser *parser, const char *text)
 	size_t used = strlen(parser->stack);
 	char name[NAME_SIZE];
 
-	text += strspn(text, SPACE);
+	text = skip_blanks(text);
 	symbol_copy(name, text);
 	if (!*name && owner->of_cycle && parser->stack_format == STACK_FULL)
 		snprintf(name, sizeof(name), "%#llx", strtoull(text, NULL, 16));
@@ -190,8 +200,8 @@ static void parse_line(struct text_parser *parser, const char *line)
 	}
 
 	payload = parse_record(line, &traced);
-	if (payload && !strncmp(payload, FRAME_EVENT, strlen(FRAME_EVENT))) {
-		add_frame_event(parser, &traced, payload + strlen(FRAME_EVENT));
+	if (payload && starts_with(payload, FRAME_EVENT ":")) {
+		add_frame_event(parser, &traced, payload + strlen(FRAME_EVENT ":"));
 		return;
 	}
 	end_stack(parser);
@@ -204,7 +214,7 @@ static void parse_line(struct text_parser *parser, const char *line)
 	}
 
 	parser->records++;
-	if (!strncmp(payload, "<stack trace", 12) || !strncmp(payload, "kernel_stack:", 13)) {
+	if (starts_with(payload, "<stack trace") || starts_with(payload, STACK_EVENT ":")) {
 		parser->in_stack = true;
 		parser->stack_owner = traced;
 		parser->stack_owner.of_cycle = cpuset_has(&parser->after_sample, traced.task.cpu);
@@ -221,6 +231,18 @@ static void parse_line(struct text_parser *parser, const char *line)
 	parser->no_runtime |= result == PAYLOAD_NO_RUNTIME;
 }
 
+bool text_wants(const char *event)
+{
+	return !strcmp(event, FRAME_EVENT) || !strcmp(event, STACK_EVENT) || payload_is_known(event);
+}
+
+void text_pass(struct text_parser *parser, int cpu)
+{
+	end_stack(parser);
+	parser->records++;
+	cpuset_put(&parser->after_sample, cpu, false);
+}
+
 static void end_line(struct text_parser *parser)
 {
 	char *line = parser->line;
@@ -232,7 +254,9 @@ static void end_line(struct text_parser *parser)
 		line += 3;
 
 	/* Mail and web pages turn spaces into no-break ones. */
-	while ((mark = strstr(line, "\xc2\xa0"))) {
+	for (mark = strchr(line, '\xc2'); mark; mark = strchr(mark + 1, '\xc2')) {
+		if (mark[1] != '\xa0')
+			continue;
 		*mark = ' ';
 		memmove(mark + 1, mark + 2, strlen(mark + 2) + 1);
 	}
@@ -240,13 +264,28 @@ static void end_line(struct text_parser *parser)
 }
 
 /* What is beyond the longest line is dropped. No event that we use comes near it. */
+static void append(struct text_parser *parser, const char *text, size_t size)
+{
+	size = min_u64(size, TEXT_MAX_LINE - 1 - parser->length);
+	memcpy(parser->line + parser->length, text, size);
+	parser->length += size;
+}
+
 void text_feed(struct text_parser *parser, const char *text, size_t size)
 {
-	for (const char *end = text + size; text < end; text++) {
+	const char *end = text + size;
+	bool plain = !memchr(text, '\r', size) && !memchr(text, '\0', size);
+
+	for (const char *stop; plain && (stop = memchr(text, '\n', (size_t)(end - text)));) {
+		append(parser, text, (size_t)(stop - text));
+		end_line(parser);
+		text = stop + 1;
+	}
+	for (; text < end; text++) {
 		if (*text == '\n' || (*text == '\r' && text + 1 < end && text[1] != '\n'))
 			end_line(parser);
-		else if (*text && parser->length < TEXT_MAX_LINE - 1)
-			parser->line[parser->length++] = *text;
+		else if (*text)
+			append(parser, text, 1);
 	}
 }
 

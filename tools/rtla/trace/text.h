@@ -29,4 +29,8 @@ struct text_parser {
 void text_feed(struct text_parser *parser, const char *text, size_t size);
 void text_finish(struct text_parser *parser);
 
+/* For a reader that has records before they are text: whether to print one, or to pass it by. */
+bool text_wants(const char *event);
+void text_pass(struct text_parser *parser, int cpu);
+
 #endif /* RTLA_TEXT_H */

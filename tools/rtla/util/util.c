@@ -125,6 +125,14 @@ char *printable(char *text)
 	return text;
 }
 
+void copy_printable(char *to, size_t size, const char *from, size_t length)
+{
+	length = strnlen(from, min_u64(length, size - 1));
+	memcpy(to, from, length);
+	to[length] = '\0';
+	printable(to);
+}
+
 uint64_t monotonic_ns(void)
 {
 	struct timespec now;

@@ -70,6 +70,18 @@ char *trim(char *text);
 /* Replace what a terminal would act on, in place: for text that other users chose. */
 char *printable(char *text);
 
+/* The same for a copy of @length bytes at most, which is cut to fit @size. */
+void copy_printable(char *to, size_t size, const char *from, size_t length);
+
+static inline bool starts_with(const char *text, const char *start)
+{
+	while (*start && *start == *text) {
+		start++;
+		text++;
+	}
+	return !*start;
+}
+
 uint64_t monotonic_ns(void);
 
 #endif /* RTLA_UTIL_H */

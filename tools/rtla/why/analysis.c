@@ -66,7 +66,7 @@ static void leave_clue(struct analysis *analysis, const struct traced *traced, e
 		.time_ns = traced->time_ns,
 	};
 
-	snprintf(clue.name, sizeof(clue.name), "%s", name);
+	copy_printable(clue.name, NAME_SIZE, name, NAME_SIZE);
 	clues_add(&cpu_of(analysis, traced->target)->clues, &clue);
 	from->last_target = traced->target;
 	from->last_clue = clue.id;
