@@ -7,6 +7,7 @@
 #include "run/publish.h"
 #include "settings/placement.h"
 #include "util/file.h"
+#include "util/output.h"
 
 /* The kernel wants a comma after every 32 CPUs. */
 static char *mask_of(const struct cpuset *set)

@@ -4,7 +4,7 @@
 #include "run/publish.h"
 #include "run/run.h"
 #include "source/source.h"
-#include "util/file.h"
+#include "util/output.h"
 
 static void print_offers(FILE *out, const struct source_offer *offers, size_t count)
 {

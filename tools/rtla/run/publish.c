@@ -9,7 +9,7 @@
 #include "json/load.h"
 #include "json/save.h"
 #include "run/publish.h"
-#include "util/file.h"
+#include "util/output.h"
 #include "view/summary.h"
 #include "view/why.h"
 

@@ -7,7 +7,7 @@
 #include "run/child.h"
 #include "run/recording.h"
 #include "source/instances.h"
-#include "util/file.h"
+#include "util/output.h"
 
 #define for_each_event(event, options) \
 	for (const struct event *event = (options)->events; \
@@ -175,26 +175,42 @@ int recording_clear(const struct source *source)
 static int copy_out(const struct source *source, const char *from, const char *to)
 {
 	char *path = tracefs_instance_get_file(trace_of(source), from);
-	int err = path ? output_copy(path, to) : fail_errno("cannot find %s", from);
+	int err = path ? output_copy(path, to, 0644) : fail_errno("cannot find %s", from);
 
 	tracefs_put_tracing_file(path);
 	return err;
 }
 
-static int save_dat(const char *file)
+static int extract(const char *file)
 {
 	/* Without -k it removes the instance. It chatters, so show that only on failure. */
 	static const char script[] = "said=$(trace-cmd extract -k -B " INSTANCE_TRACE
 				     " -o \"$0\" 2>&1) || { echo \"$said\" >&2; exit 1; }";
 	const char * const argv[] = { "/bin/sh", "-c", script, file, NULL };
-	pid_t pid;
+	pid_t pid = child_start(argv, 0);
 
-	if (output_check(file))
-		return -1;
-	pid = child_start(argv, 0);
-	if (pid < 0 || child_wait(pid))
-		return fail("trace-cmd could not save %s", file);
-	return 0;
+	return pid < 0 || child_wait(pid) ? -1 : 0;
+}
+
+/*
+ * trace-cmd would follow any link, also for the files that it makes beside its output. What it
+ * writes holds the kernel's addresses, and so is for root alone.
+ */
+static int save_dat(const char *file)
+{
+	const char *tmp = getenv("TMPDIR");
+	AUTO_FREE char *dir = xformat("%s/rtla-XXXXXX", tmp && *tmp ? tmp : "/tmp");
+	AUTO_FREE char *private = NULL;
+	int err;
+
+	if (!mkdtemp(dir))
+		return fail_errno("cannot save %s by way of %s", file, dir);
+	private = xformat("%s/trace.dat", dir);
+	err = extract(private) ? fail("trace-cmd could not save %s", file) :
+				 output_copy(private, file, 0600);
+	unlink(private);
+	rmdir(dir);
+	return err;
 }
 
 int recording_save(const struct source *source, const char *file)

@@ -5,7 +5,7 @@
 #include "run/publish.h"
 #include "run/run.h"
 #include "trace/input.h"
-#include "util/file.h"
+#include "util/output.h"
 
 struct cpu_replay {
 	struct cpu_results totals;

@@ -7,7 +7,7 @@
 #include "json/save.h"
 #include "run/publish.h"
 #include "run/run.h"
-#include "util/file.h"
+#include "util/output.h"
 #include "view/summary.h"
 
 struct review {

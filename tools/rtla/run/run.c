@@ -18,7 +18,7 @@
 #include "run/waiter.h"
 #include "run/workload.h"
 #include "settings/power.h"
-#include "util/file.h"
+#include "util/output.h"
 #include "view/live.h"
 #include "view/why.h"
 

@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* See draft.h. */
 #include <fcntl.h>
-#include <limits.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/draft.h"
-#include "util/file.h"
-
-#define MAX_LINKS	8
+#include "util/output.h"
 
 static bool is_open_as(const struct stat *file, int fd)
 {
@@ -28,40 +24,15 @@ bool draft_replaces(const char *name)
 				     !is_open_as(&file, STDERR_FILENO));
 }
 
-static int directory_length(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? (int)(slash - path) + 1 : 0;
-}
-
-/* By hand, since the last link may lead to no file yet, and each must be ours or root's. */
-static char *follow_links(const char *name)
-{
-	char *path = xformat("%s", name);
-
-	for (int links = 0; links < MAX_LINKS && !output_check_link(path); links++) {
-		char target[PATH_MAX] = "", *next;
-
-		if (readlink(path, target, sizeof(target) - 1) < 0)
-			return path;
-		next = xformat("%.*s%s", *target == '/' ? 0 : directory_length(path), path, target);
-		free(path);
-		path = next;
-		if (links == MAX_LINKS - 1)
-			fail("cannot write %s: too many symbolic links", name);
-	}
-	free(path);
-	return NULL;
-}
-
-static mode_t mode_for(const char *path)
+static mode_t mode_for(const struct place *place)
 {
 	mode_t mask = umask(0);
 	struct stat old;
 
 	umask(mask);
-	return !stat(path, &old) && old.st_uid == geteuid() ? old.st_mode & 0666 : 0644 & ~mask;
+	if (!fstatat(place->dir, place->name, &old, AT_SYMLINK_NOFOLLOW) && old.st_uid == geteuid())
+		return old.st_mode & 0666;
+	return 0644 & ~mask;
 }
 
 /* Its name has no suffix, so that what collects *.json or *.prom passes it by. */
@@ -69,19 +40,20 @@ static int open_temporary(struct draft *draft)
 {
 	int fd;
 
-	draft->path = follow_links(draft->name);
-	if (!draft->path)
+	if (place_find(&draft->place, draft->name))
 		return -1;
+	if (draft->place.in_proc)
+		return output_append(draft->name);
 
-	draft->temporary = xformat("%.*s.rtla-XXXXXX", directory_length(draft->path), draft->path);
-	fd = mkostemp(draft->temporary, O_CLOEXEC);
+	draft->temporary = xformat(".rtla-%d-%" PRIx64, getpid(), monotonic_ns());
+	fd = openat(draft->place.dir, draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0) {
 		fail_errno("cannot write %s", draft->name);
 		free(draft->temporary);
 		draft->temporary = NULL;
 		return -1;
 	}
-	fchmod(fd, mode_for(draft->path));
+	fchmod(fd, mode_for(&draft->place));
 	return fd;
 }
 
@@ -109,19 +81,21 @@ void draft_discard(struct draft *draft)
 	if (draft->out)
 		fclose(draft->out);
 	if (draft->temporary)
-		unlink(draft->temporary);
+		unlinkat(draft->place.dir, draft->temporary, 0);
 	free(draft->temporary);
-	free(draft->path);
+	place_free(&draft->place);
 	*draft = (struct draft) { 0 };
 }
 
 int draft_commit(struct draft *draft)
 {
+	const struct place *place = &draft->place;
 	int err = 0;
 
 	if (fflush(draft->out) || ferror(draft->out) ||
 	    (draft->temporary &&
-	     (fsync(fileno(draft->out)) || rename(draft->temporary, draft->path)))) {
+	     (fsync(fileno(draft->out)) ||
+	      renameat(place->dir, draft->temporary, place->dir, place->name)))) {
 		err = fail_errno("cannot write %s", draft->name);
 	} else {
 		free(draft->temporary);

@@ -2,7 +2,7 @@
 #ifndef RTLA_DRAFT_H
 #define RTLA_DRAFT_H
 
-#include "util/util.h"
+#include "util/place.h"
 
 /*
  * A file that takes the place of another all at once, so that a reader or a crash
@@ -12,8 +12,8 @@
 struct draft {
 	FILE *out;
 	const char *name;
-	char *path;		/* with links followed */
-	char *temporary;	/* NULL if it is written directly */
+	struct place place;
+	char *temporary;	/* beside it; NULL if it is written directly */
 };
 
 /* Is @name a file that can be replaced, and so be written more than once? */

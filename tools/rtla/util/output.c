@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/* See output.h. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "util/output.h"
+#include "util/place.h"
+
+#define CHUNK	65536
+
+static int output_open(const char *path, int flags, mode_t mode)
+{
+	struct place place;
+	int fd = -1;
+
+	if (!place_find(&place, path)) {
+		fd = place_open(&place, flags | O_WRONLY, mode);
+		if (fd < 0)
+			fail_errno("cannot write %s", path);
+	}
+	place_free(&place);
+	return fd;
+}
+
+int output_append(const char *path)
+{
+	return output_open(path, O_APPEND, 0);
+}
+
+int output_check_fd(int fd, const char *name)
+{
+	struct statvfs disk;
+	struct stat file;
+
+	if (fstat(fd, &file) || (S_ISCHR(file.st_mode) && !isatty(fd) && write(fd, "", 0) < 0))
+		return fail_errno("cannot write %s", name);
+
+	if (S_ISREG(file.st_mode) && !fstatvfs(fd, &disk) && disk.f_blocks &&
+	    !(geteuid() ? disk.f_bavail : disk.f_bfree))
+		return fail("cannot write %s: %s", name, strerror(ENOSPC));
+	return 0;
+}
+
+static int check_place(const struct place *place, const char *path)
+{
+	struct stat file;
+	bool exists = !fstatat(place->dir, place->name, &file, 0);
+	int fd, err;
+
+	/* Opening it would wait for the reader, and closing it would end the reader. */
+	if (exists && S_ISFIFO(file.st_mode))
+		return 0;
+
+	fd = place_open(place, exists ? O_WRONLY : O_WRONLY | O_CREAT | O_EXCL, 0600);
+	if (fd < 0)
+		return fail_errno("cannot write %s", path);
+	err = output_check_fd(fd, path);
+	close(fd);
+
+	/* Scripts take the file's presence as a sign that a limit was hit. */
+	if (!exists)
+		unlinkat(place->dir, place->name, 0);
+	return err;
+}
+
+int output_check(const char *path)
+{
+	struct place place;
+	int err = place_find(&place, path) ? -1 : check_place(&place, path);
+
+	place_free(&place);
+	return err;
+}
+
+int output_flush(void)
+{
+	return fflush(stdout) || ferror(stdout) ? fail_errno("cannot write the output") : 0;
+}
+
+static int copy_fd(int in, int out, const char *from, const char *to)
+{
+	char buffer[CHUNK];
+	ssize_t got;
+
+	while ((got = read(in, buffer, sizeof(buffer))) > 0) {
+		for (ssize_t done = 0, written; done < got; done += written) {
+			written = write(out, buffer + done, (size_t)(got - done));
+			if (written < 0)
+				return fail_errno("cannot write %s", to);
+		}
+	}
+	return got < 0 ? fail_errno("cannot read %s", from) : 0;
+}
+
+int output_copy(const char *from, const char *to, mode_t mode)
+{
+	int in = open(from, O_RDONLY | O_CLOEXEC);
+	struct stat old;
+	int out, err = -1;
+
+	if (in < 0)
+		return fail_errno("cannot read %s", from);
+
+	out = output_open(to, O_CREAT | O_TRUNC, mode);
+	if (out >= 0) {
+		if (!(mode & S_IROTH) && !fstat(out, &old) && S_ISREG(old.st_mode))
+			fchmod(out, old.st_mode & mode);
+		err = copy_fd(in, out, from, to);
+		if (close(out) && !err)
+			err = fail_errno("cannot write %s", to);
+	}
+	close(in);
+	return err;
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * We write as root, often where others can write too. So a path is followed one name at
+ * a time, and another user's symbolic link may lead only to a directory of that user's.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "util/place.h"
+
+#define MAX_LINKS	40
+#define STEP		(O_PATH | O_CLOEXEC)
+
+enum step { STEP_FAILED = -1, STEP_FOREIGN, STEP_MORE, STEP_DONE };
+
+struct walk {
+	struct place *place;
+	char *rest;	/* of the path, after place->name */
+	int links;
+};
+
+static enum step enter(struct place *place, int dir)
+{
+	if (dir < 0)
+		return STEP_FAILED;
+	close(place->dir);
+	place->dir = dir;
+	return STEP_MORE;
+}
+
+static bool is_in_proc(int dir)
+{
+	struct statfs disk;
+
+	return !fstatfs(dir, &disk) && disk.f_type == PROC_SUPER_MAGIC;
+}
+
+/* Put the text of the open @link in front of the rest. */
+static enum step expand(struct walk *walk, int link)
+{
+	char target[PATH_MAX] = "", *rest;
+
+	errno = ELOOP;
+	if (++walk->links > MAX_LINKS || readlinkat(link, "", target, sizeof(target) - 1) < 0)
+		return STEP_FAILED;
+	rest = xformat("%s%s", target, walk->rest);
+	free(walk->rest);
+	walk->rest = rest;
+	return *target == '/' ? enter(walk->place, open("/", STEP)) : STEP_MORE;
+}
+
+static enum step follow(struct walk *walk, int link, uid_t owner)
+{
+	struct place *place = walk->place;
+	bool trusted = !owner || owner == geteuid();
+	struct stat dir;
+
+	if (trusted && !is_in_proc(place->dir))
+		return expand(walk, link);
+	if (!*walk->rest) {
+		place->in_proc = trusted;
+		return trusted ? STEP_DONE : STEP_FOREIGN;
+	}
+	if (enter(place, openat(place->dir, place->name, STEP | O_DIRECTORY)) == STEP_FAILED ||
+	    fstat(place->dir, &dir))
+		return STEP_FAILED;
+	return trusted || dir.st_uid == owner ? STEP_MORE : STEP_FOREIGN;
+}
+
+static enum step step(struct walk *walk)
+{
+	struct place *place = walk->place;
+	const char *name = walk->rest + strspn(walk->rest, "/");
+	size_t length = strcspn(name, "/");
+	enum step result = STEP_DONE;
+	struct stat file;
+	int fd;
+
+	free(place->name);
+	place->name = length ? xformat("%.*s", (int)length, name) : xformat(".");
+	memmove(walk->rest, name + length, strlen(name + length) + 1);
+
+	fd = openat(place->dir, place->name, STEP | O_NOFOLLOW);
+	if (fd < 0)
+		return errno == ENOENT && !*walk->rest ? STEP_DONE : STEP_FAILED;
+	if (fstat(fd, &file))
+		result = STEP_FAILED;
+	else if (S_ISLNK(file.st_mode))
+		result = follow(walk, fd, file.st_uid);
+	else if (*walk->rest)
+		return enter(place, fd);
+	close(fd);
+	return result;
+}
+
+int place_find(struct place *place, const char *path)
+{
+	struct walk walk = { .place = place, .rest = xformat("%s", path) };
+	enum step result;
+
+	*place = (struct place) { .dir = open(*path == '/' ? "/" : ".", STEP) };
+	for (result = place->dir < 0 ? STEP_FAILED : STEP_MORE; result == STEP_MORE;)
+		result = step(&walk);
+
+	if (result == STEP_FAILED)
+		fail_errno("cannot write %s", path);
+	if (result == STEP_FOREIGN)
+		fail("will not write %s: '%s' is another user's symbolic link", path,
+		     printable(place->name));
+	free(walk.rest);
+	return result == STEP_DONE ? 0 : -1;
+}
+
+void place_free(struct place *place)
+{
+	if (place->name && place->dir >= 0)
+		close(place->dir);
+	free(place->name);
+	*place = (struct place) { 0 };
+}
+
+int place_open(const struct place *place, int flags, mode_t mode)
+{
+	flags |= O_CLOEXEC | O_NOCTTY | (place->in_proc ? 0 : O_NOFOLLOW);
+	return openat(place->dir, place->name, flags, mode);
+}
