@@ -85,7 +85,7 @@ deb:
 	@scripts/install-packages build deb
 	scripts/make-deb build
 
-# The host tests get their own copy of rtla's code, built with the sanitizers.
+# The tests get their own copy of rtla's code, built with the sanitizers.
 UNIT_CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
 	       -Itests/unit/kernel -Ikernel/trace/osnoise
 UNIT_SRC    := $(wildcard tests/unit/*.c)
@@ -97,6 +97,20 @@ build/unit/%.o: %.c
 
 build/unit-tests: $(UNIT_OBJ)
 	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(RTLA_LIBS) -lcmocka
+
+build/asan/rtla: $(patsubst %.c,build/unit/%.o,$(RTLA_SRC) tests/sanitizers.c)
+	@mkdir -p $(@D)
+	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(RTLA_LIBS)
+	for link in $(notdir $(LINKS)); do ln -sf rtla $(@D)/$$link; done
+
+FUZZ_OBJ := $(patsubst %.c,build/fuzz/%.o,tests/fuzz/targets.c $(filter-out %/main.c,$(RTLA_SRC)))
+
+build/fuzz/%.o: %.c
+	@mkdir -p $(@D)
+	clang $(RTLA_CFLAGS) $(UNIT_CFLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+build/fuzzer: $(FUZZ_OBJ)
+	clang $(UNIT_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(RTLA_LIBS)
 
 GUEST_SRC := $(wildcard tests/vm/programs/*.c)
 
@@ -110,7 +124,7 @@ build/bench/%: tests/bench/programs/%.c $(filter-out %/main.o,$(RTLA_OBJ))
 	@mkdir -p $(@D)
 	$(CC) $(RTLA_CFLAGS) $(CFLAGS) -o $@ $^ $(RTLA_LIBS)
 
-test-programs: all build/unit-tests $(GUEST_SRC:tests/vm/programs/%.c=build/guest/%)
+test-programs: all build/unit-tests build/asan/rtla $(GUEST_SRC:tests/vm/programs/%.c=build/guest/%)
 
 # prepare GROUPS TARGET: install the packages, then build with them.
 prepare = @scripts/install-packages build vm $(1) && $(MAKE) -s -j$$(nproc) $(2)
@@ -133,7 +147,7 @@ test-all:
 
 bench:
 	$(call prepare,kernel test bench,all $(BENCH_PROGRAMS))
-	@tests/bench/run
+	@tests/bench/run $(PARTS)
 
 lint:
 	$(call prepare,kernel test lint,man)
@@ -146,4 +160,4 @@ clean:
 .PHONY: test-programs run shell test test-all bench lint clean
 .DELETE_ON_ERROR:
 
--include $(RTLA_OBJ:.o=.d) $(UNIT_OBJ:.o=.d)
+-include $(RTLA_OBJ:.o=.d) $(UNIT_OBJ:.o=.d) $(FUZZ_OBJ:.o=.d) build/unit/tools/rtla/main.d

@@ -45,3 +45,7 @@ logged() {
 	done
 	wait "$pid" || { tail -n 40 "$log" >&2; die "failed: $* (all output is in $log)"; }
 }
+
+# Have kbuild build for arm64 from here on.
+cross_compile() { export ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-; }
+is_arm64() { grep -q '^CONFIG_ARM64=y' "$1/build/.config"; }

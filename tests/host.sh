@@ -4,9 +4,12 @@
 # Run the test_* functions of FILE on this machine. None may reach tracefs.
 . "$(dirname "$0")/../scripts/lib.sh"
 . "$TOP/tests/checks.sh"
+BIN=${BIN:-$TOP/build}
+suite=$(basename "$1" .sh)
+[[ $BIN != */asan ]] || suite+=+asan
 # shellcheck source=/dev/null
 . "$1"
 
 scratch
 set +e
-run_tests_of "$1" "$SCRATCH" true | sed -E "s/^(not )?ok /&$(basename "$1" .sh): /; t; s/^/# /"
+run_tests_of "$1" "$SCRATCH" true | sed -E "s/^(not )?ok /&$suite: /; t; s/^/# /"

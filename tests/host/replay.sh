@@ -4,8 +4,8 @@
 # item and 3 reschedule IPIs.
 
 TRACE=$TOP/tests/fixtures/trace.txt
-replay() { exits "$1" "$TOP/build/rtla" osnoise "$2" -i "${@:3}"; }
-views() { for view in why top hist; do "$TOP/build/rtla" osnoise $view -i "$1"; done; }
+replay() { exits "$1" "$BIN/rtla" osnoise "$2" -i "${@:3}"; }
+views() { for view in why top hist; do "$BIN/rtla" osnoise $view -i "$1"; done; }
 
 test_why() {
 	replay 0 why "$TRACE"
@@ -59,7 +59,7 @@ test_pasted_text_reads_the_same() {
 	pasted sed -E '/^#/!s/^/osnoise_trace: /'
 	pasted iconv -t UTF-16
 
-	"$TOP/build/rtla" osnoise why -i - <"$TRACE" | diff - <(head -n "$(grep -n -m1 Operating wanted | cut -d: -f1)" wanted | sed '$d')
+	"$BIN/rtla" osnoise why -i - <"$TRACE" | diff - <(head -n "$(grep -n -m1 Operating wanted | cut -d: -f1)" wanted | sed '$d')
 }
 
 test_task_names_with_spaces_dashes_and_escapes() {

@@ -4,7 +4,7 @@
 # work item. CPU 2 got 3 reschedule IPIs, and 30 calls from a task named "><b>.
 
 V1=$TOP/tests/fixtures/result-v1.json
-report() { exits "$1" "$TOP/build/rtla" report "${@:2}"; }
+report() { exits "$1" "$BIN/rtla" report "${@:2}"; }
 valid() { /usr/bin/jsonschema -i "$1" "$TOP/tools/rtla/json/result.schema.json"; }
 xml() { xmllint --xpath "$2" "$1"; }
 
@@ -20,8 +20,8 @@ test_version_1_opens_whole() {
 
 test_every_view_is_shown_again() {
 	trace=$TOP/tests/fixtures/trace.txt
-	"$TOP/build/rtla" osnoise hist -i "$trace" -b 100 --json=r.json >hist.txt
-	for view in top why; do "$TOP/build/rtla" osnoise $view -i "$trace" >$view.txt; done
+	"$BIN/rtla" osnoise hist -i "$trace" -b 100 --json=r.json >hist.txt
+	for view in top why; do "$BIN/rtla" osnoise $view -i "$trace" >$view.txt; done
 	valid r.json
 	report 0 r.json
 	cmp out hist.txt
@@ -77,7 +77,7 @@ test_bad_limits_are_named() {
 	done
 	report 129 "$V1" --limit "$(seq -f ipi=%g -s, 65)"
 	has err 'more than 64 limits'
-	exits 129 "$TOP/build/rtla" osnoise top -i x --allow tick
+	exits 129 "$BIN/rtla" osnoise top -i x --allow tick
 }
 
 test_junit_has_a_case_for_each_cpu_and_limit() {
@@ -107,7 +107,7 @@ test_a_faulty_file_is_named_with_its_fault() {
 	faulty r.gz compressed
 	jq . "$V1" | sed '9s/:/;/' >typo.json
 	faulty typo.json 'line 9 is not valid JSON'
-	"$TOP/build/rtla" info --json=info.json >/dev/null
+	"$BIN/rtla" info --json=info.json >/dev/null
 	faulty info.json "output of 'rtla info'"
 
 	edited '{name: "x"}' 'no schema_version'
@@ -242,11 +242,11 @@ test_a_file_is_replaced_whole() {
 }
 
 test_the_other_commands_have_json() {
-	exits 0 "$TOP/build/rtla" info --json
+	exits 0 "$BIN/rtla" info --json
 	valid out
 	is out '.sources[-1] | [.source, .usable] | @csv' '"user",true'
 	(($(nproc) > 1)) || return 0
-	exits 0 "$TOP/build/rtla" isolation -c "$(sed 's/.*[-,]//' /sys/devices/system/cpu/online)" --json
+	exits 0 "$BIN/rtla" isolation -c "$(sed 's/.*[-,]//' /sys/devices/system/cpu/online)" --json
 	valid out
 	is out 'any(.findings[]; .topic == "tick")' true
 }

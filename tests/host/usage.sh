@@ -6,7 +6,7 @@
 refuses() {
 	local code=$1 message=$2
 	shift 2
-	exits "$code" "$TOP/build/rtla" "$1" "$2" -H 65535 "${@:3}"
+	exits "$code" "$BIN/rtla" "$1" "$2" -H 65535 "${@:3}"
 	same "$(<out)" ""
 	grep -qF -- "$message" err || fail "no '$message' in: $(<err)"
 }
@@ -48,7 +48,7 @@ test_bad_words() {
 	refuses 129 " Error: --filter: 'x' has no previous event to apply to" osnoise top --filter x
 	refuses 129 "is a whole system" osnoise top -e ipi --trigger x
 	refuses 129 "unknown command 'bogus'" osnoise bogus
-	exits 129 "$TOP/build/rtla"
+	exits 129 "$BIN/rtla"
 	has err '^rtla version '
 }
 
@@ -65,7 +65,7 @@ test_conflicts() {
 }
 
 test_help_and_version_go_to_stdout() {
-	says() { exits 0 "$TOP/build/$2" "${@:3}"; same "$(<err)" ""; has out "$1"; }
+	says() { exits 0 "$BIN/$2" "${@:3}"; same "$(<err)" ""; has out "$1"; }
 	says '^rtla version [0-9]' rtla --help
 	says '^osnoise version [0-9]' rtla osnoise --help
 	says '^ Usage: rtla osnoise \[top\] \[<options>\] \[-h\|--help\]$' rtla osnoise top -h
@@ -76,9 +76,9 @@ test_help_and_version_go_to_stdout() {
 }
 
 test_lists_for_completion() {
-	exits 130 "$TOP/build/rtla" osnoise hist --list-opts
+	exits 130 "$BIN/rtla" osnoise hist --list-opts
 	has out '--cpus .*--entries '
-	exits 130 "$TOP/build/rtla" osnoise --list-cmds
+	exits 130 "$BIN/rtla" osnoise --list-cmds
 	has out '^top hist why $'
 }
 
@@ -89,7 +89,7 @@ test_the_man_pages_have_every_option() {
 		[[ -e $page ]] || page=${page%-*}.rst
 		sed -n 's/^\.\. include:: //p' "$page" | (cd "${page%/*}" && xargs cat "$page") >text
 		# shellcheck disable=SC2086 # two words
-		exits 130 "$TOP/build/rtla" $tool --list-opts
+		exits 130 "$BIN/rtla" $tool --list-opts
 		for option in $(<out); do
 			has text "^(\*\*-.*)?\*\*$option\*\*"
 		done

@@ -136,6 +136,31 @@ static void parse(struct procstat *stat, const struct results *results, unsigned
 	procstat_parse(stat, results, interrupts, NULL, times);
 }
 
+/* Each window of 100 ms begins a second, and has 200 interrupts and a gap of 3 ms. */
+TEST(a_year_of_windows_adds_up)
+{
+	const uint64_t year = UINT64_C(365) * 24 * 3600;
+	struct record gap = { RECORD_GAP, 0, MS(3) };
+	struct record entry = {
+		RECORD_WINDOW, 0, MS(100), { MS(100), MS(3), MS(3), .count[COUNT_IRQ] = 200 }
+	};
+	struct fixture f = { 0 };
+
+	set_up(&f, 1000);
+	for (uint64_t second = 2; second < 2 + year; second++) {
+		gap.time_ns = second * NS_PER_SEC + MS(50);
+		entry.time_ns = second * NS_PER_SEC + MS(100);
+		records_add(&f.records, f.cpu, &gap);
+		records_add(&f.records, f.cpu, &entry);
+	}
+	assert_int_equal(f.cpu->totals.windows, year);
+	assert_int_equal(f.cpu->totals.count[COUNT_IRQ], 200 * year);
+	assert_int_equal(f.cpu->hists->summary.sum_ns, MS(3) * year);
+	assert_int_equal(available_share(f.cpu->totals.noise_ns, f.cpu->totals.runtime_ns),
+			 WHOLE / 100 * 97);
+	records_free(&f.records);
+}
+
 TEST(proc_is_read_by_heading_and_across_a_wrap)
 {
 	struct cpu_results cpu = { .cpu = 2 };

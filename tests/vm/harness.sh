@@ -27,6 +27,7 @@ is_rt() { [[ $(uname -v) == *PREEMPT_RT* ]]; }
 applies() {
 	case $1 in
 	test_builtin_*) ! is_module ;;
+	test_module_*) is_module ;;
 	test_fifo_*) ! is_rt ;;
 	test_ours_*) [[ ! -d $T/osnoise || -e $T/osnoise/owner ]] ;;
 	test_namespace_*) [[ -e /proc/self/ns/pid ]] ;;
@@ -50,6 +51,9 @@ wait_until() {
 }
 
 holds() { [[ $(<"$1") == "$2" ]]; }
+
+# For a test that is silent for long.
+alive() { echo @alive >/dev/ttyS1; }
 
 # Stop the whole guest for some seconds, from outside.
 freeze() {
@@ -183,6 +187,26 @@ state() {
 	samplers
 }
 
+counts_exactly() {
+	inject settle
+	exits 0 rtla osnoise top -q -c 1 "$(during 'inject call 1 100')"
+	check "$(cell out 1 IPI)" == 100
+}
+
+# survives_churn SEED OPERATIONS
+survives_churn() {
+	local before
+	before=$(state; cat /proc/inject)
+	echo 3000 >"$O/runtime_us"
+	echo 5000 >"$O/timerlat_period_us"
+	churn "$1" "$2" "$O" >tally
+	echo "note tried and worked: $(paste -sd, tally)"
+	check "$(awk '{ n += $2 } END { print n }' tally)" == "$2"
+	reset
+	counts_exactly
+	same "$(state; cat /proc/inject)" "$before"
+}
+
 # The runner
 
 load() { [[ -e "$O/owner" ]] || insmod $MODULE; }
@@ -192,7 +216,7 @@ reset() {
 	load
 	tracer_off
 	for file in "$T"/instances/*/; do [[ ! -d $file ]] || rmdir "$file"; done
-	for file in /sys/devices/system/cpu/cpu[1-9]*/online; do echo 1 >"$file"; done
+	for file in /sys/devices/system/cpu/cpu[1-9]*/online; do [[ ! -e $file ]] || echo 1 >"$file"; done
 	echo >$T/set_event
 	echo 1 >$T/tracing_on
 	echo 0 >"$THRESH"
@@ -203,9 +227,9 @@ reset() {
 	for file in period_us runtime_us; do echo 1000000 >"$O/$file"; done
 	for file in "$O"/stop_* "$O"/{threshold_ns,hist_ipi_only,guest_only,workload_syscalls} \
 		    "$O"/{print_stack,timerlat_align_us}; do
-		echo 0 >"$file"
+		[[ ! -e $file ]] || echo 0 >"$file"
 	done
-	echo 1000 >"$O/timerlat_period_us"
+	[[ ! -e $O/per_cpu ]] || echo 1000 >"$O/timerlat_period_us"
 	! is_module || echo osnoise >"$O/current_tracer"
 	echo 1:0 >"$O/workload_pid" 2>/dev/null
 	echo 1000 >"$O/hist_bucket_ns"
@@ -213,7 +237,19 @@ reset() {
 	inject settle
 }
 
+# It reports what is 5 s old, and is found in two scans.
+find_leaks() {
+	! is_module || rmmod osnoise_ipi
+	sleep 5
+	echo scan >/debug/kmemleak
+	echo scan >/debug/kmemleak
+	if grep . /debug/kmemleak; then echo -n "not "; fi
+	echo "ok kmemleak finds nothing"
+}
+
 run_tests() {
+	mkdir /debug
+	mount -t debugfs none /debug 2>/dev/null
 	stty -onlcr -echo
 	printf '#!/bin/bash\necho "$*" >/proc/inject\n' >/usr/bin/inject
 	chmod +x /usr/bin/inject
@@ -224,6 +260,7 @@ run_tests() {
 		insmod /tests/injector.ko && load && inject settle || return
 		run_tests_of /tests/suite.sh /tmp reset
 	fi
+	[[ ! -e /debug/kmemleak ]] || find_leaks
 	echo @finished
 	# The port must drain before the guest goes down.
 	stty -echo

@@ -7,7 +7,6 @@
 #ifndef _OSNOISE_CLOCK_H
 #define _OSNOISE_CLOCK_H
 
-#include <linux/hrtimer.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
 #include <linux/time64.h>
@@ -73,14 +72,6 @@ static inline u64 osnoise_us_to_ns(u64 us)
 static inline u64 osnoise_ns_to_us(u64 ns)
 {
 	return div_u64(ns, NSEC_PER_USEC);
-}
-
-static inline void osnoise_hrtimer_setup(struct hrtimer *timer,
-					 enum hrtimer_restart (*function)(struct hrtimer *),
-					 enum hrtimer_mode mode)
-{
-	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
-	timer->function = function;
 }
 
 #endif /* _OSNOISE_CLOCK_H */

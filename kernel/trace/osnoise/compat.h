@@ -1,19 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that the module must know of kernel versions, from 6.1 on. The module's
- * build includes this ahead of each file; the patch series leaves it out.
+ * All that the tracer must know of older kernels, from 6.1 on. The build
+ * includes this ahead of each file. A series for 7.0 or later leaves it out.
  */
 #ifndef _OSNOISE_COMPAT_H
 #define _OSNOISE_COMPAT_H
 
 #include <linux/cleanup.h>
 #include <linux/cpu.h>
+#include <linux/hrtimer.h>
 #include <linux/kthread.h>
 #include <linux/sched/task.h>
 #include <linux/version.h>
-
-/* An NMI can be hooked from a module only on x86. */
-#define OSNOISE_SEES_NMIS	IS_ENABLED(CONFIG_X86)
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 5, 0)
 /* The ipi_send_* and csd events do not exist yet. */
@@ -44,6 +42,26 @@ DEFINE_LOCK_GUARD_0(osnoise_cpus, cpus_read_lock(), cpus_read_unlock())
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #define rcu_momentary_eqs	rcu_momentary_dyntick_idle
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+static inline void osnoise_hrtimer_setup(struct hrtimer *timer,
+					 enum hrtimer_restart (*function)(struct hrtimer *),
+					 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+#define hrtimer_setup		osnoise_hrtimer_setup
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#define system_dfl_wq		system_unbound_wq
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 0, 0) && defined(CONFIG_PARAVIRT) && !defined(MODULE)
+#include <asm/paravirt.h>
 #endif
 
 #endif /* _OSNOISE_COMPAT_H */

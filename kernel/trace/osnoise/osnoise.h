@@ -39,10 +39,14 @@
 
 #include "account.h"
 
-/* A module may lack these; see compat.h. What is not seen is not reported as 0. */
-#ifndef OSNOISE_SEES_NMIS
+/* What is not seen is not reported as 0. A module can hook NMIs only on x86. */
+#ifdef MODULE
+#define OSNOISE_SEES_NMIS	IS_ENABLED(CONFIG_X86)
+#else
 #define OSNOISE_SEES_NMIS	1
 #endif
+
+/* An old kernel lacks the events. */
 #ifndef OSNOISE_SEES_SENDS
 #define OSNOISE_SEES_SENDS	1
 #endif

@@ -210,7 +210,7 @@ void osnoise_queue_elsewhere(struct work_struct *work)
 	if (cpu < nr_cpu_ids)
 		queue_work_on(cpu, system_highpri_wq, work);
 	else
-		queue_work(system_unbound_wq, work);
+		queue_work(system_dfl_wq, work);
 	preempt_enable();
 }
 

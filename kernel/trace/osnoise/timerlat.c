@@ -386,7 +386,7 @@ void timerlat_user_returned(struct timerlat_waiter *waiter)
 void timerlat_waiter_init(struct timerlat_waiter *waiter, struct osnoise_cpu *c, bool is_user)
 {
 	*waiter = (struct timerlat_waiter) { .c = c, .is_user = is_user };
-	osnoise_hrtimer_setup(&waiter->timer, timerlat_irq, HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_setup(&waiter->timer, timerlat_irq, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
 /* Not on the stack, where a timer would need more care than it saves. */

@@ -79,7 +79,8 @@ static int hist_prepare(unsigned int cpu, int context)
 	if (rcu_access_pointer(totals->hist[context]))
 		return 0;
 
-	hist = kvzalloc_node(struct_size(hist, slots, nr_slots), GFP_KERNEL, cpu_to_node(cpu));
+	hist = kvzalloc_node(struct_size(hist, slots, nr_slots), GFP_KERNEL | __GFP_NOWARN,
+			     cpu_to_node(cpu));
 	if (!hist)
 		return -ENOMEM;
 

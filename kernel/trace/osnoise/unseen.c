@@ -7,6 +7,7 @@
 #include <linux/cc_platform.h>
 #include <linux/jump_label.h>
 #include <linux/mm.h>
+#include <linux/sched/cputime.h>
 #include <linux/smp.h>
 
 #include "osnoise.h"
@@ -64,8 +65,6 @@ static u64 steal_read(const struct osnoise_unseen *unseen)
 	return steal;
 }
 #elif !defined(MODULE) && defined(CONFIG_PARAVIRT)
-#include <asm/paravirt.h>
-
 static bool steal_open(struct osnoise_unseen *unseen)
 {
 	return static_key_enabled(&paravirt_steal_enabled);

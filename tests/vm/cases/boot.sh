@@ -30,3 +30,17 @@ test_the_loop_yields() {
 	check "$(total 1 windows)" == 1
 	check "$(total 1 thread_count)" '>=' 1
 }
+
+# Last, as it changes the kernel's clock and taints the tracer.
+test_a_clock_that_steps_back_is_no_noise_and_is_reported() {
+	awk '$3 == "paravirt_set_sched_clock" { print "0x" $1 }' /proc/kallsyms \
+		>/sys/module/injector/parameters/set_sched_clock
+	inject back 1 1 0
+	begin 1 period_us=600000000 runtime_us=600000000
+	inject back 1 1 1000000000
+	wait_until grep -q 'tainted: the clock went backwards' "$T/trace"
+	finish
+	check "$(total 1 clock_steps)" == 1
+	check "$(total 1 max_single_ns)" '<' 1000000000000
+	check "$(total 1 runtime_ns)" '<' 1000000000000
+}

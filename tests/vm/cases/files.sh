@@ -84,7 +84,7 @@ test_options() {
 test_builtin_our_fields_follow_upstreams() {
 	u='unsigned int'
 	same "$(fields ftrace/osnoise)" "u64 noise,u64 runtime,u64 max_sample,$u hw_count,$u nmi_count,$u irq_count,$u softirq_count,$u thread_count,$u ipi_count,$u ipi_sent,$u cpu"
-	same "$(fields osnoise/osnoise_sample)" "u64 runtime,u64 noise,u64 max_sample,int hw_count,int irq_count,int nmi_count,int softirq_count,int thread_count,int ipi_count,int ipi_sent,$u cpu"
+	same "$(fields osnoise/osnoise_sample)" "u64 runtime,u64 noise,u64 max_sample,int hw_count,int irq_count,int nmi_count,int softirq_count,int thread_count,int ipi_count,int ipi_sent,$u cpu,int smi_count,int steal_count,s64 steal"
 	same "$(fields osnoise/thread_noise)" 'char comm[16],u64 start,u64 duration,pid_t pid'
 	same "$(fields osnoise/softirq_noise)" 'u64 start,u64 duration,int vector'
 	same "$(fields osnoise/irq_noise)" 'u64 start,u64 duration,__data_loc char[] desc,int vector'

@@ -147,10 +147,16 @@ test_filters_and_hist_triggers_on_every_field() {
 		if [[ $3 == *char* ]]; then echo "$2 ~ \"*\""; else echo "$2 != 12345"; fi >"$1/filter"
 		echo "hist:key=$2" >>"$1/trigger"
 	}
-	hit() { grep -qE "^\{ $2: .*hitcount: +[1-9]" "$1/hist" || fail "no hit on $1 $2"; }
+	# unseen.sh and nested.sh have the machines for those two.
+	hit() {
+		[[ $1 == */smi_noise/ || $1 == */steal_noise/ ]] ||
+			grep -qE "^\{ $2: .*hitcount: +[1-9]" "$1/hist" || fail "no hit on $1 $2"
+	}
 	remove() { echo "!hist:key=$2" >>"$1/trigger"; echo 0 >"$1/filter"; }
 
 	each_field add
+	exits 0 rtla osnoise top -q -c 1 -- workload calls 1
+	exits 2 rtla timerlat top -q -c 1 -a 1
 	begin
 	inject nested 1 1 200
 	echo 1 >"$O/stop_tracing_ipi"

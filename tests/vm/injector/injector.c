@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Known disturbances, for tests in a virtual machine. x86 only.
+ * Known disturbances, for tests in a virtual machine.
  *
  * Writing "KIND CPUS COUNT US" to /proc/inject disturbs CPUS COUNT times, for US
  * microseconds each. Each is over before the next begins, so none is merged with
  * another, and all are over when the write returns.
+ *
+ * Reading it tells how many of the kernel's tracepoints have a probe.
  */
 #include <linux/cpuidle.h>
 #include <linux/hrtimer.h>
@@ -13,16 +15,22 @@
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
+#include <linux/seq_file.h>
 #include <linux/smp.h>
 #include <linux/trace_clock.h>
 #include <linux/uaccess.h>
+#include <linux/version.h>
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 #include <trace/events/ipi.h>
 
+/* Elsewhere a module can raise no NMI, SMI or reschedule IPI. */
+#if defined(CONFIG_X86) && defined(CONFIG_SMP)
+#define HAS_APIC
 #include <asm/apic.h>
 #include <asm/hardirq.h>
 #include <asm/nmi.h>
+#endif
 
 struct job {
 	struct cpumask cpus;
@@ -34,7 +42,6 @@ struct job {
 
 /* For the handlers that get no argument. Tests run one such job at a time. */
 static struct job *active;
-static bool nmi_expected;
 
 static void burn(u64 us)
 {
@@ -56,6 +63,9 @@ static void finish(bool *flag, bool value)
 	/* The waiter may free the job. */
 	smp_store_release(flag, value);
 }
+
+#ifdef HAS_APIC
+static bool nmi_expected;
 
 static int injected_nmi(unsigned int type, struct pt_regs *regs)
 {
@@ -81,6 +91,38 @@ static void do_nmi(struct job *job)
 	apic->send_IPI_mask(cpumask_of(job->cpu), NMI_VECTOR);
 	await(&nmi_expected, false);
 }
+
+/* Does not wait, so these do merge. */
+static void do_flood(struct job *job)
+{
+	smp_send_reschedule(job->cpu);
+}
+
+static void do_reschedule(struct job *job)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 2, 0)
+	unsigned int *count = &per_cpu(irq_stat, job->cpu).irq_resched_count;
+#else
+	unsigned int *count = &per_cpu(irq_stat, job->cpu).counts[IRQ_COUNT_RESCHEDULE];
+#endif
+	unsigned int before = READ_ONCE(*count);
+
+	smp_send_reschedule(job->cpu);
+	while (READ_ONCE(*count) == before)
+		cpu_relax();
+}
+
+/* The power management port. */
+static void do_smi(struct job *job)
+{
+	outb(0, 0xb2);
+}
+#else
+static void do_nmi(struct job *job)
+{
+	finish(&job->done, true);
+}
+#endif
 
 static void injected_irq_work(struct irq_work *work)
 {
@@ -140,22 +182,6 @@ static void do_mask(struct job *job)
 	preempt_disable();
 	smp_call_function_many(&job->cpus, injected_call, job, true);
 	preempt_enable();
-}
-
-/* Does not wait, so these do merge. */
-static void do_flood(struct job *job)
-{
-	smp_send_reschedule(job->cpu);
-}
-
-static void do_reschedule(struct job *job)
-{
-	unsigned int *count = &per_cpu(irq_stat, job->cpu).irq_resched_count;
-	unsigned int before = READ_ONCE(*count);
-
-	smp_send_reschedule(job->cpu);
-	while (READ_ONCE(*count) == before)
-		cpu_relax();
 }
 
 /* These start with one call IPI, which runs @raise on the target. */
@@ -255,12 +281,6 @@ static void do_preempt_off(struct job *job)
 	preempt_enable();
 }
 
-/* The power management port. */
-static void do_smi(struct job *job)
-{
-	outb(0, 0xb2);
-}
-
 static void do_grace_periods(struct job *job)
 {
 	synchronize_rcu();
@@ -273,10 +293,30 @@ static void do_settle(struct job *job)
 	vm_unmap_aliases();
 }
 
+/* The address of paravirt_set_sched_clock(), which is not exported. */
+static unsigned long set_sched_clock;
+module_param(set_sched_clock, ulong, 0600);
+static DEFINE_PER_CPU(u64, clock_lag_ns);
+
+static u64 lagging_clock(void)
+{
+	return ktime_get_mono_fast_ns() - raw_cpu_read(clock_lag_ns);
+}
+
+/* Step the CPU's trace clock back. The first time replaces that of every CPU. */
+static void do_step_back(struct job *job)
+{
+	if (set_sched_clock)
+		((void (*)(u64 (*)(void)))xchg(&set_sched_clock, 0))(lagging_clock);
+	per_cpu(clock_lag_ns, job->cpu) += job->us * NSEC_PER_USEC;
+}
+
 static int idle_enter(struct cpuidle_device *device, struct cpuidle_driver *driver, int index)
 {
+#ifdef CONFIG_X86
 	raw_safe_halt();
 	raw_local_irq_disable();
+#endif
 	return index;
 }
 
@@ -299,11 +339,13 @@ static const struct {
 	const char *name;
 	void (*run)(struct job *job);
 } kinds[] = {
-	{ "call", do_call }, { "mask", do_mask }, { "reschedule", do_reschedule },
-	{ "flood", do_flood }, { "self", do_self }, { "nmi", do_nmi }, { "timers", do_timers },
+	{ "call", do_call }, { "mask", do_mask }, { "self", do_self }, { "timers", do_timers },
 	{ "softirq", do_softirq_job }, { "thread", do_thread }, { "nested", do_nested },
 	{ "grace", do_grace_periods }, { "settle", do_settle }, { "idle", do_idle_states },
-	{ "smi", do_smi }, { "irqs_off", do_irqs_off }, { "preempt_off", do_preempt_off },
+	{ "irqs_off", do_irqs_off }, { "preempt_off", do_preempt_off }, { "back", do_step_back },
+#ifdef HAS_APIC
+	{ "reschedule", do_reschedule }, { "flood", do_flood }, { "nmi", do_nmi }, { "smi", do_smi },
+#endif
 };
 
 static ssize_t inject_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
@@ -331,17 +373,45 @@ static ssize_t inject_write(struct file *file, const char __user *ubuf, size_t l
 	return -EINVAL;
 }
 
-static const struct proc_ops inject_ops = { .proc_write = inject_write };
+static void count_probed(struct tracepoint *tracepoint, void *count)
+{
+	*(unsigned int *)count += !!rcu_access_pointer(tracepoint->funcs);
+}
+
+static int inject_show(struct seq_file *m, void *unused)
+{
+	unsigned int count = 0;
+
+	for_each_kernel_tracepoint(count_probed, &count);
+	seq_printf(m, "%u\n", count);
+	return 0;
+}
+
+static int inject_open(struct inode *inode, struct file *file)
+{
+	return single_open(file, inject_show, NULL);
+}
+
+static const struct proc_ops inject_ops = {
+	.proc_open = inject_open,
+	.proc_read = seq_read,
+	.proc_write = inject_write,
+	.proc_release = single_release,
+};
 
 /* There is no exit: the guest is thrown away. */
 static int __init injector_init(void)
 {
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	timer.function = injected_timer;
-
-	if (!proc_create("inject", 0200, NULL, &inject_ops))
-		return -ENOMEM;
-	return __register_nmi_handler(NMI_LOCAL, &nmi_action);
+#else
+	hrtimer_setup(&timer, injected_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+#endif
+#ifdef HAS_APIC
+	WARN_ON(__register_nmi_handler(NMI_LOCAL, &nmi_action));
+#endif
+	return proc_create("inject", 0600, NULL, &inject_ops) ? 0 : -ENOMEM;
 }
 module_init(injector_init);
 
