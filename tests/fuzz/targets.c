@@ -82,16 +82,17 @@ static void fuzz_trace(char *text, size_t size)
 		{ TOOL_WHY, "--stacks -i" },
 		{ TOOL_TOP, "--limit ipi=0,noise=1us/s -i" },
 		{ TOOL_HIST, "-i" },
-		{ TOOL_WHY, "--json=/dev/null --html /dev/null -i" },
+		{ TOOL_WHY, "--json=/dev/null --html /dev/zero -i" },
 	};
+	size_t way = size % ARRAY_SIZE(ways);
 
-	on_file(replay, ways[size % ARRAY_SIZE(ways)].tool, ways[size % ARRAY_SIZE(ways)].line, text, size);
+	on_file(replay, ways[way].tool, ways[way].line, text, size);
 }
 
 static void fuzz_result(char *text, size_t size)
 {
 	static const char * const ways[] = {
-		"--view top --json=/dev/null --junit /dev/null",
+		"--view top --json=/dev/null --junit /dev/zero",
 		"--view hist --bars --prometheus /dev/null",
 		"--view why --html /dev/null",
 		"--limit p99=1ms,ipi=1/s,availability=99 --allow tick",

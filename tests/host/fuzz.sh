@@ -17,6 +17,7 @@ fuzz() {
 }
 
 seeds() {
+	local n=0
 	mkdir -p corpus
 	for seed; do printf '%s' "$seed" >"corpus/$((++n))"; done
 }

@@ -56,6 +56,11 @@ static inline void osnoise_hrtimer_setup(struct hrtimer *timer,
 #define hrtimer_setup		osnoise_hrtimer_setup
 #endif
 
+/* From 6.13, and in some real-time trees before. */
+#ifndef TIF_NEED_RESCHED_LAZY
+#define TIF_NEED_RESCHED_LAZY	TIF_NEED_RESCHED
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
 #define system_dfl_wq		system_unbound_wq
 #endif

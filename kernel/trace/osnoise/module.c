@@ -10,8 +10,8 @@
 #include <linux/kstrtox.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
+#include <linux/time64.h>
 
-#include "clock.h"
 #include "osnoise.h"
 
 #include <trace/events/osnoise_ipi.h>

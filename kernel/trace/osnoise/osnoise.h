@@ -106,7 +106,7 @@ int osnoise_options_parse(const char *word, unsigned long *options);
 #define OSNOISE_SAW_SMIS	BIT(2)
 #define OSNOISE_SAW_TASK	BIT(3)
 #define OSNOISE_SAW_SYSCALLS	BIT(4)
-#define OSNOISE_SAW_TIMER	BIT(5)
+#define OSNOISE_SAW_TIMER	BIT(5)	/* none of them, which is not the same as not yet known */
 
 struct osnoise_task_counts {
 	u64 voluntary;		/* context switches */

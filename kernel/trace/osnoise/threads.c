@@ -18,7 +18,6 @@
 #include <linux/sched/task.h>
 #include <linux/swait.h>
 
-#include "clock.h"
 #include "osnoise.h"
 
 /* How long a thread may be kept from its CPU before we stop waiting for it there. */
@@ -113,6 +112,7 @@ static unsigned int spare_cpu(void)
 {
 	unsigned int cpu, spare = nr_cpu_ids;
 
+	guard(rcu)();
 	for_each_cpu_andnot(cpu, cpu_active_mask, &osnoise_session.cpus) {
 		if (housekeeping_test_cpu(cpu, HK_TYPE_WQ) &&
 		    housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN))
@@ -136,7 +136,6 @@ static unsigned int watching_cpu(const struct osnoise_cpu *c)
 	return c->cpu;
 }
 
-/* Unlike kthread_bind(), this leaves the thread free to join a cgroup. */
 static int thread_pin(struct osnoise_cpu *c)
 {
 	return set_cpus_allowed_ptr(c->task, cpumask_of(c->watching ? watching_cpu(c) : c->cpu));
@@ -258,6 +257,20 @@ static void thread_await(struct osnoise_cpu *c, const bool *flag, unsigned long 
 	}
 }
 
+/*
+ * The kernel keeps moving a thread to the housekeeping CPUs unless it was bound
+ * when it first ran, and one that stays bound cannot join a cgroup. So have it
+ * get that far, bound to where it was made.
+ */
+static void thread_unbind(struct task_struct *task)
+{
+	kthread_bind(task, task_cpu(task));
+	kthread_park(task);
+
+	guard(raw_spinlock_irq)(&task->pi_lock);
+	task->flags &= ~PF_NO_SETAFFINITY;
+}
+
 int osnoise_thread_create(struct osnoise_cpu *c)
 {
 	struct task_struct *task;
@@ -273,6 +286,7 @@ int osnoise_thread_create(struct osnoise_cpu *c)
 	c->idle = true;
 	c->gone = false;
 
+	thread_unbind(task);
 	err = thread_pin(c);
 	if (!err && osnoise_session.sampler->prepare)
 		err = osnoise_session.sampler->prepare(c);
@@ -281,7 +295,7 @@ int osnoise_thread_create(struct osnoise_cpu *c)
 		c->task = NULL;
 		return err;
 	}
-	wake_up_process(task);
+	kthread_unpark(task);
 	return 0;
 }
 

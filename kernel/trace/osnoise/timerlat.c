@@ -133,14 +133,13 @@ static u64 latency_now(const struct timerlat_waiter *waiter)
 static void record(const struct timerlat_waiter *waiter, int context, u64 ns)
 {
 	struct osnoise_cpu *c = waiter->c;
+	int last = waiter->is_user ? TIMERLAT_USER : TIMERLAT_THREAD;
 	unsigned int seqnum = cycle_of(c)->seqnum;
 
 	/* Readers would take a record in another CPU's buffer for that CPU's. */
 	if (is_here(c)) {
 		trace_timerlat_sample(ns, seqnum, context);
-		osnoise_front_latency(seqnum, context, ns,
-				      context ==
-					      (waiter->is_user ? TIMERLAT_USER : TIMERLAT_THREAD));
+		osnoise_front_latency(seqnum, context, ns, context == last);
 	}
 }
 
@@ -204,6 +203,7 @@ static void sample_task(struct timerlat_waiter *waiter, int context, u64 ns)
 	u64 limit_us = READ_ONCE(osnoise_settings.stop_tracing_total_us);
 	struct osnoise_cpu *c = waiter->c;
 
+	waiter->task_ns = ns;
 	record(waiter, context, ns);
 	osnoise_hist_record(c->cpu, context, ns);
 	if (!waiter->is_user && is_here(c))
@@ -257,12 +257,12 @@ static void mute(struct osnoise_cpu *c)
 	WRITE_ONCE(c->wants_stack, false);
 }
 
-/* The next expiry stays on the grid, and those that are past are skipped. */
-static ktime_t next_expiry(struct cycle *cycle)
+/* The next expiry stays on the grid, and those up to @now are skipped. */
+static ktime_t next_expiry(struct cycle *cycle, ktime_t now)
 {
 	struct osnoise_settings settings;
-	ktime_t now = ktime_get(), next;
 	u64 period_ns;
+	ktime_t next;
 
 	osnoise_settings_get(&settings);
 	period_ns = settings.timerlat_period_us * NSEC_PER_USEC;
@@ -285,8 +285,11 @@ static void arm(struct timerlat_waiter *waiter)
 {
 	struct osnoise_cpu *c = waiter->c;
 	struct cycle *cycle = cycle_of(c);
+	bool follows = waiter->sampled && cycle->since && !osnoise_interrupted(cycle->epoch);
 
-	waiter->expiry = next_expiry(cycle);
+	/* An expiry that has passed since the last sample is late, and no sample has told. */
+	waiter->expiry = next_expiry(cycle,
+				     follows ? waiter->expiry + waiter->task_ns : ktime_get());
 	waiter->fired = false;
 	waiter->sampled = false;
 	waiter->claimed = claim(waiter);
@@ -370,7 +373,8 @@ void timerlat_user_returned(struct timerlat_waiter *waiter)
 	struct cycle *cycle = cycle_of(c);
 
 	guard(irqsave)();
-	if (!waiter->sampled || !claim(waiter))
+	waiter->sampled = waiter->sampled && claim(waiter);
+	if (!waiter->sampled)
 		return;
 
 	/* However late it is, this sample tells. */

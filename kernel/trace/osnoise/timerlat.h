@@ -14,6 +14,7 @@
  * @task: the one that waits
  * @expiry: of the latest arming
  * @irq_ns: its IRQ latency
+ * @task_ns: the latency in the last sample that the task took
  * @fired: since then
  * @claimed: that arming was while the CPU was being measured
  * @sampled: its firing had its IRQ sample
@@ -26,6 +27,7 @@ struct timerlat_waiter {
 	struct task_struct *task;
 	ktime_t expiry;
 	u64 irq_ns;
+	u64 task_ns;
 	bool fired;
 	bool claimed;
 	bool sampled;

@@ -166,8 +166,9 @@ void osnoise_front_stack(const unsigned long *frames, unsigned int count)
 	for_each_instance(member) {
 		struct trace_buffer *buffer = member->tr->array_buffer.buffer;
 
-		event = trace_buffer_lock_reserve(
-			buffer, TRACE_STACK, struct_size(entry, caller, count), tracing_gen_ctx());
+		event = trace_buffer_lock_reserve(buffer, TRACE_STACK,
+						  struct_size(entry, caller, count),
+						  tracing_gen_ctx());
 		if (!event)
 			continue;
 		entry = ring_buffer_event_data(event);

@@ -227,6 +227,11 @@ static void cpu_regained(struct osnoise_cpu *c, struct watch *w, u64 now, bool m
 		window_end(c, w, now);
 }
 
+static bool switch_is_due(void)
+{
+	return need_resched() || test_thread_flag(TIF_NEED_RESCHED_LAZY);
+}
+
 /* An NMI, IRQ or softirq has begun or ended. */
 void osnoise_watch_context(struct osnoise_cpu *c, enum osnoise_level level)
 {
@@ -249,7 +254,7 @@ void osnoise_watch_context(struct osnoise_cpu *c, enum osnoise_level level)
 		/* Softirqs run in the order of their bits, which are cleared before the first. */
 		w->softirqs &= level == OSNOISE_SOFTIRQ ? w->softirqs - 1 : 0;
 		w->softirqs = w->softirqs ?: local_softirq_pending();
-		cpu_regained(c, w, now, w->softirqs || need_resched());
+		cpu_regained(c, w, now, w->softirqs || switch_is_due());
 	}
 	watch_unlock(w, flags);
 }

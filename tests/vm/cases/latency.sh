@@ -91,11 +91,12 @@ test_ipis_are_counted_and_stop_it() {
 	is r.json '.cpus[0].ipi_count' 20
 }
 
+# The call may come at any point of a cycle, and only the last sample follows them all.
 test_limits_and_saved_results() {
 	keep_busy
-	lat 2 hist --limit irq-max=200ms,thread-p50=1h,nmi=2 --json=r.json --html r.html --prometheus r.prom \
+	lat 2 hist --limit user-max=200ms,irq-p50=1h,nmi=2 --json=r.json --html r.html --prometheus r.prom \
 		"$(during 'inject nmi 1 2; inject call 1 1 300000; sleep 0.1')"
-	has err 'CPU 1 broke the limit irq-max=200ms with .* main cause: IPI, call of injected_call'
+	has err 'CPU 1 broke the limit user-max=200ms with .* main cause: IPI, call of injected_call'
 	is r.json '[.command, .checks[].verdict, .cpus[0].nmi_count, .cpus[0].noise_ns] | @csv' \
 		'"timerlat hist","fail","pass","pass",2,'
 	has r.html '<h2>IRQ latency</h2>'
@@ -110,11 +111,11 @@ test_limits_and_saved_results() {
 }
 
 test_continue_goes_on_measuring() {
-	lat 0 top -q -i 200ms --no-aa --json=r.json --on-threshold 'shell,command=echo >>hits' \
+	lat 0 top -q -T 200ms --no-aa --json=r.json --on-threshold 'shell,command=echo >>hits' \
 		--on-threshold continue \
 		"$(during 'inject call 1 1 300000; until [ -s hits ]; do sleep 0.02; done; sleep 1')"
 	check "$(wc -l <hits)" '>=' 1
-	is r.json '.cpus[0].latency.irq | .last_ns < .histogram.max_ns' true
+	is r.json '.cpus[0].latency | any(.thread, .user; .last_ns < .histogram.max_ns)' true
 }
 
 test_fifo_a_starved_thread_is_no_pass() {

@@ -176,6 +176,9 @@ void options_free(struct options *options);
 /* Will a trace be saved? */
 bool options_save_trace(const struct options *options);
 
+/* Was each CPU asked for by its number? */
+bool options_name_cpus(const struct options *options);
+
 static inline bool options_have_workload(const struct options *options)
 {
 	return options->program || options->pid;

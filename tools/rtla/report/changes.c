@@ -92,19 +92,23 @@ static void add(struct changes *changes, struct change change, const struct side
 	*APPEND(changes->list, changes->count) = change;
 }
 
-static const struct cause *find_cause(const struct side *side, const struct cause *like)
+/* The first cause that is @like, and in *@count all of them. An IRQ's number may not last. */
+static const struct cause *find_cause(const struct side *side, const struct cause *like,
+				      double *count)
 {
 	const struct causes *causes = &report_ledger(side->report, side->cpu->cpu)->causes;
+	const struct cause *first = NULL;
 
 	for (size_t i = 0; i < causes->count; i++) {
 		const struct cause *cause = causes->list[i];
 
-		/* Not by number: an IRQ may have another after a reboot. */
-		if (cause->kind == like->kind && !strcmp(cause->name, like->name) &&
-		    cause_happened(cause))
-			return cause;
+		if (cause->kind != like->kind || strcmp(cause->name, like->name) != 0 ||
+		    !cause_happened(cause))
+			continue;
+		first = first ? first : cause;
+		*count += (double)cause->count;
 	}
-	return NULL;
+	return first;
 }
 
 /* Counts are compared, since they hold on a virtual machine too. */
@@ -115,14 +119,13 @@ static void compare_causes(struct changes *changes, const struct side sides[2], 
 
 	for (size_t i = 0; i < causes->count; i++) {
 		const struct cause *cause = causes->list[i];
-		const struct cause *other = find_cause(&sides[!which], cause);
 		struct change change = { .figure = "count", .cause = cause, .per_second = true };
+		const struct cause *old = find_cause(&sides[0], cause, &change.before);
+		const struct cause *new = find_cause(&sides[1], cause, &change.after);
 
-		if (!cause_happened(cause) || cause->kind == CAUSE_UNEXPLAINED || (other && !which))
+		if (cause != (new ? new : old) || (new && !which) || cause->kind == CAUSE_UNEXPLAINED)
 			continue;
-		change.kind = other ? CHANGE_MORE : which ? CHANGE_NEW : CHANGE_GONE;
-		change.before = (double)(!which ? cause->count : other ? other->count : 0);
-		change.after = (double)(which ? cause->count : 0);
+		change.kind = !new ? CHANGE_GONE : old ? CHANGE_MORE : CHANGE_NEW;
 		add(changes, change, sides);
 	}
 }

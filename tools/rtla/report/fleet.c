@@ -128,14 +128,15 @@ static void share_causes(struct fleet *fleet, const struct ledger *ledger, int c
 			continue;
 		shared = get_shared(fleet, cause);
 		cause_add(&shared->cause, cause);
-		shared->cpus++;
-		shared->hosts += shared->last_host != fleet_hosts(fleet);
-		shared->last_host = fleet_hosts(fleet);
-		if (shared->cpus == 1 || cause->total_ns > shared->worst_total_ns) {
+		if (!shared->cpus || cause->total_ns > shared->worst_total_ns) {
 			shared->worst_total_ns = cause->total_ns;
 			shared->worst_cpu = cpu;
 			shared->cause.number = cause->number;
 		}
+		shared->cpus += shared->last_host != fleet_hosts(fleet) || shared->last_cpu != cpu;
+		shared->hosts += shared->last_host != fleet_hosts(fleet);
+		shared->last_host = fleet_hosts(fleet);
+		shared->last_cpu = cpu;
 	}
 }
 

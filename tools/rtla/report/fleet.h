@@ -26,6 +26,7 @@ struct shared {
 	int worst_cpu;
 	uint64_t worst_total_ns;
 	uint64_t last_host;
+	int last_cpu;
 };
 
 struct fleet {

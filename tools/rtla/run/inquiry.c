@@ -98,6 +98,10 @@ static int set_format(struct tracefs_instance *instance, bool timerlat)
 		if (instance_write(instance, "trace_options", options[i]))
 			return -1;
 	}
+	/* From Linux 6.4 */
+	if (tracefs_file_exists(instance, "options/fields") &&
+	    instance_write(instance, "options/fields", "0"))
+		return -1;
 	/* A cycle's expiry is compared with the starts of events. */
 	return instance_write(instance, "trace_clock", timerlat ? "local" : "mono");
 }

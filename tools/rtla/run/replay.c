@@ -107,7 +107,7 @@ static int check_contents(const struct replay *replay)
 		return fail(
 			"the entries in %s lack their runtime; give the trace.dat, or report it with our plugin",
 			path);
-	if (options->cpus && strcasecmp(options->cpus, "all") != 0) {
+	if (options_name_cpus(options)) {
 		cpuset_for_each(cpu, &replay->wanted) {
 			if (!cpuset_has(&replay->seen, cpu))
 				return fail("%s has nothing of the osnoise tracer's for CPU %d",

@@ -191,7 +191,7 @@ int review(const struct options *options)
 	struct review review = { .options = options };
 	enum verdict verdict = VERDICT_INVALID;
 
-	if (options->cpus && !strcasestr(options->cpus, "all")) {
+	if (options_name_cpus(options)) {
 		cpuset_parse(&review.wanted, options->cpus, NULL);
 		review.selection.cpus = &review.wanted;
 	}

@@ -146,7 +146,7 @@ static int require_tasks(const struct options *options, const struct placement *
 			    options->pid, what, options->cpus ? "chosen " : "");
 
 	cpuset_for_each(cpu, &placement->cpus) {
-		if (options->cpus && !strcasestr(options->cpus, "all") && !cpuset_has(taken, cpu))
+		if (options_name_cpus(options) && !cpuset_has(taken, cpu))
 			return fail("PID %" PRId64 " has no %s that is pinned to CPU %d alone",
 				    options->pid, what, cpu);
 	}

@@ -67,6 +67,7 @@ struct obstacle module_obstacle(bool prepare)
 	struct obstacle obstacle = root_obstacle();
 	struct kmod_module *module;
 	struct kmod_ctx *kmod;
+	bool diverted;
 	int err = 0;
 
 	if (obstacle.why || !access(MODULE_DIR "/owner", F_OK))
@@ -78,11 +79,14 @@ struct obstacle module_obstacle(bool prepare)
 	kmod_set_log_priority(kmod, 0);
 
 	module = find(kmod);
-	if (module && prepare)
+	diverted = module && kmod_module_get_install_commands(module);
+	if (module && !diverted && prepare)
 		err = kmod_module_probe_insert_module(module, KMOD_PROBE_APPLY_BLACKLIST, NULL,
 						      NULL, NULL, NULL);
 	if (!module)
 		obstacle = not_installed();
+	else if (diverted)
+		obstacle.why = xformat("an install rule in modprobe.d takes its place");
 	else if (err > 0)
 		obstacle.why = xformat("it is blacklisted in modprobe.d");
 	else if (err)

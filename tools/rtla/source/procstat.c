@@ -28,6 +28,10 @@ static unsigned int classify_interrupt(const char *label, const char *rest)
 		if (!strcmp(label, rows[i].label))
 			return rows[i].counters;
 	}
+	/* Each of Xen's has a row of its own too. */
+	if (strstr(rest, "xen-percpu") &&
+	    (strstr(rest, " resched") || strstr(rest, " callfunc") || strstr(rest, " irqwork")))
+		return 0;
 	return !strncmp(label, "IPI", 3) && !strstr(rest, "Timer broadcast") ? AN_IPI :
 									       BIT(COUNT_IRQ);
 }

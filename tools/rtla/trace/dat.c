@@ -6,6 +6,7 @@
 #include <string.h>
 #include <trace-cmd.h>
 
+#include "source/instances.h"
 #include "trace/dat.h"
 #include "trace/payload.h"
 
@@ -92,7 +93,9 @@ static void function_in(const struct tep_record *record, struct tep_format_field
 
 	if (!address)
 		return;
-	function = tep_find_function(field->event->tep, field->size == 4 ? (uint32_t)address : address);
+	if (field->size == 4)
+		address = (uint32_t)address;
+	function = tep_find_function(field->event->tep, address);
 	symbol_copy(name, function ? function : "");
 }
 
@@ -185,16 +188,14 @@ static bool has_records(struct tracecmd_input *input)
 	return false;
 }
 
-/* rtla saves an instance of its own. Otherwise the top level, or the first that has anything. */
-static struct tracecmd_input *pick_instance(struct tracecmd_input *top)
+/* The first instance with records, and with @name unless that is NULL. */
+static struct tracecmd_input *find_instance(struct tracecmd_input *top, const char *name)
 {
-	bool named_only = has_records(top);
-
 	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
-		const char *name = tracecmd_buffer_instance_name(top, i);
+		const char *its_name = tracecmd_buffer_instance_name(top, i);
 		struct tracecmd_input *input;
 
-		if (named_only && (!name || strcmp(name, "osnoise_trace") != 0))
+		if (name && (!its_name || strcmp(its_name, name) != 0))
 			continue;
 		input = tracecmd_buffer_instance_handle(top, i);
 		if (input && has_records(input))
@@ -202,7 +203,16 @@ static struct tracecmd_input *pick_instance(struct tracecmd_input *top)
 		if (input)
 			tracecmd_close(input);
 	}
-	return top;
+	return NULL;
+}
+
+static struct tracecmd_input *pick_instance(struct tracecmd_input *top)
+{
+	struct tracecmd_input *input = find_instance(top, INSTANCE_TRACE);
+
+	if (!input && !has_records(top))
+		input = find_instance(top, NULL);
+	return input ? input : top;
 }
 
 /* Looking for records has used up each CPU's first, so read by hand. */
@@ -233,11 +243,18 @@ int dat_read(const char *path, struct text_parser *parser)
 {
 	AUTO_FREE struct decoder *decoder = xalloc(1, sizeof(*decoder));
 	struct tracecmd_input *top, *input;
+	int kind;
 
 	tracecmd_set_loglevel(TEP_LOG_NONE);
 	tep_set_loglevel(TEP_LOG_NONE);
-	top = tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
-	if (!top)
+	top = tracecmd_open_head(path, TRACECMD_FL_LOAD_NO_PLUGINS);
+	kind = top ? tracecmd_init_data(top) : -1;
+	if (top && kind)
+		tracecmd_close(top);
+	/* tracecmd_open() would take it, and reading a record would then crash. */
+	if (kind > 0)
+		return fail("%s holds text in the latency format, and no records", path);
+	if (kind)
 		return fail("%s is a trace.dat that cannot be read: it is cut short, damaged or of a newer version",
 			    path);
 

@@ -96,20 +96,33 @@ static int copy_fd(int in, int out, const char *from, const char *to)
 	return got < 0 ? fail_errno("cannot read %s", from) : 0;
 }
 
+/* Empty a plain file. If @mode keeps others out, an old one must be ours. */
+static int take_over(int fd, const char *path, mode_t mode, bool is_new)
+{
+	bool private = !(mode & S_IROTH);
+	struct stat old;
+
+	if (fstat(fd, &old) || !S_ISREG(old.st_mode))
+		return 0;
+	if (private && old.st_uid != geteuid() && !is_new)
+		return fail("will not write %s: it is another user's file", path);
+	if (private)
+		fchmod(fd, old.st_mode & mode);
+	return ftruncate(fd, 0) ? fail_errno("cannot write %s", path) : 0;
+}
+
 int output_copy(const char *from, const char *to, mode_t mode)
 {
+	bool is_new = access(to, F_OK);
 	int in = open(from, O_RDONLY | O_CLOEXEC);
-	struct stat old;
 	int out, err = -1;
 
 	if (in < 0)
 		return fail_errno("cannot read %s", from);
 
-	out = output_open(to, O_CREAT | O_TRUNC, mode);
+	out = output_open(to, is_new ? O_CREAT | O_EXCL : 0, mode);
 	if (out >= 0) {
-		if (!(mode & S_IROTH) && !fstat(out, &old) && S_ISREG(old.st_mode))
-			fchmod(out, old.st_mode & mode);
-		err = copy_fd(in, out, from, to);
+		err = take_over(out, to, mode, is_new) ? -1 : copy_fd(in, out, from, to);
 		if (close(out) && !err)
 			err = fail_errno("cannot write %s", to);
 	}

@@ -41,6 +41,12 @@ static bool is_in_proc(int dir)
 	return !fstatfs(dir, &disk) && disk.f_type == PROC_SUPER_MAGIC;
 }
 
+/* In a user namespace, this link of root's shows as nobody's. */
+static bool is_proc_self(const struct place *place)
+{
+	return !strcmp(place->name, "self") && is_in_proc(place->dir);
+}
+
 /* Put the text of the open @link in front of the rest. */
 static enum step expand(struct walk *walk, int link)
 {
@@ -58,7 +64,7 @@ static enum step expand(struct walk *walk, int link)
 static enum step follow(struct walk *walk, int link, uid_t owner)
 {
 	struct place *place = walk->place;
-	bool trusted = !owner || owner == geteuid();
+	bool trusted = !owner || owner == geteuid() || is_proc_self(place);
 	struct stat dir;
 
 	if (trusted && !is_in_proc(place->dir))
@@ -85,6 +91,11 @@ static enum step step(struct walk *walk)
 	free(place->name);
 	place->name = length ? xformat("%.*s", (int)length, name) : xformat(".");
 	memmove(walk->rest, name + length, strlen(name + length) + 1);
+
+	/* Only O_DIRECTORY has an automount point mounted. */
+	fd = *walk->rest ? openat(place->dir, place->name, STEP | O_NOFOLLOW | O_DIRECTORY) : -1;
+	if (fd >= 0)
+		return enter(place, fd);
 
 	fd = openat(place->dir, place->name, STEP | O_NOFOLLOW);
 	if (fd < 0)

@@ -30,20 +30,27 @@ bool cause_matches(const struct cause *cause, const char *pattern)
 {
 	enum cause_kind kind = pattern_kind(pattern);
 	const char *module = cause->kind == CAUSE_THREAD ? NULL : strstr(cause->name, " [");
-	char bare[NAME_SIZE];
+	char shown[NAME_SIZE + 24];
 
 	if (kind != CAUSE_KINDS) {
 		pattern = strchr(pattern, ':');
-		if (kind != cause->kind || !pattern++)
+		if (kind != cause->kind || !pattern)
 			return kind == cause->kind;
+		pattern++;
 	} else if (cause->kind == CAUSE_UNEXPLAINED) {
 		/* It comes with every other cause, so "*" would never pass. */
 		return false;
 	}
 
-	snprintf(bare, sizeof(bare), "%.*s", module ? (int)(module - cause->name) : NAME_SIZE - 1,
+	snprintf(shown, sizeof(shown), "%.*s", module ? (int)(module - cause->name) : NAME_SIZE - 1,
 		 cause->name);
-	return !strcmp(pattern, cause->name) || !fnmatch(pattern, bare, FNM_CASEFOLD);
+	if (!strcmp(pattern, cause->name) || !fnmatch(pattern, shown, FNM_CASEFOLD))
+		return true;
+	if (cause->kind != CAUSE_IRQ && cause->kind != CAUSE_THREAD)
+		return false;
+
+	snprintf(shown, sizeof(shown), "%s:%" PRId64, cause->name, cause->number);
+	return !strcmp(pattern, shown) || !fnmatch(pattern, shown, FNM_CASEFOLD);
 }
 
 struct cause *causes_get(struct causes *causes, enum cause_kind kind, const char *name,

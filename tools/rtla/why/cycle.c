@@ -20,6 +20,11 @@ static void begin(struct cycles *cycles, const struct traced *sample)
 	cycles->settled = false;
 }
 
+static uint64_t past(const struct irq_span *irq, uint64_t expiry_ns)
+{
+	return irq->end_ns > expiry_ns ? irq->duration_ns : 0;
+}
+
 /* Our tracer has each sample twice, and its event has the exact expiry. */
 static bool take_sample(struct cycles *cycles, const struct traced *sample, enum latency final)
 {
@@ -29,7 +34,9 @@ static bool take_sample(struct cycles *cycles, const struct traced *sample, enum
 	if (sample->latency == LATENCY_IRQ && !known) {
 		begin(cycles, sample);
 		cycle->expiry_ns = sample->start_ns;
-		cycle->previous_ns = cycles->irq_end_ns > cycle->expiry_ns ? cycles->irq_ns : 0;
+		cycle->previous_ns = max_u64(past(&cycles->last_irq, cycle->expiry_ns),
+					     past(&cycles->longest_irq, cycle->expiry_ns));
+		cycles->longest_irq = (struct irq_span) { 0 };
 		if (!sample->task.pid && !cycle->previous_ns)
 			cycles->max_from_idle_ns =
 				max_u64(cycles->max_from_idle_ns, sample->duration_ns);
@@ -81,8 +88,10 @@ bool cycles_take(struct cycles *cycles, const struct traced *traced, enum latenc
 		if (cycle->begun && cycle->reached < final)
 			take_context(cycle, traced);
 		if (traced->kind >= TRACED_IRQ) {
-			cycles->irq_end_ns = traced->start_ns + traced->duration_ns;
-			cycles->irq_ns = traced->duration_ns;
+			cycles->last_irq.end_ns = traced->start_ns + traced->duration_ns;
+			cycles->last_irq.duration_ns = traced->duration_ns;
+			if (traced->duration_ns > cycles->longest_irq.duration_ns)
+				cycles->longest_irq = cycles->last_irq;
 		}
 		break;
 	case TRACED_STACK:

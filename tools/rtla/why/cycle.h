@@ -36,11 +36,16 @@ struct cycle {
 	char stack[STACK_SIZE];
 };
 
+struct irq_span {
+	uint64_t end_ns;
+	uint64_t duration_ns;
+};
+
 struct cycles {
 	struct cycle last;
 	bool settled;			/* the ledger has had it as a gap */
-	uint64_t irq_end_ns;		/* of the latest IRQ or NMI */
-	uint64_t irq_ns;
+	struct irq_span last_irq;
+	struct irq_span longest_irq;	/* since the timer's last began */
 	pid_t worker;
 	char work[NAME_SIZE];
 	uint64_t max_from_idle_ns;
