@@ -23,6 +23,7 @@ test_why() {
 test_top_and_hist() {
 	replay 0 top "$TRACE" -c 1
 	same "$(awk '$1 == 1 { print $9, $13 }' out)" "2 10"
+	replay 0 top "$TRACE" -c ' All'
 	replay 0 hist "$TRACE"
 	same "$(awk '/^count:/ { print $2 }' out)" "$(grep -c sample_threshold "$TRACE")"
 	replay 0 hist "$TRACE" --ipi-only

@@ -271,3 +271,30 @@ test_promtool_and_node_exporter_take_the_metrics() {
 	has scraped "^rtla_osnoise_gap_seconds_count\\{cpu=\"1\"\\} $(jq '.cpus[0].histogram.count' "$V1")$"
 	check "$(lines scraped ^rtla_)" == "$(lines textfile/rtla.prom ^rtla_)"
 }
+
+# CPU 1 gets IRQ 1 of the device once, and its IRQ 12 twice.
+two_irqs() {
+	for n in 1 2 3; do
+		echo "osnoise/1-9 [001] 1.$n: irq_noise: i8042:$((n > 1 ? 12 : 1)) start 1.0${n}001 duration 900 ns"
+		echo "osnoise/1-9 [001] 1.$n: sample_threshold: start 1.0$n duration 20000 ns interference 1"
+	done >trace
+	echo 'osnoise/1-9 [001] 2.0: 1000000 60 99.99400 20 0 0 3 0 0 0' >>trace
+	"$BIN/rtla" osnoise why -i trace --json=r.json >/dev/null
+}
+
+test_a_limit_takes_a_cause_as_why_shows_it() {
+	two_irqs
+	for cause in i8042:12 irq:i8042:12; do
+		report 2 r.json --limit "cause:$cause=1"
+		report 0 r.json --limit "cause:$cause=2"
+	done
+	report 2 r.json --limit cause:i8042=2
+}
+
+test_two_irqs_of_one_name_are_one_cause_to_compare() {
+	two_irqs
+	report 0 r.json --baseline r.json
+	lacks out '(more|less) .*i8042'
+	report 0 r.json r.json
+	has out '^ +2 +2 +6 .*i8042'
+}

@@ -251,6 +251,7 @@ static void thread_await(struct osnoise_cpu *c, const bool *flag, unsigned long 
 		/* Again later, as a thread whose watch ends goes back to its CPU by itself. */
 		if (time_after(jiffies, starved)) {
 			thread_evict(c);
+			thread_rouse(c);
 			starved = jiffies + STARVED_JIFFIES;
 		}
 		fsleep(OSNOISE_POLL_US);
@@ -362,7 +363,9 @@ static void threads_settle(void)
 	for_each_online_cpu(cpu) {
 		c = per_cpu_ptr(&osnoise_per_cpu, cpu);
 		if (c->task) {
-			thread_rouse(c);
+			/* timerlat's wakes by itself, and would count our IPI as noise. */
+			if (!osnoise_is_timerlat())
+				thread_rouse(c);
 			thread_await(c, &c->idle, starved);
 		} else if (osnoise_session.sampler && osnoise_session.sampler->settle) {
 			osnoise_session.sampler->settle(c, starved);

@@ -93,6 +93,11 @@ test_rtla_loads_an_installed_one() {
 	mkdir -p "/lib/modules/$(uname -r)"
 	cp "$MODULE" "/lib/modules/$(uname -r)"
 	depmod 2>/dev/null
+	mkdir /etc/modprobe.d
+	echo 'install osnoise_ipi /bin/true' >/etc/modprobe.d/off.conf
+	exits 1 ./rtla osnoise top -c 1 -d 1 --source module
+	has err 'an install rule'
+	rm -r /etc/modprobe.d
 	exits 0 ./rtla osnoise top -q -c 1 -d 10ms --source module
 	loaded
 }

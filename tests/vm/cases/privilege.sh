@@ -41,6 +41,10 @@ test_what_others_can_read_has_no_address() {
 	for file in out err r.* trace.txt status; do lacks "$file" "$ADDRESS"; done
 	# It has the kernel's symbol table.
 	same "$(stat -c %a trace.dat)" 600
+
+	chown nobody trace.dat
+	exits 1 rtla osnoise top -q -c 1 -d 10ms --on-end trace,file=trace.dat
+	has err "another user's file"
 }
 
 test_a_planted_link_steers_nothing() {
@@ -76,4 +80,18 @@ test_a_users_link_to_their_own_directory_is_followed() {
 	chown -h nobody theirs link
 	exits 0 rtla osnoise top -q -c 1 -d 10ms --json=link/r.json
 	has theirs/r.json schema_version
+}
+
+# The tests on the host run these.
+test_commands_that_only_look_do_not_mount_tracefs() {
+	exits 0 rtla osnoise why -c 1 -d 10ms --json=r.json -e osnoise --on-end trace,file=t.dat
+	umount "$T"
+	for command in info 'isolation -c 1' 'report r.json' 'osnoise top -i t.dat'; do
+		# shellcheck disable=SC2086 # several words
+		rtla $command >/dev/null || true
+	done
+	trace-cmd report -i t.dat >/dev/null || true
+	cp /proc/mounts mounts
+	mount -t tracefs tracefs "$T"
+	lacks mounts tracefs
 }

@@ -131,6 +131,16 @@ test_builtin_every_form_of_a_recording_reads_the_same() {
 		diff osnoise_trace.txt.views "$file.views"
 	done
 
+	echo 1 >"$T/options/fields"
+	exits 0 rtla osnoise why -c 1 "$(during 'inject call 1 3')"
+	echo 0 >"$T/options/fields"
+	check "$(count 'IPI, call of injected_call')" == 3
+
+	trace-cmd convert --file-version 6 --compression none -i x.dat -o latency.dat
+	sed -i 's/flyrecord/latency  /' latency.dat
+	exits 1 rtla osnoise why -i latency.dat
+	has err 'latency format'
+
 	head -c 3000 x.dat >cut.dat
 	exits 1 rtla osnoise why -i cut.dat
 	has err 'cut.dat is a trace.dat that cannot be read'

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # SMIs and --guest-only. slow/nested.sh has real steal time.
 # vm-needs: jq
-# vm-qemu: -cpu qemu64
+# vm-qemu: -cpu qemu64,+rdrand
 
 # QEMU gives each to CPU 0, whoever asks. One that is asked for while another is pending merges.
 smis() {

@@ -63,14 +63,22 @@ static void *victim(void *shared)
 
 enum company { ALONE, SIBLING, STRANGER, REGISTERED_STRANGER };
 
+/* Freeing our memory would flush the TLB too, so it lasts until the run has ended. */
+static int keep_memory(void *unused)
+{
+	return pause();
+}
+
 /* It never ends by itself: a thread that exits would flush the TLB too. */
 static void start_victim(enum company company)
 {
 	atomic_int *state =
 		mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	static char stack[65536] __attribute__((aligned(16)));
 	pthread_t thread;
 
 	if (company == SIBLING) {
+		MUST(clone(keep_memory, stack + sizeof(stack), CLONE_VM, NULL));
 		MUST(-pthread_create(&thread, NULL, victim, state));
 	} else if (!MUST(fork())) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);

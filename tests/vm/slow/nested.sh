@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Real steal time. This guest is the host of a KVM guest, whose one vCPU shares CPU 1 with a hog.
-# vm-qemu: -cpu qemu64,+svm,+npt
+# vm-qemu: -cpu qemu64,+rdrand,+svm,+npt
 # vm-modules: irqbypass kvm kvm-amd
 # vm-needs: jq qemu-system-x86_64
 # vm-fetch: fetch-nested

@@ -6,7 +6,7 @@
 #include "export/export.h"
 #include "export/markup.h"
 #include "export/plots.h"
-#include "view/words.h"
+#include "report/words.h"
 
 #define MAX_ROWS	20
 /* With no more CPUs than this, each one's details start open. */

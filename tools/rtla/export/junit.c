@@ -2,7 +2,7 @@
 /* JUnit XML: a case for each CPU and limit, and one for the run as a whole. */
 #include "export/export.h"
 #include "export/markup.h"
-#include "view/words.h"
+#include "report/words.h"
 
 static const char * const elements[VERDICTS] = { NULL, "failure", "error" };
 

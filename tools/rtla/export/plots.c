@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "export/plots.h"
-#include "view/words.h"
+#include "report/words.h"
 
 #define BINS_PER_DECADE	10
 #define BINS		(20 * BINS_PER_DECADE)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rtla isolation: choose the CPUs, run the checks and print what they found. */
-#include <string.h>
 
 #include "isolation/audit.h"
 #include "json/build.h"
@@ -12,11 +11,9 @@
 /* The kernel wants a comma after every 32 CPUs. */
 static char *mask_of(const struct cpuset *set)
 {
-	int last = 0;
+	int last = cpuset_last(set);
 	char *mask, *end;
 
-	cpuset_for_each(cpu, set)
-		last = cpu;
 	mask = xalloc((size_t)last / 32 + 2, sizeof("ffffffff,"));
 	end = mask;
 

@@ -337,13 +337,6 @@ static void check_steering(struct audit *audit)
 		fine(audit, "no packets are steered there");
 }
 
-static bool file_has(const char *path, const char *text)
-{
-	AUTO_FREE char *contents = file_read(path);
-
-	return contents && strstr(contents, text);
-}
-
 static void check_watchdogs(struct audit *audit)
 {
 	if (file_has("/proc/sys/kernel/watchdog", "1") &&

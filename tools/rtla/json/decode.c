@@ -10,7 +10,6 @@
 #include "json/fields.h"
 #include "options/table.h"
 
-#define MAX_ENTRIES	9999999
 
 struct decoder {
 	struct saved *saved;
@@ -89,12 +88,6 @@ static bool get_flag(struct decoder *decoder, const json_t *object, const char *
 	return json_is_true(value);
 }
 
-static void copy_text(char *to, size_t size, const char *text)
-{
-	snprintf(to, size, "%s", text);
-	printable(to);
-}
-
 static void get_fields(struct decoder *decoder, const json_t *object, void *to,
 		       const struct field *fields)
 {
@@ -170,7 +163,7 @@ static const char *get_stack(struct decoder *decoder, const json_t *culprit)
 	for (size_t i = 0; i < json_array_size(frames); i++) {
 		const char *frame = json_string_value(json_array_get(frames, i));
 
-		copy_text(name, sizeof(name), frame ? frame : "?");
+		copy_printable(name, sizeof(name), frame ? frame : "?", SIZE_MAX);
 		if (used + strlen(name) + 2 <= sizeof(stack))
 			used += (size_t)snprintf(stack + used, sizeof(stack) - used, "%s\n", name);
 	}
@@ -186,7 +179,7 @@ static void get_culprits(struct decoder *decoder, const json_t *object, struct c
 		struct culprit *culprit = APPEND(cause->culprits, cause->nr_culprits);
 		struct task *task = &culprit->origin.task;
 
-		copy_text(task->comm, COMM_SIZE, get_text(decoder, item, "comm"));
+		copy_printable(task->comm, COMM_SIZE, get_text(decoder, item, "comm"), SIZE_MAX);
 		task->pid = (pid_t)get_number(decoder, item, "pid", INT32_MAX);
 		task->cpu = (int)json_number_value(json_object_get(item, "cpu"));
 		culprit->count = get_number(decoder, item, "count", INT64_MAX);
@@ -203,7 +196,7 @@ static void get_cause(struct decoder *decoder, const json_t *object, struct caus
 	struct cause read = { .kind = kind == CAUSE_KINDS ? CAUSE_OTHERS : kind }, *cause;
 
 	if (kind != CAUSE_KINDS)
-		copy_text(read.name, NAME_SIZE, get_text(decoder, object, "name"));
+		copy_printable(read.name, NAME_SIZE, get_text(decoder, object, "name"), SIZE_MAX);
 	read.number = json_integer_value(json_object_get(object, "number"));
 	read.sibling = get_flag(decoder, object, "sibling");
 	get_fields(decoder, object, &read, cause_fields);
@@ -244,7 +237,7 @@ static void get_workload(struct decoder *decoder, const json_t *object, struct c
 	task = &report->tasks[cpu - report->results.cpus];
 
 	task->pid = (pid_t)get_number(decoder, object, "pid", INT32_MAX);
-	copy_text(task->comm, COMM_SIZE, get_text(decoder, object, "comm"));
+	copy_printable(task->comm, COMM_SIZE, get_text(decoder, object, "comm"), SIZE_MAX);
 	get_fields(decoder, object, &cpu->task, task_fields);
 	cpu->wanted_ns = get_number(decoder, object, "wanted_ns", INT64_MAX);
 	cpu->task_exited = get_flag(decoder, object, "exited");
@@ -254,7 +247,7 @@ static void get_workload(struct decoder *decoder, const json_t *object, struct c
 	json_object_foreach(exits, reason, count) {
 		struct vm_exit *item = APPEND(task->exits, task->nr_exits);
 
-		copy_text(item->reason, sizeof(item->reason), reason);
+		copy_printable(item->reason, sizeof(item->reason), reason, SIZE_MAX);
 		item->count = as_number(decoder, count, "vm_exits", INT64_MAX);
 	}
 	vm_exits_rank(task);
@@ -358,7 +351,7 @@ static void get_settings(struct decoder *decoder, const json_t *object, struct o
 
 	settings->hist.bucket_ns = NS_PER_US;
 	get_fields(decoder, object, settings, settings_fields);
-	if (settings->hist.entries > MAX_ENTRIES)
+	if (settings->hist.entries > MAX_HIST_ENTRIES)
 		fault(decoder, "entries", "smaller");
 	if (!settings->hist.bucket_ns || settings->hist.bucket_ns > NS_PER_SEC)
 		fault(decoder, "bucket_ns", "from 1 ns to 1 s");
@@ -368,7 +361,7 @@ static void get_settings(struct decoder *decoder, const json_t *object, struct o
 	settings->hist.no_thread = get_flag(decoder, object, "no_thread");
 	settings->guest_only = get_flag(decoder, object, "guest_only");
 	settings->syscalls = get_flag(decoder, object, "syscalls");
-	copy_text(saved->priority, sizeof(saved->priority), get_text(decoder, object, "priority"));
+	copy_printable(saved->priority, sizeof(saved->priority), get_text(decoder, object, "priority"), SIZE_MAX);
 	settings->priority.text = *saved->priority ? saved->priority : NULL;
 
 	for (size_t i = 0; i < json_array_size(limits); i++) {
@@ -415,9 +408,9 @@ static void get_run(struct decoder *decoder, const json_t *document, struct repo
 			report->host.facts[fact] = printable(
 				xformat("%.4096s", get_text(decoder, host, host_key(fact))));
 	}
-	copy_text(report->source, sizeof(report->source), get_text(decoder, document, "source"));
-	copy_text(report->source_title, sizeof(report->source_title),
-		  get_text(decoder, document, "source_title"));
+	copy_printable(report->source, sizeof(report->source), get_text(decoder, document, "source"), SIZE_MAX);
+	copy_printable(report->source_title, sizeof(report->source_title),
+		  get_text(decoder, document, "source_title"), SIZE_MAX);
 	report->started = get_number(decoder, document, "started", INT64_MAX);
 	report->results.elapsed_ns = get_number(decoder, document, "elapsed_ns", INT64_MAX);
 	get_fields(decoder, lost, &report->results, lost_fields);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "json/save.h"
-#include "view/words.h"
+#include "report/words.h"
 
 static json_t *buckets_json(const struct bucket *buckets, size_t count)
 {

@@ -60,6 +60,8 @@ struct event {
 	size_t nr_triggers;
 };
 
+#define MAX_HIST_ENTRIES	9999999
+
 struct hist_options {
 	const char *bucket_text;
 	uint64_t bucket_ns;

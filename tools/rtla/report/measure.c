@@ -4,7 +4,6 @@
  *
  * Where there is doubt the value errs towards noise, so a limit never passes wrongly.
  */
-#include <string.h>
 
 #include "report/report.h"
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Pass, fail or invalid. A pass needs every limit to have been measured, all the time. */
-#include <string.h>
 
 #include "report/report.h"
 
@@ -157,7 +156,7 @@ void report_judge(struct report *report)
 	if (judgement->verdict != VERDICT_FAIL && unfinished(report))
 		judgement_add_reason(judgement, VERDICT_INVALID, xformat("%s", unfinished(report)));
 
-	/* A stop is proof by itself, and has always been exit code 2. */
+	/* A stop is proof by itself. */
 	if (report->stop.reason) {
 		judgement_add_reason(judgement, VERDICT_FAIL,
 				     describe_stop(&report->stop, report->settings.tool));

@@ -38,7 +38,7 @@ static enum outcome run_action(const struct action *action, const struct source 
 
 	switch (action->kind) {
 	case ACTION_TRACE:
-		return recording_save(source, action->text) ? OUTCOME_UNSAVED : OUTCOME_DONE;
+		return saved_trace_write(source, action->text) ? OUTCOME_UNSAVED : OUTCOME_DONE;
 	case ACTION_SIGNAL:
 		return send_signal(action, stop) ? OUTCOME_FAILED : OUTCOME_DONE;
 	case ACTION_SHELL:

@@ -2,7 +2,7 @@
 #ifndef RTLA_ACTIONS_H
 #define RTLA_ACTIONS_H
 
-#include "run/recording.h"
+#include "run/saved_trace.h"
 
 /* How a list of actions ended. The first failure or "continue" ends it. */
 enum outcome {

@@ -210,7 +210,7 @@ static bool measure(struct run *run)
 	struct source *source = run->source;
 	uint64_t ended_ns;
 
-	if (!ok(run, source->ops->arm(source)) || !ok(run, recording_clear(run->source)) ||
+	if (!ok(run, source->ops->arm(source)) || !ok(run, saved_trace_clear(run->source)) ||
 	    !ok(run, inquiry_clear(&run->inquiry)) || !start_sampling(run) ||
 	    !ok(run, exits_start(&run->exits)))
 		return false;
@@ -312,7 +312,7 @@ static void report(struct run *run)
 
 	ok(run, actions_run(&options->on_end, run->source, NULL) == OUTCOME_UNSAVED);
 	explain_end(run);
-	ok(run, recording_save_triggers(run->source));
+	ok(run, saved_trace_write_triggers(run->source));
 	flush_output(run);
 }
 
@@ -324,7 +324,7 @@ static void run_with_source(struct run *run)
 		return;
 
 	if (ok(run, power_apply(&run->power, options, &run->placement.cpus)) &&
-	    ok(run, recording_open(run->source))) {
+	    ok(run, saved_trace_open(run->source))) {
 		if (run->workload.is_vm)
 			exits_open(&run->exits, &run->placement);
 		if (ok(run, inquiry_open(&run->inquiry, run->source, run->workload.pid)) &&
@@ -384,7 +384,7 @@ int run(const struct options *options)
 
 	/* Bad CPUs and files are found before anything is mounted or loaded. */
 	if (ok(&run, placement_init(&run.placement, options)) &&
-	    ok(&run, recording_check(options)) && ok(&run, publisher_open(&run.publisher, options)))
+	    ok(&run, saved_trace_check(options)) && ok(&run, publisher_open(&run.publisher, options)))
 		kind = source_choose(options);
 	if (kind && ok(&run, kind == &source_user ? placement_confine(&run.placement, options) :
 			     workload_open(&run.workload, options, &run.placement)))

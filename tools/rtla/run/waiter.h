@@ -4,7 +4,7 @@
 
 #include "util/util.h"
 
-/* The one place where rtla waits. Signals are read from a file, so no handler runs. */
+/* Where the main loop waits. Signals are read from a file, so no handler runs. */
 struct waiter {
 	int signal_fd;
 	int timer_fd;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "-- PROGRAM" and --pid. */
 #include <dirent.h>
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -10,7 +9,6 @@
 #include <unistd.h>
 
 #include "run/workload.h"
-#include "util/file.h"
 #include "util/process.h"
 
 #define GRACE_MS	2000

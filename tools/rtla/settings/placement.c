@@ -9,7 +9,6 @@
 #include "settings/placement.h"
 #include "util/file.h"
 
-#define PRESENT_CPUS	"/sys/devices/system/cpu/present"
 
 /* The first version of struct sched_attr, which only a recent glibc declares. */
 struct scheduling {

@@ -47,11 +47,8 @@ int instance_write(struct tracefs_instance *instance, const char *file, const ch
 /* From the first CPU to the last. An exact list could outgrow what a filter may be. */
 char *instance_cpu_filter(const char *field, const struct cpuset *cpus)
 {
-	int last = 0;
-
-	cpuset_for_each(cpu, cpus)
-		last = cpu;
-	return xformat("%s >= %d && %s <= %d", field, cpuset_next(cpus, -1), field, last);
+	return xformat("%s >= %d && %s <= %d", field, cpuset_next(cpus, -1), field,
+		       cpuset_last(cpus));
 }
 
 int instance_create(struct instance *instance, const char *name)
@@ -105,7 +102,7 @@ uint64_t instance_lost(struct tracefs_instance *instance)
 	struct cpuset cpus = { 0 };
 	uint64_t lost = 0;
 
-	cpuset_read(&cpus, "/sys/devices/system/cpu/present");
+	cpuset_read(&cpus, PRESENT_CPUS);
 	cpuset_for_each(cpu, &cpus) {
 		AUTO_FREE char *file = xformat("per_cpu/cpu%d/stats", cpu);
 		AUTO_FREE char *stats = tracefs_instance_file_read(instance, file, NULL);

@@ -29,13 +29,6 @@ static struct kmod_module *find(struct kmod_ctx *kmod)
 	return module;
 }
 
-static bool file_has(const char *path, const char *text)
-{
-	AUTO_FREE char *contents = file_read(path);
-
-	return contents && strstr(contents, text);
-}
-
 /* Lockdown, which Secure Boot turns on, refuses an unsigned module with a bare EPERM. */
 static char *explain(int error, const char *path)
 {

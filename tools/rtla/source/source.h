@@ -5,7 +5,7 @@
 #include "options/options.h"
 #include "settings/placement.h"
 #include "source/instances.h"
-#include "source/users.h"
+#include "source/timerlat_users.h"
 #include "stats/results.h"
 
 struct source;

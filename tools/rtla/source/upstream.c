@@ -12,6 +12,9 @@
 #include "util/file.h"
 #include "util/process.h"
 
+#define DRAIN_NS	(100 * NS_PER_MS)
+#define LIMIT_POLL_NS	(10 * NS_PER_MS)
+
 #define SIGNAL_POLL_NS	NS_PER_MS
 #define MAX_RUNTIME_NS	(10 * NS_PER_SEC)
 
@@ -128,7 +131,8 @@ static int upstream_start(struct source *source)
 	return 0;
 }
 
-bool upstream_drain(struct upstream *upstream)
+/* Returns true if the trace has stopped, in which case no more records will come. */
+static bool upstream_drain(struct upstream *upstream)
 {
 	bool stopped = tracefs_trace_is_on(upstream->instance.handle) != 1;
 
@@ -196,6 +200,15 @@ bool upstream_await_records(struct upstream *upstream, uint64_t limit_ns)
 	return stopped;
 }
 
+int upstream_end(struct upstream *upstream, uint64_t now_ns)
+{
+	if (upstream_follow_hotplug(upstream))
+		return -1;
+	upstream->sampling = false;
+	records_end(&upstream->records, now_ns);
+	return 0;
+}
+
 /* A sampler that is being starved says nothing. Only its entry shows that it was running. */
 static int upstream_pause(struct source *source)
 {
@@ -208,10 +221,8 @@ static int upstream_pause(struct source *source)
 
 	if (!upstream->sampling)
 		return 0;
-	if (upstream_follow_hotplug(upstream))
+	if (upstream_end(upstream, now))
 		return -1;
-	upstream->sampling = false;
-	records_end(records, now);
 
 	stopped = upstream_await_records(upstream, limit);
 	if (stopped)

@@ -5,12 +5,9 @@
 #include "settings/tracer.h"
 #include "source/reader.h"
 #include "source/source.h"
-#include "source/users.h"
+#include "source/timerlat_users.h"
 
 /* What upstream.c, which has the osnoise tracer's part, shares with upstream_timerlat.c. */
-
-#define DRAIN_NS	(100 * NS_PER_MS)
-#define LIMIT_POLL_NS	(10 * NS_PER_MS)
 
 struct upstream {
 	struct source source;
@@ -35,8 +32,8 @@ static inline struct upstream *upstream_of(struct source *source)
 int upstream_place_samplers(struct upstream *upstream, bool hotplug);
 int upstream_follow_hotplug(struct upstream *upstream);
 
-/* Returns true if the trace has stopped, in which case no more records will come. */
-bool upstream_drain(struct upstream *upstream);
+/* The measured interval ends at @now_ns. */
+int upstream_end(struct upstream *upstream, uint64_t now_ns);
 
 /* Forget the CPUs that are offline, and wait for the others' last records. */
 bool upstream_await_records(struct upstream *upstream, uint64_t limit_ns);

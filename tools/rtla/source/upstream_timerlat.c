@@ -35,10 +35,8 @@ int upstream_timerlat_pause(struct source *source)
 
 	if (!upstream->sampling)
 		return 0;
-	if (upstream_follow_hotplug(upstream))
+	if (upstream_end(upstream, now))
 		return -1;
-	upstream->sampling = false;
-	records_end(records, now);
 
 	stopped = upstream_await_records(upstream, now + source->options->period_ns + STARVED_NS);
 	for (size_t i = 0; !stopped && i < records->nr_cpus; i++) {

@@ -258,7 +258,7 @@ static bool set_latency(struct traced *traced, int64_t context, int64_t ns)
 {
 	traced->latency = (enum latency)context;
 	traced->duration_ns = (uint64_t)ns;
-	traced->start_ns = traced->time_ns - min_u64(traced->time_ns, traced->duration_ns);
+	traced->start_ns = traced_began_ns(traced);
 	return context >= 0 && context < LATENCIES && ns >= 0;
 }
 

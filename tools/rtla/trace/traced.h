@@ -81,6 +81,12 @@ struct traced {
 	const char *stack;	/* a line for each frame, the innermost first */
 };
 
+/* By the clock of time_ns. */
+static inline uint64_t traced_began_ns(const struct traced *traced)
+{
+	return traced->time_ns - min_u64(traced->duration_ns, traced->time_ns);
+}
+
 /* Where records go. */
 struct sink {
 	void (*take)(void *context, const struct traced *traced);

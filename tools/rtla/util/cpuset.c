@@ -164,3 +164,12 @@ int cpuset_set_affinity(const struct cpuset *set, pid_t pid)
 {
 	return sched_setaffinity(pid, set->size, set->bits);
 }
+
+int cpuset_last(const struct cpuset *set)
+{
+	int last = 0;
+
+	cpuset_for_each(cpu, set)
+		last = cpu;
+	return last;
+}

@@ -10,6 +10,8 @@
 /* Eight times what any kernel can be built for. */
 #define CPUSET_MAX_CPU	65535
 
+#define PRESENT_CPUS	"/sys/devices/system/cpu/present"
+
 /* A set of CPUs that grows as needed. All zeros is the empty set. */
 struct cpuset {
 	cpu_set_t *bits;
@@ -25,6 +27,9 @@ void cpuset_put(struct cpuset *set, int cpu, bool in);
 bool cpuset_has(const struct cpuset *set, int cpu);
 size_t cpuset_count(const struct cpuset *set);
 void cpuset_subtract(struct cpuset *set, const struct cpuset *other);
+
+/* 0 if it is empty. */
+int cpuset_last(const struct cpuset *set);
 
 /* The first CPU above @cpu, or -1. */
 int cpuset_next(const struct cpuset *set, int cpu);

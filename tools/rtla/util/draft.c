@@ -57,6 +57,17 @@ static int open_temporary(struct draft *draft)
 	return fd;
 }
 
+static void draft_discard(struct draft *draft)
+{
+	if (draft->out)
+		fclose(draft->out);
+	if (draft->temporary)
+		unlinkat(draft->place.dir, draft->temporary, 0);
+	free(draft->temporary);
+	place_free(&draft->place);
+	*draft = (struct draft) { 0 };
+}
+
 int draft_open(struct draft *draft, const char *name)
 {
 	int fd;
@@ -74,17 +85,6 @@ int draft_open(struct draft *draft, const char *name)
 	}
 	draft_discard(draft);
 	return -1;
-}
-
-void draft_discard(struct draft *draft)
-{
-	if (draft->out)
-		fclose(draft->out);
-	if (draft->temporary)
-		unlinkat(draft->place.dir, draft->temporary, 0);
-	free(draft->temporary);
-	place_free(&draft->place);
-	*draft = (struct draft) { 0 };
 }
 
 int draft_commit(struct draft *draft)

@@ -24,6 +24,5 @@ int draft_check(const char *name);
 
 int draft_open(struct draft *draft, const char *name);
 int draft_commit(struct draft *draft);
-void draft_discard(struct draft *draft);
 
 #endif /* RTLA_DRAFT_H */

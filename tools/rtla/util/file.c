@@ -7,8 +7,6 @@
 
 #include "util/file.h"
 
-#define CHUNK	65536
-
 static void close_quietly(int fd)
 {
 	int error = errno;
@@ -48,6 +46,13 @@ char *file_read(const char *path)
 	text = file_read_fd(fd);
 	close_quietly(fd);
 	return text;
+}
+
+bool file_has(const char *path, const char *text)
+{
+	AUTO_FREE char *contents = file_read(path);
+
+	return contents && strstr(contents, text);
 }
 
 int file_write(const char *path, const char *text)

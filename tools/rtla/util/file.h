@@ -10,6 +10,8 @@
 char *file_read(const char *path);
 char *file_read_fd(int fd);
 
+bool file_has(const char *path, const char *text);
+
 /* One write to a file that exists, as the kernel's control files expect. */
 int file_write(const char *path, const char *text);
 

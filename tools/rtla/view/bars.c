@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "view/view.h"
-#include "view/words.h"
+#include "report/words.h"
 
 #define BAR	"##################################################"
 

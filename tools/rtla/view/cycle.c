@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "view/why.h"
-#include "view/words.h"
+#include "report/words.h"
 
 #define RULE		"------------------------------------------------------------------------"
 #define IDLE_DELAY_NS	(10 * NS_PER_US)

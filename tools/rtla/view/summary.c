@@ -4,7 +4,7 @@
 
 #include "view/summary.h"
 #include "view/why.h"
-#include "view/words.h"
+#include "report/words.h"
 
 #define MAX_HOST_WIDTH	40
 

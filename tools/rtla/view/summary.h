@@ -5,7 +5,7 @@
 #include "report/changes.h"
 #include "report/fleet.h"
 
-/* The broken limits and the verdict. It leaves out what view_caveats() has said. */
+/* The broken limits and the verdict. */
 void view_verdict(FILE *out, const struct report *report);
 
 /* The same in one line, for one of many. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "view/why.h"
-#include "view/words.h"
+#include "report/words.h"
 
 #define INDENT		10
 #define WIDTH		79
@@ -149,6 +149,16 @@ static int depth_of(const struct anatomy *anatomy, const struct item *item)
 	return __builtin_popcount(levels);
 }
 
+static void end_item(FILE *out, const struct item *item, int indent)
+{
+	if (item->origin.task.pid >= 0) {
+		fputs(", ", out);
+		print_origin(out, item->cause->kind, &item->origin.task, false);
+	}
+	fputc('\n', out);
+	print_stack(out, indent, item->origin.stack);
+}
+
 /* A line of the anatomy. */
 struct row {
 	struct item item;
@@ -167,12 +177,7 @@ static void print_row(FILE *out, const struct anatomy *anatomy, const struct row
 	print_cause(out, item->cause);
 	if (item->count > 1)
 		fprintf(out, " (%" PRIu64 " times)", item->count);
-	if (item->origin.task.pid >= 0) {
-		fputs(", ", out);
-		print_origin(out, item->cause->kind, &item->origin.task, false);
-	}
-	fputc('\n', out);
-	print_stack(out, 30 + indent, item->origin.stack);
+	end_item(out, item, 30 + indent);
 }
 
 void view_item(FILE *out, const struct item *item)
@@ -180,12 +185,7 @@ void view_item(FILE *out, const struct item *item)
 	print_us(out, 13, item->duration_ns);
 	fputs(" us  ", out);
 	print_cause(out, item->cause);
-	if (item->origin.task.pid >= 0) {
-		fputs(", ", out);
-		print_origin(out, item->cause->kind, &item->origin.task, false);
-	}
-	fputc('\n', out);
-	print_stack(out, 20, item->origin.stack);
+	end_item(out, item, 20);
 }
 
 static int earliest_first(const void *a, const void *b)

@@ -78,8 +78,7 @@ const struct ledger *analysis_of(const struct analysis *analysis, int cpu);
 
 static inline bool began_in_time(const struct analysis *analysis, const struct traced *traced)
 {
-	return traced->time_ns - min_u64(traced->duration_ns, traced->time_ns) <=
-	       analysis->until_ns;
+	return traced_began_ns(traced) <= analysis->until_ns;
 }
 
 /* Within the analysis: a context has ended on @cpu. */

@@ -59,7 +59,7 @@ static void explain_call(const struct analysis *analysis, struct shares *shares,
 			 const struct traced *irq)
 {
 	struct clues *clues = &shares->cpu->clues;
-	uint64_t began_ns = irq->time_ns - min_u64(irq->duration_ns, irq->time_ns);
+	uint64_t began_ns = traced_began_ns(irq);
 	struct clue clue, *next;
 
 	add_shares(shares, CLUE_CALL_RAN, irq->task.pid, CAUSE_CALL);
@@ -86,7 +86,7 @@ static void explain_signal(struct shares *shares, const struct traced *irq, enum
 			   enum cause_kind kind)
 {
 	struct clues *clues = &shares->cpu->clues;
-	uint64_t began_ns = irq->time_ns - min_u64(irq->duration_ns, irq->time_ns);
+	uint64_t began_ns = traced_began_ns(irq);
 	struct clue *newest, *first = NULL;
 	struct clue clue;
 

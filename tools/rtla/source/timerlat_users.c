@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "source/users.h"
+#include "source/timerlat_users.h"
 #include "util/process.h"
 
 #define DEFAULT_PRIORITY	95

@@ -2,7 +2,7 @@
 /* See words.h. */
 #include <string.h>
 
-#include "view/words.h"
+#include "report/words.h"
 
 #define SIBLING	", the program's own sibling thread"
 

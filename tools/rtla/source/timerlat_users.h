@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RTLA_USERS_H
-#define RTLA_USERS_H
+#ifndef RTLA_TIMERLAT_USERS_H
+#define RTLA_TIMERLAT_USERS_H
 
 #include "settings/placement.h"
 
@@ -18,4 +18,4 @@ void users_init(struct users *users, const struct placement *placement, const ch
 int users_start(struct users *users);
 void users_end(struct users *users);
 
-#endif /* RTLA_USERS_H */
+#endif /* RTLA_TIMERLAT_USERS_H */

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A second trace instance, with the user's events, that is kept only to be saved. */
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "run/child.h"
-#include "run/recording.h"
+#include "run/saved_trace.h"
 #include "source/instances.h"
 #include "util/output.h"
 
@@ -63,7 +62,7 @@ static int check_actions(const struct options *options, const struct actions *ac
 	return 0;
 }
 
-int recording_check(const struct options *options)
+int saved_trace_check(const struct options *options)
 {
 	if (!options_save_trace(options)) {
 		if (options->nr_events)
@@ -120,7 +119,7 @@ static int add_event(const struct source *source, const struct event *event)
 	return 0;
 }
 
-int recording_open(struct source *source)
+int saved_trace_open(struct source *source)
 {
 	const struct options *options = source->options;
 	AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
@@ -158,7 +157,7 @@ static int clear_triggers(const struct source *source, const struct event *event
 	return 0;
 }
 
-int recording_clear(const struct source *source)
+int saved_trace_clear(const struct source *source)
 {
 	if (!trace_of(source))
 		return 0;
@@ -213,7 +212,7 @@ static int save_dat(const char *file)
 	return err;
 }
 
-int recording_save(const struct source *source, const char *file)
+int saved_trace_write(const struct source *source, const char *file)
 {
 	file = file_for(source->options, file);
 	printf("  Saving trace to %s\n", file);
@@ -221,7 +220,7 @@ int recording_save(const struct source *source, const char *file)
 	return is_dat(file) ? save_dat(file) : copy_out(source, "trace", file);
 }
 
-int recording_save_triggers(const struct source *source)
+int saved_trace_write_triggers(const struct source *source)
 {
 	int err = 0;
 
