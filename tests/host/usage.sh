@@ -21,6 +21,7 @@ test_bad_values_are_named() {
 	refuses 129 " Error: --stop: '1x' is not a valid number" osnoise top -s 1x
 	refuses 129 "'1500ns' is not a whole number of microseconds" osnoise top -s 1500ns
 	refuses 129 "'x' is not a valid source" osnoise top --source x
+	refuses 129 "'a:[b' is not a valid event" osnoise top -e 'a:[b'
 	refuses 129 "is neither a shell nor a signal action" osnoise top --on-start trace
 }
 
