@@ -56,6 +56,19 @@ accuracy() {
 	echo 0 >$T/events/enable
 }
 
+# Of the time that the windows span, the share that is not spent on the sampler's own records.
+sampled() {
+	[[ -e $O/totals ]] || return 0
+	echo 0 >$O/threshold_ns
+	echo 10000 >$O/runtime_us
+	echo 10000 >$O/period_us
+	start 0
+	sleep 0.1
+	echo nop >$T/current_tracer
+	tr ' =' '\n ' <$O/totals | awk '{ v[$1] = $2 }
+		END { printf "sampled %.3f\n", 100 - 100 * v["self_ns"] / v["runtime_ns"] }'
+}
+
 timerlat() {
 	least=$(rtla timerlat top -k -n -q -d 1 "${@:2}" | awk '$1 == 0 && $2 ~ /^#/ { print $10 }')
 	echo "$1 $((least - bare[wake]))"
@@ -63,5 +76,6 @@ timerlat() {
 
 costs
 accuracy
+sampled
 timerlat timerlat
 timerlat timerlat-auto -a 900000

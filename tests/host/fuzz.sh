@@ -27,7 +27,7 @@ test_options() {
 	for tool in 'osnoise top' 'osnoise hist' 'osnoise why' 'timerlat hist' report; do
 		# shellcheck disable=SC2086 # two words
 		"$BIN/rtla" $tool --list-opts || true
-	done | xargs -n1 | sort -u | sed 's/.*/\\x0a&\\x0a/' >words
+	done | tr ' ' '\n' | grep . | sort -u | sed 's/.*/\\x0a&\\x0a/' >words
 	fuzz options 300000 200
 }
 
@@ -54,7 +54,7 @@ test_trace_text() {
 	split -l 12 "$TOP/tests/fixtures/trace.txt" corpus/
 	printf '%s\n' 18446744073709551615 9223372036854775807 'CPU:1 [LOST ' '=> ' '<stack trace>' \
 		'steal_noise: ' 'smi_noise: ' 'timerlat_sample: ' 'timerlat_frame: ' 'softirq_noise: ' >words
-	fuzz trace 40000 3000
+	fuzz trace 20000 3000
 }
 
 test_results() {

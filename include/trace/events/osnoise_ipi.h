@@ -38,7 +38,7 @@
 
 #define OSNOISE_SPAN_FMT	"start %llu.%09u duration %llu ns"
 
-TRACE_EVENT(thread_noise,
+TRACE_EVENT_FN(thread_noise,
 
 	TP_PROTO(const struct task_struct *task, u64 start, u64 duration),
 
@@ -60,10 +60,12 @@ TRACE_EVENT(thread_noise,
 
 	TP_printk("%8s:%d " OSNOISE_SPAN_FMT, __entry->comm, __entry->pid,
 		  __print_ns_to_secs(__entry->start),
-		  __print_ns_without_secs(__entry->start), __entry->duration)
+		  __print_ns_without_secs(__entry->start), __entry->duration),
+
+	osnoise_timed_event_on, osnoise_timed_event_off
 );
 
-TRACE_EVENT(softirq_noise,
+TRACE_EVENT_FN(softirq_noise,
 
 	TP_PROTO(int vector, u64 start, u64 duration),
 
@@ -88,10 +90,12 @@ TRACE_EVENT(softirq_noise,
 				   { 7, "SCHED" }, { 8, "HRTIMER" }, { 9, "RCU" }),
 		  __entry->vector,
 		  __print_ns_to_secs(__entry->start),
-		  __print_ns_without_secs(__entry->start), __entry->duration)
+		  __print_ns_without_secs(__entry->start), __entry->duration),
+
+	osnoise_timed_event_on, osnoise_timed_event_off
 );
 
-TRACE_EVENT(irq_noise,
+TRACE_EVENT_FN(irq_noise,
 
 	TP_PROTO(int vector, const char *desc, u64 start, u64 duration),
 
@@ -113,11 +117,13 @@ TRACE_EVENT(irq_noise,
 
 	TP_printk("%s:%d " OSNOISE_SPAN_FMT, __get_str(desc), __entry->vector,
 		  __print_ns_to_secs(__entry->start),
-		  __print_ns_without_secs(__entry->start), __entry->duration)
+		  __print_ns_without_secs(__entry->start), __entry->duration),
+
+	osnoise_timed_event_on, osnoise_timed_event_off
 );
 
 /* An IPI arrived. It follows the irq_noise of the same interrupt. */
-TRACE_EVENT(ipi_noise,
+TRACE_EVENT_FN(ipi_noise,
 
 	TP_PROTO(const struct osnoise_arrival *arrival, u64 start, u64 duration),
 
@@ -157,7 +163,9 @@ TRACE_EVENT(ipi_noise,
 		  __print_ns_without_secs(__entry->start), __entry->duration,
 		  __entry->sender_comm, __entry->sender_pid,
 		  __entry->sender_cpu, (void *)__entry->callsite, (void *)__entry->func,
-		  __entry->calls)
+		  __entry->calls),
+
+	osnoise_timed_event_on, osnoise_timed_event_off
 );
 
 DECLARE_EVENT_CLASS(osnoise_span,
@@ -181,9 +189,10 @@ DECLARE_EVENT_CLASS(osnoise_span,
 		  __print_ns_without_secs(__entry->start), __entry->duration)
 );
 
-DEFINE_EVENT(osnoise_span, nmi_noise,
+DEFINE_EVENT_FN(osnoise_span, nmi_noise,
 	TP_PROTO(u64 start, u64 duration),
-	TP_ARGS(start, duration)
+	TP_ARGS(start, duration),
+	osnoise_timed_event_on, osnoise_timed_event_off
 );
 
 /* The part of a gap that the hypervisor took. @start is the gap's. */

@@ -63,14 +63,19 @@ static int number_store(const struct osnoise_file *desc, const char *text)
 	return number_commit(desc, text, NULL);
 }
 
-static int shape_store(const struct osnoise_file *desc, const char *text)
-{
-	return number_commit(desc, text, osnoise_clear);
-}
-
 static int update_probes(void)
 {
 	return osnoise_probes_update(false);
+}
+
+static int reshape(void)
+{
+	return update_probes() ?: osnoise_clear();
+}
+
+static int shape_store(const struct osnoise_file *desc, const char *text)
+{
+	return number_commit(desc, text, reshape);
 }
 
 static int syscalls_store(const struct osnoise_file *desc, const char *text)

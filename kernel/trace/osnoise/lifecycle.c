@@ -266,5 +266,6 @@ int __init osnoise_init(void)
 
 void osnoise_exit(void)
 {
+	osnoise_probes_exit();
 	cpuhp_remove_state_nocalls(hotplug_state);
 }

@@ -407,6 +407,9 @@ void osnoise_counters_subtract(const struct osnoise_counters *end,
 int osnoise_probes_attach(void);
 int osnoise_probes_update(bool new_workload);
 void osnoise_probes_detach(void);
+void osnoise_probes_exit(void);
+int osnoise_timed_event_on(void);
+void osnoise_timed_event_off(void);
 void osnoise_probes_open(struct osnoise_cpu *c);
 void osnoise_probes_rebase(struct osnoise_cpu *c);
 void osnoise_probe_nmi(bool enter);

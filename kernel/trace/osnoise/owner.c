@@ -74,18 +74,22 @@ static int start(const char *list)
 		return -ENODEV;
 
 	err = cpulist_parse(*list ? list : "all", &cpus);
-	if (!err)
-		osnoise_threads_release(&cpus);
-	return err;
+	/* An event that was turned on just now must not miss the window's start. */
+	err = err ?: osnoise_probes_update(false);
+	if (err)
+		return err;
+
+	guard(cpus_read_lock)();
+	osnoise_threads_release(&cpus);
+	return 0;
 }
 
 int osnoise_owner_command(const char *word)
 {
-	guard(cpus_read_lock)();
-
 	if (!strncasecmp(word, "start", strlen("start")))
 		return start(word + strlen("start"));
 
+	guard(cpus_read_lock)();
 	if (!strcasecmp(word, "pause")) {
 		osnoise_threads_hold();
 	} else if (!strcasecmp(word, "rearm")) {

@@ -29,6 +29,10 @@ struct span {
 
 #define level_of(index)	osnoise_per_cpu.account.level[index]
 
+/* The *_noise events that are on, less NO_EXITS while the probes to time them are missing. */
+#define NO_EXITS	1000
+static atomic_t timed_events __read_mostly = ATOMIC_INIT(-NO_EXITS);
+
 /* Is a window open on this CPU? */
 static __always_inline bool watched(void)
 {
@@ -38,9 +42,7 @@ static __always_inline bool watched(void)
 /* One event's net duration needs those of the contexts inside it, so all are timed. */
 static __always_inline bool durations_wanted(void)
 {
-	return trace_thread_noise_enabled() || trace_softirq_noise_enabled() ||
-	       trace_irq_noise_enabled() || trace_ipi_noise_enabled() ||
-	       trace_nmi_noise_enabled() || this_cpu_read(osnoise_per_cpu.ipi_hist) ||
+	return atomic_read(&timed_events) > 0 || this_cpu_read(osnoise_per_cpu.ipi_hist) ||
 	       this_cpu_read(osnoise_per_cpu.watching);
 }
 
@@ -379,24 +381,24 @@ struct probe {
 	const char *name;
 	void *func;
 	void *data;
-	enum { ALWAYS, FOR_WORKLOADS, FOR_SYSCALLS } use;
+	enum { ALWAYS, FOR_DURATIONS, FOR_WORKLOADS, FOR_SYSCALLS } use;
 	bool attached;
 	struct tracepoint *tracepoint;
 };
 
 #define ENTRY_OF(name, kind)	{ name "_entry", probe_vector_entry, (void *)(long)(kind) }
-#define EXIT_OF(name)		{ name "_exit", probe_vector_exit, name }
+#define EXIT_OF(name)		{ name "_exit", probe_vector_exit, name, FOR_DURATIONS }
 
 static struct probe probes[] = {
 	{ "sched_switch",	probe_switch },
 	{ "irq_handler_entry",	probe_handler_entry },
-	{ "irq_handler_exit",	probe_handler_exit },
+	{ "irq_handler_exit",	probe_handler_exit, .use = FOR_DURATIONS },
 	{ "softirq_entry",	probe_softirq_entry },
-	{ "softirq_exit",	probe_softirq_exit },
+	{ "softirq_exit",	probe_softirq_exit, .use = FOR_DURATIONS },
 	{ "ipi_send_cpu",	probe_send_cpu },
 	{ "ipi_send_cpumask",	probe_send_cpumask },
-	{ "csd_queue_cpu",	probe_csd_queue },
-	{ "csd_function_entry",	probe_csd_function },
+	{ "csd_queue_cpu",	probe_csd_queue, .use = FOR_DURATIONS },
+	{ "csd_function_entry",	probe_csd_function, .use = FOR_DURATIONS },
 	{ "ipi_entry",		probe_ipi_entry },
 	{ "sched_wakeup",	osnoise_watch_wakeup, .use = FOR_WORKLOADS },
 	{ "sched_migrate_task",	osnoise_watch_migrate, .use = FOR_WORKLOADS },
@@ -418,7 +420,7 @@ static struct probe probes[] = {
 	ENTRY_OF("threshold_apic", NOT_IPI),
 	EXIT_OF("threshold_apic"),
 	ENTRY_OF("deferred_error_apic", NOT_IPI),
-	{ "deferred_error_apic_exit", probe_vector_exit, "deferred_error" },
+	{ "deferred_error_apic_exit", probe_vector_exit, "deferred_error", FOR_DURATIONS },
 	ENTRY_OF("error_apic", NOT_IPI),
 	EXIT_OF("error_apic"),
 	ENTRY_OF("spurious_apic", NOT_IPI),
@@ -431,6 +433,15 @@ static void find_tracepoint(struct tracepoint *tracepoint, void *unused)
 		if (!strcmp(tracepoint->name, probes[i].name))
 			probes[i].tracepoint = tracepoint;
 	}
+}
+
+static bool has_exits;
+
+static void set_has_exits(bool has)
+{
+	if (has != has_exits)
+		atomic_add(has ? NO_EXITS : -NO_EXITS, &timed_events);
+	has_exits = has;
 }
 
 /* Attach the probes whose use is in @uses, and detach the rest. Only attaching can fail. */
@@ -452,15 +463,28 @@ static int probes_set(unsigned long uses)
 	}
 	if (detached)
 		tracepoint_synchronize_unregister();
+	if (!err)
+		set_has_exits(uses & BIT(FOR_DURATIONS));
 	return err;
 }
 
+/*
+ * Each probe costs every CPU some twenty IPIs to come and go, and half of them
+ * only time what the others count. An owner's run does without those until they
+ * are wanted. Once they are there they stay, as a context may be open.
+ */
 static unsigned long uses_for(bool workloads)
 {
-	if (!workloads)
-		return BIT(ALWAYS);
-	return BIT(ALWAYS) | BIT(FOR_WORKLOADS) |
-	       (osnoise_settings.workload_syscalls ? BIT(FOR_SYSCALLS) : 0);
+	unsigned long uses = BIT(ALWAYS);
+
+	if (has_exits || workloads || !osnoise_session.owned || osnoise_settings.hist_ipi_only ||
+	    atomic_read(&timed_events) > -NO_EXITS)
+		uses |= BIT(FOR_DURATIONS);
+	if (workloads)
+		uses |= BIT(FOR_WORKLOADS);
+	if (workloads && osnoise_settings.workload_syscalls)
+		uses |= BIT(FOR_SYSCALLS);
+	return uses;
 }
 
 int osnoise_probes_attach(void)
@@ -488,4 +512,31 @@ void osnoise_probes_detach(void)
 {
 	osnoise_front_watch_nmis(false);
 	probes_set(0);
+}
+
+static void follow_events(struct work_struct *work)
+{
+	guard(mutex)(&osnoise_mutex);
+	if (osnoise_probes_update(false))
+		osnoise_taint("the probes for the noise events could not be attached");
+}
+
+static DECLARE_WORK(follow_work, follow_events);
+
+/* These two run under tracepoints_mutex, so no probe can be attached from here. */
+int osnoise_timed_event_on(void)
+{
+	if (atomic_fetch_inc(&timed_events) == -NO_EXITS)
+		osnoise_queue_elsewhere(&follow_work);
+	return 0;
+}
+
+void osnoise_timed_event_off(void)
+{
+	atomic_dec(&timed_events);
+}
+
+void osnoise_probes_exit(void)
+{
+	cancel_work_sync(&follow_work);
 }

@@ -307,6 +307,19 @@ test_the_owner_is_alone_and_its_death_ends_everything() {
 	same "$(state)" "$before"
 }
 
+test_an_owners_run_attaches_the_probes_for_durations_when_they_are_wanted() {
+	begin
+	few=$(</proc/inject)
+	enable irq_noise
+	timed() { inject call 1 1; grep -q 'irq_noise: call_function_single' "$T/trace"; }
+	wait_until timed
+	check "$(</proc/inject)" '>=' $((few + 10))
+	echo >"$T/trace"
+	inject call 1 10 100
+	finish
+	check "$(lines "$T/trace" 'irq_noise: call_function_single')" == 10
+}
+
 test_a_run_by_hand_cannot_be_claimed() {
 	by_hand
 	refused pause "$O/owner" busy

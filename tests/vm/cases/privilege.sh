@@ -68,7 +68,7 @@ test_a_planted_link_steers_nothing() {
 test_a_link_planted_during_the_run_steers_nothing() {
 	echo precious >victim
 	for option in --json=r --on-end=trace,file=t --on-end=trace,file=t.dat; do
-		exits 1 rtla osnoise top -q -c 1 "$option" "$(during "ln -s victim ${option##*=}; chown -h nobody ${option##*=}")"
+		exits 1 rtla osnoise top -q -c 1 "$option" "$(during "ln -sf victim ${option##*=}; chown -h nobody ${option##*=}")"
 		has err "another user's symbolic link"
 	done
 	same "$(<victim)" precious

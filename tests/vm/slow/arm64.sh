@@ -55,5 +55,5 @@ test_why_names_the_sender() {
 
 test_timerlat() {
 	exits 0 rtla timerlat hist -c 1 -p 10000 -d 1s
-	check "$(row out count:)" '>=' 1
+	check "$(row out count: | head -n 1)" '>=' 1
 }
