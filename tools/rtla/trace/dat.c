@@ -4,11 +4,15 @@
  * Printing is slow, so those that make up most of a trace are read from their fields.
  */
 #include <string.h>
+#include <sys/mman.h>
 #include <trace-cmd.h>
 
 #include "source/instances.h"
 #include "trace/dat.h"
 #include "trace/payload.h"
+#include "util/file.h"
+
+#define RECORDS_PER_SHED	100000
 
 enum { START, DURATION, NUMBER, TARGET, TEXT, FUNCTION, SITE, FIELDS };
 
@@ -215,6 +219,29 @@ static struct tracecmd_input *pick_instance(struct tracecmd_input *top)
 	return input ? input : top;
 }
 
+/*
+ * libtracecmd maps a CPU's records whole, and what has been read stays resident. Pages of a
+ * file that is mapped read-only can be dropped at any time.
+ */
+static void shed_pages(struct tep_record * const *records, int count)
+{
+	AUTO_FREE char *maps = file_read("/proc/self/maps");
+
+	for (char *rest = maps; rest && *rest;) {
+		char *line = strsep(&rest, "\n");
+		uintptr_t from = strtoul(line, &line, 16);
+		uintptr_t to = *line ? strtoul(line + 1, &line, 16) : 0;
+
+		for (int i = 0; i < count && starts_with(line, " r--") && strchr(line, '/'); i++) {
+			uintptr_t at = records[i] ? (uintptr_t)records[i]->data : 0;
+
+			if (at >= from && at < to)
+				madvise((char *)records[i]->data - (at - from), to - from,
+					MADV_DONTNEED);
+		}
+	}
+}
+
 /* Looking for records has used up each CPU's first, so read by hand. */
 static void read_all(struct tracecmd_input *input, struct decoder *decoder)
 {
@@ -224,7 +251,7 @@ static void read_all(struct tracecmd_input *input, struct decoder *decoder)
 	for (int cpu = 0; cpu < cpus && cpu <= CPUSET_MAX_CPU; cpu++)
 		next[cpu] = tracecmd_read_cpu_first(input, cpu);
 
-	for (;;) {
+	for (uint64_t done = 1;; done++) {
 		int oldest = -1;
 
 		for (int cpu = 0; cpu < cpus; cpu++) {
@@ -236,6 +263,8 @@ static void read_all(struct tracecmd_input *input, struct decoder *decoder)
 		read_record(decoder, next[oldest]);
 		tracecmd_free_record(next[oldest]);
 		next[oldest] = tracecmd_read_data(input, oldest);
+		if (done % RECORDS_PER_SHED == 0)
+			shed_pages(next, cpus);
 	}
 }
 
