@@ -55,7 +55,7 @@ static void fuzz_actions(char *text, size_t size)
 }
 
 /* Run @command on the text, as "rtla TOOL WORDS FILE" would. */
-static void on_file(int (*command)(const struct options *), enum tool tool, const char *line,
+static void on_file(int (*command)(const struct options *), enum tool which, const char *line,
 		    const char *text, size_t size)
 {
 	int fd = memfd_create("input", 0), count = 0;
@@ -66,7 +66,7 @@ static void on_file(int (*command)(const struct options *), enum tool tool, cons
 	for (char *rest = copy; rest;)
 		words[count++] = strsep(&rest, " ");
 	if (write(fd, text, size) != (ssize_t)size ||
-	    options_parse(&options, tool, count, words) != OPTIONS_RUN)
+	    options_parse(&options, which, count, words) != OPTIONS_RUN)
 		abort();
 	command(&options);
 	options_free(&options);

@@ -19,7 +19,10 @@ fuzz() {
 seeds() {
 	local n=0
 	mkdir -p corpus
-	for seed; do printf '%s' "$seed" >"corpus/$((++n))"; done
+	for seed; do
+		n=$((n + 1))
+		printf '%s' "$seed" >"corpus/$n"
+	done
 }
 
 test_options() {

@@ -268,8 +268,9 @@ static void thread_unbind(struct task_struct *task)
 	kthread_bind(task, task_cpu(task));
 	kthread_park(task);
 
-	guard(raw_spinlock_irq)(&task->pi_lock);
+	raw_spin_lock_irq(&task->pi_lock);
 	task->flags &= ~PF_NO_SETAFFINITY;
+	raw_spin_unlock_irq(&task->pi_lock);
 }
 
 int osnoise_thread_create(struct osnoise_cpu *c)

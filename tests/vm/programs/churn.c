@@ -196,8 +196,10 @@ static bool do_workload(void)
 	pid_t pid = fork();
 	bool worked;
 
-	while (!pid)
-		sleep_us ? usleep(sleep_us) : getppid();
+	if (!pid) {
+		for (;;)
+			sleep_us ? usleep(sleep_us) : getppid();
+	}
 	worked = pin(pid, cpu) && put(dir, "workload_pid", text("%u:%d", cpu, pid));
 	linger();
 	if (!draw(4))

@@ -43,6 +43,12 @@ static bool parse_latency(struct limit *limit, const char *word)
 	return limit->of_latency;
 }
 
+static void normalise(char *word)
+{
+	for (char *c = word; *c; c++)
+		*c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
+}
+
 bool metric_parse(struct limit *limit, const char *name)
 {
 	static const struct {
@@ -58,8 +64,7 @@ bool metric_parse(struct limit *limit, const char *name)
 	char *word = trim(copy);
 
 	snprintf(limit->text, sizeof(limit->text), "%s", word);
-	for (char *c = word; *c; c++)
-		*c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
+	normalise(word);
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		limit->metric = names[i].metric;

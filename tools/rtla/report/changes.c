@@ -123,7 +123,8 @@ static void compare_causes(struct changes *changes, const struct side sides[2], 
 		const struct cause *old = find_cause(&sides[0], cause, &change.before);
 		const struct cause *new = find_cause(&sides[1], cause, &change.after);
 
-		if (cause != (new ? new : old) || (new && !which) || cause->kind == CAUSE_UNEXPLAINED)
+		if (cause->kind == CAUSE_UNEXPLAINED || cause != (new ? new : old) ||
+		    (new && !which))
 			continue;
 		change.kind = !new ? CHANGE_GONE : old ? CHANGE_MORE : CHANGE_NEW;
 		add(changes, change, sides);

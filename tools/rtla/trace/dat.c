@@ -87,7 +87,9 @@ static uint64_t number_in(const struct tep_record *record, struct tep_format_fie
 
 	if (field)
 		tep_read_number_field(field, record->data, &value);
-	return field && field->size == 4 ? (uint64_t)(int32_t)value : value;
+	if (field && field->size == 4)
+		return (uint64_t)(int32_t)value;
+	return value;
 }
 
 static void function_in(const struct tep_record *record, struct tep_format_field *field, char *name)
@@ -235,7 +237,7 @@ static void shed_pages(struct tep_record * const *records, int count)
 		for (int i = 0; i < count && starts_with(line, " r--") && strchr(line, '/'); i++) {
 			uintptr_t at = records[i] ? (uintptr_t)records[i]->data : 0;
 
-			if (at >= from && at < to)
+			if (records[i] && at >= from && at < to)
 				madvise((char *)records[i]->data - (at - from), to - from,
 					MADV_DONTNEED);
 		}

@@ -99,7 +99,7 @@ static int copy_fd(int in, int out, const char *from, const char *to)
 /* Empty a plain file. If @mode keeps others out, an old one must be ours. */
 static int take_over(int fd, const char *path, mode_t mode, bool is_new)
 {
-	bool private = !(mode & S_IROTH);
+	bool private = !(mode & 0004);
 	struct stat old;
 
 	if (fstat(fd, &old) || !S_ISREG(old.st_mode))
