@@ -298,3 +298,11 @@ test_two_irqs_of_one_name_are_one_cause_to_compare() {
 	report 0 r.json r.json
 	has out '^ +2 +2 +6 .*i8042'
 }
+
+test_a_number_may_have_a_point() {
+	two_irqs
+	sed 's/"number":12,/"number":12.0,/' r.json >point.json
+	has point.json '12\.0,'
+	report 0 point.json
+	has out 'IRQ i8042:12$'
+}

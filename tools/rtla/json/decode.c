@@ -47,7 +47,7 @@ static uint64_t as_number(struct decoder *decoder, const json_t *value, const ch
 	return 0;
 }
 
-/* These four take a missing value for zero, or for an empty one. */
+/* These take a missing value for zero, or for an empty one. */
 
 static uint64_t get_number(struct decoder *decoder, const json_t *object, const char *key,
 			   uint64_t max)
@@ -55,6 +55,15 @@ static uint64_t get_number(struct decoder *decoder, const json_t *object, const 
 	const json_t *value = json_object_get(object, key);
 
 	return is_absent(value) ? 0 : as_number(decoder, value, key, max);
+}
+
+static int64_t get_signed(struct decoder *decoder, const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	if (json_is_integer(value))
+		return json_integer_value(value);
+	return (int64_t)get_number(decoder, object, key, INT64_MAX);
 }
 
 static json_t *get(struct decoder *decoder, const json_t *object, const char *key, json_type type)
@@ -197,7 +206,7 @@ static void get_cause(struct decoder *decoder, const json_t *object, struct caus
 
 	if (kind != CAUSE_KINDS)
 		copy_printable(read.name, NAME_SIZE, get_text(decoder, object, "name"), SIZE_MAX);
-	read.number = json_integer_value(json_object_get(object, "number"));
+	read.number = get_signed(decoder, object, "number");
 	read.sibling = get_flag(decoder, object, "sibling");
 	get_fields(decoder, object, &read, cause_fields);
 	for (enum counter counter = 0; counter < COUNTERS; counter++)
