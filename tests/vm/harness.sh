@@ -28,6 +28,7 @@ applies() {
 	case $1 in
 	test_builtin_*) ! is_module ;;
 	test_module_*) is_module ;;
+	test_senders_*) [[ -d $T/events/csd ]] ;;
 	test_fifo_*) ! is_rt ;;
 	test_ours_*) [[ ! -d $T/osnoise || -e $T/osnoise/owner ]] ;;
 	test_namespace_*) [[ -e /proc/self/ns/pid ]] ;;

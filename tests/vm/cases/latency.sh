@@ -67,7 +67,7 @@ test_preemption_off_is_thread_latency() {
 	done
 }
 
-test_an_ipi_is_named_with_its_sender() {
+test_senders_are_named_with_their_ipi() {
 	keep_busy
 	lat 2 top --aa-only 700ms --on-start 'shell,command=inject call 1 1 1000000'
 	lacks out 'Timer Latency'
@@ -80,7 +80,7 @@ test_an_ipi_is_named_with_its_sender() {
 	has out '^  Max latency was [0-9]+$'
 }
 
-test_ipis_are_counted_and_stop_it() {
+test_senders_of_ipis_that_are_counted_and_stop_it() {
 	for mode in -k -u; do
 		lat 0 top -q $mode --limit ipi=30 --json=r.json "$(during 'inject reschedule 1 30')"
 		is r.json '.cpus[0].ipi_count' 30
@@ -92,7 +92,7 @@ test_ipis_are_counted_and_stop_it() {
 }
 
 # The call may come at any point of a cycle, and only the last sample follows them all.
-test_limits_and_saved_results() {
+test_senders_in_limits_and_saved_results() {
 	keep_busy
 	lat 2 hist --limit user-max=200ms,irq-p50=1h,nmi=2 --json=r.json --html r.html --prometheus r.prom \
 		"$(during 'inject nmi 1 2; inject call 1 1 300000; sleep 0.1')"

@@ -35,14 +35,14 @@ test_upstreams_timerlat_tests_with_our_rtla() {
 	conformance /usr/bin/rtla timerlat
 	grep -A12 '^not ok' results | grep -v '^ok' >details || true
 	sed 's/^/note fails: /' failures
-	! grep -vE 'verify help page|BPF' failures || fail "$(<details)"
+	! grep -v 'verify help page' failures || fail "$(<details)"
 }
 
 test_upstreams_timerlat_tests_with_its_own_rtla() {
 	conformance /fetched/rtla timerlat
 	grep -A12 '^not ok' results | grep -v '^ok' >details || true
 	sed 's/^/note fails: /' failures
-	! grep -v BPF failures || fail "$(<details)"
+	[[ ! -s failures ]] || fail "$(<details)"
 }
 
 test_upstreams_rtla_reads_our_entry() {
