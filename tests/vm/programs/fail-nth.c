@@ -27,12 +27,14 @@ static long attempt(const char *what, const char *path, const char *text)
 int main(int argc, char **argv)
 {
 	int nth = open("/proc/self/fail-nth", O_RDWR), error;
+	int marked = open("/proc/self/make-it-fail", O_WRONLY);
 	char left[32] = "";
 
-	if (argc < 4 || write(nth, argv[1], strlen(argv[1])) < 0)
+	if (argc < 4 || write(nth, argv[1], strlen(argv[1])) < 0 || write(marked, "1", 1) < 0)
 		return 1;
 	error = attempt(argv[2], argv[3], argc > 4 ? argv[4] : "") < 0 ? errno : 0;
-	if (pread(nth, left, sizeof(left) - 1, 0) < 0 || write(nth, "0", 1) < 0)
+	if (write(marked, "0", 1) < 0 || pread(nth, left, sizeof(left) - 1, 0) < 0 ||
+	    write(nth, "0", 1) < 0)
 		return 1;
 	printf("%s %s\n", *left == '0' ? "fault" : "clean", error ? strerror(error) : "ok");
 	return 0;

@@ -16,11 +16,14 @@ aim() {
 		echo 0 >"$kind/verbose"
 		echo N >"$kind/ignore-gfp-wait"
 	done
-	# A histogram fails only if both its pages and then vmalloc() do.
 	echo 2 >/debug/fail_page_alloc/min-order
-	echo -1 >/debug/fail_page_alloc/times
-	echo 100 >/debug/fail_page_alloc/probability
+	echo Y >/debug/failslab/task-filter
+	echo 100 >/debug/failslab/probability
 }
+
+# A histogram whose pages fail falls back on vmalloc(), so the next small allocation fails too.
+# Where the fault itself is in a small one, it uses this up.
+rearm() { echo 1 >/debug/failslab/times; }
 
 everything() {
 	cat /proc/inject
@@ -36,6 +39,7 @@ each_fault() {
 	aim
 	before=$(everything)
 	while ((++n)); do
+		rearm
 		case $("${PIN[@]}" fail-nth $n "$@") in
 		"clean ok") break ;;
 		"fault ok") $undo ;;
@@ -86,19 +90,20 @@ test_changing_the_options() {
 test_changing_the_histogram() {
 	by_hand 1,2
 	old_shape() { echo 256 >"$O/hist_entries"; }
-	each_fault 3 old_shape write "$O/hist_entries" 5000
+	each_fault 4 old_shape write "$O/hist_entries" 5000
 	inject call 1 1 2000
 	wait_until total_reaches 1 windows 1
 }
 
 test_choosing_a_workload() {
 	taskset -c 1 workload spin &
+	pid=$!
 	wait_until test -e spinning
 	echo 1 >"$O/workload_syscalls"
 	by_hand 1
 	no_workload() { echo 1:0 >"$O/workload_pid"; }
-	each_fault 5 no_workload write "$O/workload_pid" "1:$!"
-	same "$(<"$O/workload_pid")" "1:$!"
+	each_fault 5 no_workload write "$O/workload_pid" "1:$pid"
+	same "$(<"$O/workload_pid")" "1:$pid"
 
 	no_syscalls() { echo 0 >"$O/workload_syscalls"; }
 	no_syscalls
@@ -130,15 +135,17 @@ test_a_cpu_comes_online_all_the_same() {
 	nth=/proc/$(awk '$2 == "(cpuhp/2)" { print $1 }' /proc/[0-9]*/stat)/fail-nth
 	aim
 	by_hand 1,2
+	echo 1 >"${nth%/*}/make-it-fail"
 	while ((++n)); do
 		echo 0 >$online
 		echo 0 >"$O/totals"
+		rearm
 		echo $n >"$nth"
 		echo 1 >$online
 		holds "$nth" 0 || break
 		samplers_are "osnoise/1 osnoise/2" || errors=$((errors + 1))
 	done
-	echo 0 >"$nth"
+	echo 0 | tee "$nth" >"${nth%/*}/make-it-fail"
 	echo "note $((n - 1)) faults as a CPU came online, of which $errors gave an error"
 	check $errors '>=' 2
 	check "$(dmesg | grep -c 'osnoise: cannot measure CPU 2: ')" == $errors
