@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 # A kernel without SMP, hotplug, preemption or timerlat.
 # vm-cpus: 1
+# Without ACPI it has no timer to calibrate the TSC against, on a host that is busy.
+# vm-append: tsc_early_khz=2000000
 
 test_there_is_no_timerlat() {
 	same "$(<"$T/available_tracers")" "osnoise nop"
