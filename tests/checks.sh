@@ -13,7 +13,7 @@ check() {
 
 same() { [[ $1 == "$2" ]] || fail "got '$1', wanted '$2' (line ${BASH_LINENO[0]})"; }
 has() { grep -qE -- "$2" "$1" || fail "no '$2' in $1: $(head -c 3000 "$1")"; }
-lacks() { ! grep -E -- "$2" "$1" || fail "'$2' is in $1"; }
+lacks() { ! grep -B3 -E -- "$2" "$1" || fail "'$2' is in $1"; }
 lines() { grep -cE -- "$2" "$1" || true; }
 
 # is FILE QUERY TEXT: what jq finds there.
