@@ -2,10 +2,11 @@
 /* The options as a whole: their defaults, and how they bear on each other. */
 #include <string.h>
 
-#include "options/table.h"
+#include "options/take.h"
 
 #define DEFAULT_PERIOD_NS	NS_PER_SEC
 #define TIMERLAT_PERIOD_NS	NS_PER_MS
+#define MAX_BUCKET		999999
 
 void options_defaults(struct options *options, enum tool tool)
 {
@@ -61,6 +62,28 @@ static int finish_timerlat(struct options *options)
 	return OPTIONS_RUN;
 }
 
+/* A bare bucket size is in the unit shown, which a later -n may change. */
+static int finish_hist(struct options *options)
+{
+	struct hist_options *hist = &options->hist;
+	const struct option bucket = {
+		.name = "bucket-size",
+		.min = 1,
+		.max = hist->nano ? MAX_BUCKET * (int64_t)NS_PER_US : MAX_BUCKET,
+		.unit_ns = hist->nano ? 1 : NS_PER_US,
+	};
+
+	/* top has no -b, and its saved histogram should not end at 256 ns. */
+	if (options->tool == TOOL_TIMERLAT_TOP)
+		hist->bucket_text = "1us";
+	if (hist->no_index && !hist->with_zeros) {
+		fail("--no-index needs --with-zeros, or the rows could not be told apart");
+		return EXIT_ERROR;
+	}
+	return (hist->nano ? take_time : take_whole_us)(&bucket, options, &hist->bucket_ns,
+							hist->bucket_text);
+}
+
 static bool saves_trace(const struct actions *actions)
 {
 	for (size_t i = 0; i < actions->count; i++) {
@@ -109,7 +132,7 @@ static int check_workload(const struct options *options)
 int options_finish(struct options *options)
 {
 	struct actions *actions = &options->on_threshold;
-	int code = options_finish_hist(options);
+	int code = finish_hist(options);
 
 	if (options->input && options->live_option)
 		return usage_error("--%s has no meaning with --input", options->live_option);

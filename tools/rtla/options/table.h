@@ -39,7 +39,6 @@ void options_defaults(struct options *options, enum tool tool);
 
 /* Settle what depends on several options. Returns OPTIONS_RUN or an exit code. */
 int options_finish(struct options *options);
-int options_finish_hist(struct options *options);
 
 /* Print " Error: ..." and return EXIT_USAGE. */
 int usage_error(const char *format, ...) PRINTF(1, 2);
