@@ -31,6 +31,7 @@ applies() {
 	test_senders_*) [[ -d $T/events/csd ]] ;;
 	test_fifo_*) ! is_rt ;;
 	test_ours_*) [[ ! -d $T/osnoise || -e $T/osnoise/owner ]] ;;
+	test_debian_*) [[ -e /tests/msr.ko ]] ;;
 	test_namespace_*) [[ -e /proc/self/ns/pid ]] ;;
 	esac
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# rtla osnoise why names real causes, and its remedies work. On Debian's cloud kernel.
+# rtla osnoise why names real causes, and its remedies work.
 # vm-modules: cpuid msr
 
 SYS=/proc/sys
@@ -134,7 +134,7 @@ test_clock_step() {
 	gone 'IPI, call of retrigger_next_event'
 }
 
-test_module() {
+test_debian_module() {
 	why "$(repeat 4 'insmod /tests/msr.ko; rmmod msr')"
 	names 'IPI, call of do_(flush_tlb_all|kernel_range_flush)' insmod
 }
@@ -157,7 +157,7 @@ test_perf() {
 	gone 'IPI, call of (remote_function|__perf)'
 }
 
-test_remote_cpuid_and_msr() {
+test_debian_remote_cpuid_and_msr() {
 	insmod /tests/cpuid.ko
 	insmod /tests/msr.ko
 	inject settle
