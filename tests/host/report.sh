@@ -212,6 +212,12 @@ test_a_fleet_is_ranked() {
 	has out '^2 results .* 1 files could not be read$'
 }
 
+test_the_last_rank_by_counts() {
+	report 2 "$V1" "$V1" --rank-by irq-max --rank-by ipi --json
+	is out '.worst_cpus[0].value' 33
+	report 129 "$V1" "$V1" --rank-by irq-max --rank-by nothing
+}
+
 test_no_input_is_overwritten() {
 	cp "$V1" a.json
 	cp "$V1" b.json

@@ -63,6 +63,7 @@ bool metric_parse(struct limit *limit, const char *name)
 	AUTO_FREE char *copy = xformat("%s", name);
 	char *word = trim(copy);
 
+	*limit = (struct limit) { 0 };
 	snprintf(limit->text, sizeof(limit->text), "%s", word);
 	normalise(word);
 

@@ -140,7 +140,7 @@ static void compare_figures(struct changes *changes, const struct side sides[2])
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
-		struct limit limit = { 0 };
+		struct limit limit;
 		struct check checks[2];
 
 		metric_parse(&limit, figures[i]);
