@@ -63,6 +63,18 @@ test_pasted_text_reads_the_same() {
 	"$BIN/rtla" osnoise why -i - <"$TRACE" | diff - <(head -n "$(grep -n -m1 Operating wanted | cut -d: -f1)" wanted | sed '$d')
 }
 
+test_utf16_with_crlf_keeps_its_stacks_and_line_numbers() {
+	sed -e '/csd_queue_cpu.*injected_call/a inject-70 [000] 1.0: <stack trace>\n => inner\n => outer' \
+	    -e '40i root@host:~#' "$TRACE" >stacked
+	replay 0 why stacked --stacks
+	has out '<- outer$'
+	cat out err >wanted
+	sed 's/$/\r/' stacked | iconv -t UTF-16 >wide
+	mv wide stacked
+	replay 0 why stacked --stacks
+	cat out err | diff wanted -
+}
+
 test_task_names_with_spaces_dashes_and_escapes() {
 	for name in 'my task-2' 'a-1 [2] 3.4: x' $'\033]0;x\a'; do
 		sed "s/ inject-70 / $name-70 /" "$TRACE" >named

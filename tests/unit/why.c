@@ -163,6 +163,19 @@ TEST(memory_is_bounded_and_nothing_goes_uncounted)
 	release(f);
 }
 
+TEST(a_line_may_end_where_a_piece_does)
+{
+	struct fixture *f = start();
+
+	feed(f, SAMPLER "1.1: nmi_noise: start 1.1 duration 7 ns\r");
+	feed(f, SAMPLER "1.2: nmi_noise: start 1.2 duration 7 ns\r");
+	feed(f, "\n" SAMPLER "1.3: nmi_noise: start 1.3 duration 7 ns\n");
+	finish(f);
+	assert_int_equal(f->parser.lines, 3);
+	assert_int_equal(cause(f, CAUSE_NMI, "")->count, 3);
+	release(f);
+}
+
 TEST(damaged_traces_do_no_harm)
 {
 	static const char *const lines[] = {

@@ -274,7 +274,7 @@ static void append(struct text_parser *parser, const char *text, size_t size)
 void text_feed(struct text_parser *parser, const char *text, size_t size)
 {
 	const char *end = text + size;
-	bool plain = !memchr(text, '\r', size) && !memchr(text, '\0', size);
+	bool plain = !parser->after_cr && !memchr(text, '\r', size) && !memchr(text, '\0', size);
 
 	for (const char *stop; plain && (stop = memchr(text, '\n', (size_t)(end - text)));) {
 		append(parser, text, (size_t)(stop - text));
@@ -282,10 +282,13 @@ void text_feed(struct text_parser *parser, const char *text, size_t size)
 		text = stop + 1;
 	}
 	for (; text < end; text++) {
-		if (*text == '\n' || (*text == '\r' && text + 1 < end && text[1] != '\n'))
+		if (!*text)
+			continue;
+		if (*text == '\r' || (*text == '\n' && !parser->after_cr))
 			end_line(parser);
-		else if (*text)
+		else if (*text != '\n')
 			append(parser, text, 1);
+		parser->after_cr = *text == '\r';
 	}
 }
 

@@ -19,6 +19,7 @@ struct text_parser {
 
 	char line[TEXT_MAX_LINE];
 	size_t length;
+	bool after_cr;		/* so an LF ends no other line */
 	bool in_stack;
 	bool stack_cut;
 	struct cpuset after_sample;	/* the CPUs whose last record is a timerlat sample */
