@@ -3,6 +3,7 @@
 #include "unit.h"
 
 #include "trace/text.h"
+#include "view/why.h"
 #include "why/advice.h"
 #include "why/analysis.h"
 
@@ -129,6 +130,26 @@ TEST(a_context_below_the_threshold_is_counted_with_no_time)
 	finish(f);
 	assert_int_equal(cause(f, CAUSE_SOFTIRQ, "TIMER")->count, 2);
 	assert_int_equal(cause(f, CAUSE_SOFTIRQ, "TIMER")->total_ns, 9000);
+	release(f);
+}
+
+TEST(the_gap_of_an_ipi_that_stops_the_run_shows_its_steal_and_smi)
+{
+	struct fixture *f = start();
+	AUTO_FREE char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	feed(f, SAMPLER "1.1: irq_noise: reschedule:253 start 1.000001000 duration 2000 ns\n"
+		SAMPLER "1.1: steal_noise: start 1.000000000 duration 90000 ns\n"
+		SAMPLER "1.1: smi_noise: start 1.000000000 duration 99000 ns count 1\n"
+		SAMPLER "1.1: sample_threshold: start 1.0 duration 99000 ns interference 1\n");
+	finish(f);
+	view_anatomy(out, &f->analysis, &(struct stop) { STOP_IPI, 1 });
+	fclose(out);
+
+	assert_contains(text, " 90.000  steal\n");
+	assert_contains(text, " 7.000  SMI\n");
 	release(f);
 }
 

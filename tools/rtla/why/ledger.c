@@ -61,12 +61,14 @@ void ledger_add(struct ledger *ledger, const struct item *item)
 		*APPEND(ledger->pending, ledger->nr_pending) = copy;
 }
 
-static void keep(struct anatomy *anatomy, const struct traced *gap, const struct item *items,
-		 size_t count)
+static void keep(const struct ledger *ledger, struct anatomy *anatomy, const struct traced *gap,
+		 const struct item *items, size_t count)
 {
 	anatomy->known = true;
 	anatomy->start_ns = gap ? gap->start_ns : items->start_ns;
 	anatomy->duration_ns = gap ? gap->duration_ns : 0;
+	anatomy->steal_ns = gap ? ledger->steal_ns : 0;
+	anatomy->smis = gap ? ledger->smis : 0;
 	anatomy->items = xresize(anatomy->items, count, sizeof(*items));
 	anatomy->nr_items = count;
 	if (count)
@@ -132,19 +134,16 @@ void ledger_settle(struct ledger *ledger, const struct traced *gap, struct cause
 			ledger->pending[inside++] = item;
 			has_ipi |= item.ipi;
 		} else if (item.ipi && !item.late) {
-			keep(&ledger->last_ipi, NULL, &item, 1);
+			keep(ledger, &ledger->last_ipi, NULL, &item, 1);
 		}
 	}
 
 	if (gap)
 		charge_rest(ledger, gap, left);
-	if (gap && remember) {
-		keep(&ledger->last_gap, gap, ledger->pending, inside);
-		ledger->last_gap.steal_ns = ledger->steal_ns;
-		ledger->last_gap.smis = ledger->smis;
-	}
+	if (gap && remember)
+		keep(ledger, &ledger->last_gap, gap, ledger->pending, inside);
 	if (has_ipi && remember)
-		keep(&ledger->last_ipi, gap, ledger->pending, inside);
+		keep(ledger, &ledger->last_ipi, gap, ledger->pending, inside);
 
 	free(ledger->pending);
 	ledger->pending = NULL;
