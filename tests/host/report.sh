@@ -116,6 +116,7 @@ test_a_faulty_file_is_named_with_its_fault() {
 	edited '.cpus[1].ipi_count = "3"' "'ipi_count' of CPU 2"
 	edited 'del(.cpus[0].max_single_ns)' "'max_single_ns' of CPU 1"
 	edited '.cpus[1].cpu = 1' 'each CPU once'
+	edited '.cpus[1].causes[].culprits[].cpu = 1e30' "'cpu' of CPU 2 should be a whole number"
 	edited '.settings.bucket_ns = 0' bucket_ns
 	edited '.cpus[0].series.noise_ns = [range(121)]' series
 }

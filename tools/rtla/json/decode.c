@@ -190,7 +190,7 @@ static void get_culprits(struct decoder *decoder, const json_t *object, struct c
 
 		copy_printable(task->comm, COMM_SIZE, get_text(decoder, item, "comm"), SIZE_MAX);
 		task->pid = (pid_t)get_number(decoder, item, "pid", INT32_MAX);
-		task->cpu = (int)json_number_value(json_object_get(item, "cpu"));
+		task->cpu = (int)get_signed(decoder, item, "cpu");
 		culprit->count = get_number(decoder, item, "count", INT64_MAX);
 		task->sibling = get_flag(decoder, item, "sibling");
 		culprit->several = get_flag(decoder, item, "several");
