@@ -32,10 +32,11 @@ struct audit {
 	size_t nr_findings;
 };
 
+/* Prints the reason when it fails. Either way, call audit_free(). */
+int audit_init(struct audit *audit, const struct options *options);
+void audit_free(struct audit *audit);
+
 /* Make the findings. */
 void audit_check(struct audit *audit);
-
-/* rtla isolation. Returns the exit code. */
-int isolation(const struct options *options);
 
 #endif /* RTLA_AUDIT_H */

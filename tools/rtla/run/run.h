@@ -10,8 +10,9 @@ int run(const struct options *options);
 /* The same report, from the recording that the options name. */
 int replay(const struct options *options);
 
-/* rtla report and rtla info */
+/* rtla report, rtla info and rtla isolation */
 int review(const struct options *options);
 int info(const struct options *options);
+int isolation(const struct options *options);
 
 #endif /* RTLA_RUN_H */
