@@ -2,7 +2,6 @@
 /* rtla: pick the command, parse its options and run it. */
 #include <string.h>
 
-#include "options/table.h"
 #include "run/run.h"
 #include "version.h"
 

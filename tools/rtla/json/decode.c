@@ -8,7 +8,6 @@
 
 #include "json/decode.h"
 #include "json/fields.h"
-#include "options/table.h"
 
 
 struct decoder {

@@ -8,6 +8,13 @@
 #define TIMERLAT_PERIOD_NS	NS_PER_MS
 #define MAX_BUCKET		999999
 
+const char *source_name(enum source_choice source)
+{
+	static const char * const names[] = { "auto", "tracer", "module", "user" };
+
+	return names[source];
+}
+
 void options_defaults(struct options *options, enum tool tool)
 {
 	*options = (struct options) {

@@ -175,6 +175,9 @@ struct options {
 int options_parse(struct options *options, enum tool tool, int argc, char **argv);
 void options_free(struct options *options);
 
+/* As they are before any word is parsed. */
+void options_defaults(struct options *options, enum tool tool);
+
 /* Will a trace be saved? */
 bool options_save_trace(const struct options *options);
 

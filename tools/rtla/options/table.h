@@ -35,13 +35,8 @@ struct option {
 extern const struct option option_table[];
 extern const size_t option_table_size;
 
-void options_defaults(struct options *options, enum tool tool);
-
 /* Settle what depends on several options. Returns OPTIONS_RUN or an exit code. */
 int options_finish(struct options *options);
-
-/* Print " Error: ..." and return EXIT_USAGE. */
-int usage_error(const char *format, ...) PRINTF(1, 2);
 
 void options_help(FILE *out, enum tool tool);
 void options_list(FILE *out, enum tool tool);

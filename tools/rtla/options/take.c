@@ -1,24 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each kind of option does with its value. */
 #include <regex.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "options/take.h"
 #include "util/cpuset.h"
 #include "version.h"
-
-int usage_error(const char *format, ...)
-{
-	va_list args;
-
-	fputs(" Error: ", stderr);
-	va_start(args, format);
-	vfprintf(stderr, format, args);
-	va_end(args);
-	fputc('\n', stderr);
-	return EXIT_USAGE;
-}
 
 static int invalid(const struct option *option, const char *text, const char *what)
 {
@@ -115,13 +102,6 @@ TAKER(take_cpus)
 TAKER(take_priority)
 {
 	return parse_priority(text, field) ? invalid(option, text, "priority") : OPTIONS_RUN;
-}
-
-const char *source_name(enum source_choice source)
-{
-	static const char * const names[] = { "auto", "tracer", "module", "user" };
-
-	return names[source];
 }
 
 TAKER(take_source)

@@ -50,6 +50,18 @@ int fail_errno(const char *format, ...)
 	return -1;
 }
 
+int usage_error(const char *format, ...)
+{
+	va_list args;
+
+	fputs(" Error: ", stderr);
+	va_start(args, format);
+	vfprintf(stderr, format, args);
+	va_end(args);
+	fputc('\n', stderr);
+	return EXIT_USAGE;
+}
+
 void debug(bool enabled, const char *format, ...)
 {
 	va_list args;

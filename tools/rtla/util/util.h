@@ -53,6 +53,9 @@ int fail(const char *format, ...) PRINTF(1, 2);
 int fail_errno(const char *format, ...) PRINTF(1, 2);
 void debug(bool enabled, const char *format, ...) PRINTF(2, 3);
 
+/* Print " Error: ..." and return EXIT_USAGE. */
+int usage_error(const char *format, ...) PRINTF(1, 2);
+
 /* These end the program if memory runs out. xalloc() zeroes. */
 _Noreturn void out_of_memory(void);
 void *xalloc(size_t count, size_t size);
