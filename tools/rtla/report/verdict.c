@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Pass, fail or invalid. A pass needs every limit to have been measured, all the time. */
 
-#include "report/report.h"
+#include "report/words.h"
 
 void judgement_add_reason(struct judgement *judgement, enum verdict verdict, char *reason)
 {
@@ -49,7 +49,7 @@ static void judge_measurement(struct report *report)
 	struct judgement *judgement = &report->judgement;
 
 	for (enum flaw flaw = 0; flaw < FLAWS; flaw++) {
-		char *text = is_fatal(report, flaw) ? results_flaw(&report->results, flaw) : NULL;
+		char *text = is_fatal(report, flaw) ? flaw_text(&report->results, flaw) : NULL;
 
 		if (text)
 			judgement_add_reason(judgement, VERDICT_INVALID, text);

@@ -104,6 +104,27 @@ char *check_text(const struct report *report, const struct check *check)
 		       check->limit->text, value, blame);
 }
 
+char *flaw_text(const struct results *results, enum flaw flaw)
+{
+	static const char * const words[FLAWS] = {
+		"has no samples: is a real-time task keeping the sampler from it?",
+		"was not measured throughout: its sampler was starved, moved or ended",
+		"was not measured throughout: its workload is no longer pinned to it",
+		"was offline for part of the run",
+		"saw its clock go backwards; those gaps were discarded",
+	};
+	struct cpuset cpus = { 0 };
+	AUTO_FREE char *list = NULL;
+
+	for (size_t i = 0; i < results->nr_cpus; i++) {
+		if (cpu_has_flaw(&results->cpus[i], flaw))
+			cpuset_add(&cpus, results->cpus[i].cpu);
+	}
+	list = cpuset_format(&cpus);
+	cpuset_free(&cpus);
+	return *list ? xformat("CPU %s %s", list, words[flaw]) : NULL;
+}
+
 const char *samples_text(const struct results *results, const struct hist_options *options)
 {
 	return results->latencies ? "thread latencies" : options->ipi_only ? "IPIs" : "gaps";

@@ -22,6 +22,9 @@ char *value_text(const struct limit *limit, uint64_t value);
 /* Why @check did not pass, with the CPU, the limit, the value and the main cause. */
 char *check_text(const struct report *report, const struct check *check);
 
+/* One sentence for all the CPUs that have @flaw, or NULL. */
+char *flaw_text(const struct results *results, enum flaw flaw);
+
 /* What a CPU's main histogram is of, such as "gaps". */
 const char *samples_text(const struct results *results, const struct hist_options *options);
 

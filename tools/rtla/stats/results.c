@@ -73,27 +73,6 @@ bool cpu_has_flaw(const struct cpu_results *cpu, enum flaw flaw)
 	return has[flaw];
 }
 
-char *results_flaw(const struct results *results, enum flaw flaw)
-{
-	static const char * const words[FLAWS] = {
-		"has no samples: is a real-time task keeping the sampler from it?",
-		"was not measured throughout: its sampler was starved, moved or ended",
-		"was not measured throughout: its workload is no longer pinned to it",
-		"was offline for part of the run",
-		"saw its clock go backwards; those gaps were discarded",
-	};
-	struct cpuset cpus = { 0 };
-	AUTO_FREE char *list = NULL;
-
-	for (size_t i = 0; i < results->nr_cpus; i++) {
-		if (cpu_has_flaw(&results->cpus[i], flaw))
-			cpuset_add(&cpus, results->cpus[i].cpu);
-	}
-	list = cpuset_format(&cpus);
-	cpuset_free(&cpus);
-	return *list ? xformat("CPU %s %s", list, words[flaw]) : NULL;
-}
-
 uint64_t results_lost_gaps(const struct results *results)
 {
 	uint64_t lost = 0;

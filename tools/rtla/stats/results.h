@@ -165,9 +165,6 @@ enum stop_reason stop_reason_named(const char *name);
 
 bool cpu_has_flaw(const struct cpu_results *cpu, enum flaw flaw);
 
-/* One sentence for all the CPUs that have @flaw, or NULL. The caller frees it. */
-char *results_flaw(const struct results *results, enum flaw flaw);
-
 /* The gaps that found no bucket. */
 uint64_t results_lost_gaps(const struct results *results);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a table cannot show: the CPUs and the samples that are missing from it. */
+#include "report/words.h"
 #include "view/view.h"
 
 static void tell_lost(FILE *out, const struct results *results)
@@ -54,7 +55,7 @@ void view_caveats(FILE *out, FILE *errors, const struct results *results, bool s
 
 	/* One CPU can stop the run before another has begun. */
 	for (enum flaw flaw = stopped ? FLAW_ABANDONED : 0; flaw < FLAWS; flaw++) {
-		AUTO_FREE char *text = results_flaw(results, flaw);
+		AUTO_FREE char *text = flaw_text(results, flaw);
 
 		if (text)
 			fprintf(errors, "rtla: %s\n", text);
