@@ -4,7 +4,8 @@
 
 #include <tracefs.h>
 
-#include "settings/tracer.h"
+#include "options/options.h"
+#include "util/cpuset.h"
 
 /*
  * The trace instances of a run. They have upstream's names, where it has them.
@@ -38,22 +39,5 @@ char *instance_cpu_filter(const char *field, const struct cpuset *cpus);
 
 /* How many of its records were overwritten before they were read. */
 uint64_t instance_lost(struct tracefs_instance *instance);
-
-/* Remove the instances that dead runs left. The caller must know that none is alive. */
-int instances_remove_leftovers(bool debug);
-
-/*
- * The tracer in tracefs may be running, and has no owner. Fail, saying who has
- * it, unless that is a dead rtla; then clean up after it. @journal is what a dead
- * run of ours left, if anything.
- */
-int instances_clear_abandoned(struct journal *journal, const struct tracer_files *files,
-			      bool debug);
-
-/*
- * For runs that have no owner file in tracefs. Open @journal, which keeps our other
- * runs out, and then do the above.
- */
-int instances_take_over(struct journal *journal, const struct tracer_files *files, bool debug);
 
 #endif /* RTLA_INSTANCES_H */

@@ -4,6 +4,7 @@
 
 #include "options/options.h"
 #include "settings/placement.h"
+#include "settings/tracer.h"
 #include "source/instances.h"
 #include "source/timerlat_users.h"
 #include "stats/results.h"

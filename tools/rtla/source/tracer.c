@@ -15,6 +15,7 @@
 #include "source/instances.h"
 #include "source/module.h"
 #include "source/status.h"
+#include "source/takeover.h"
 #include "util/file.h"
 
 struct tracer {

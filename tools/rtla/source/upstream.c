@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "source/takeover.h"
 #include "source/upstream.h"
 #include "util/file.h"
 #include "util/process.h"
