@@ -36,27 +36,20 @@ static const struct wanted {
 	{ "nmi", "nmi_handler", "CPU" },
 };
 
-static int write_event(struct tracefs_instance *instance, const struct wanted *event,
-		       const char *name, const char *text)
-{
-	AUTO_FREE char *file = xformat("events/%s/%s/%s", event->system, event->name, name);
-
-	return instance_write(instance, file, text);
-}
-
 static int enable(struct tracefs_instance *instance, const struct wanted *event,
 		  const struct source *source)
 {
 	AUTO_FREE char *filter = instance_cpu_filter(event->cpu_field, &source->placement->cpus);
 	AUTO_FREE char *trigger = xformat("stacktrace if %s", filter);
+	const char *system = event->system, *name = event->name;
 
-	if (!tracefs_event_file_exists(NULL, event->system, event->name, "enable"))
+	if (!tracefs_event_file_exists(NULL, system, name, "enable"))
 		return 0;
-	if (write_event(instance, event, "filter", filter) ||
+	if (instance_write_event(instance, system, name, "filter", filter) ||
 	    (event->has_sender && source->options->stacks &&
-	     write_event(instance, event, "trigger", trigger)))
+	     instance_write_event(instance, system, name, "trigger", trigger)))
 		return -1;
-	return write_event(instance, event, "enable", "1");
+	return instance_write_event(instance, system, name, "enable", "1");
 }
 
 /* The kernel notes a task's name and its process only when it is switched out. */

@@ -91,11 +91,10 @@ static const char *system_of(const struct source *source, const struct event *ev
 static int write_event_file(const struct source *source, const struct event *event,
 			    const char *name, const char *text)
 {
-	AUTO_FREE char *file =
-		xformat("events/%s/%s/%s", system_of(source, event), event->name, name);
+	const char *system = system_of(source, event);
 	AUTO_FREE char *reason = NULL;
 
-	if (!instance_write(trace_of(source), file, text))
+	if (!instance_write_event(trace_of(source), system, event->name, name, text))
 		return 0;
 
 	reason = tracefs_error_last(trace_of(source));

@@ -24,6 +24,14 @@ int instance_write(struct tracefs_instance *instance, const char *file, const ch
 	return err;
 }
 
+int instance_write_event(struct tracefs_instance *instance, const char *system, const char *event,
+			 const char *name, const char *text)
+{
+	AUTO_FREE char *file = xformat("events/%s/%s/%s", system, event, name);
+
+	return instance_write(instance, file, text);
+}
+
 /* From the first CPU to the last. An exact list could outgrow what a filter may be. */
 char *instance_cpu_filter(const char *field, const struct cpuset *cpus)
 {

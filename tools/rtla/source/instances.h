@@ -33,6 +33,8 @@ int instance_destroy(struct instance *instance);
 int instance_guard(struct instance *instance);
 
 int instance_write(struct tracefs_instance *instance, const char *file, const char *text);
+int instance_write_event(struct tracefs_instance *instance, const char *system, const char *event,
+			 const char *name, const char *text);
 
 /* An event filter that keeps @field to @cpus, or near enough. The caller frees it. */
 char *instance_cpu_filter(const char *field, const struct cpuset *cpus);

@@ -31,11 +31,12 @@ static int load_format(struct reader *reader, const struct page_format *format)
 	int size = 0;
 	AUTO_FREE char *text = tracefs_event_file_read(NULL, format->system, format->name, "format",
 						       &size);
-	AUTO_FREE char *enable = xformat("events/%s/%s/enable", format->system, format->name);
 
 	if (pages_learn(reader->pages, format, text, (size_t)size))
 		return -1;
-	return strcmp(format->system, "ftrace") ? instance_write(reader->instance, enable, "1") : 0;
+	if (!strcmp(format->system, "ftrace"))
+		return 0;
+	return instance_write_event(reader->instance, format->system, format->name, "enable", "1");
 }
 
 /* Each buffer takes a file. */

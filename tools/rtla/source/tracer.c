@@ -170,23 +170,17 @@ static int tracer_read(struct source *source, struct results *results, bool all)
 	return all ? read_status(tracer, "log_histogram", results, status_parse_log_histogram) : 0;
 }
 
-static int disable_event(const struct source *source, struct instance *trace, const char *name)
-{
-	AUTO_FREE char *file = xformat("events/%s/%s/enable", source->event_system, name);
-
-	return instance_write(trace->handle, file, "0");
-}
-
 static int tracer_prepare_trace(struct source *source, struct instance *trace)
 {
-	AUTO_FREE char *enable = xformat("events/%s/enable", source->event_system);
-	AUTO_FREE char *trigger = xformat("events/%s/osnoise_stop/trigger", source->event_system);
+	const char *system = source->event_system;
+	AUTO_FREE char *enable = xformat("events/%s/enable", system);
 	int err;
 
 	/* A module cannot turn an instance off. With a condition, the event is recorded first. */
 	if (tracer_of(source)->module)
 		err = instance_guard(trace) ||
-		      instance_write(trace->handle, trigger, "traceoff if reason >= 0");
+		      instance_write_event(trace->handle, system, "osnoise_stop", "trigger",
+					   "traceoff if reason >= 0");
 	else
 		err = instance_write(trace->handle, "current_tracer",
 				     tracer_name(source->options->tool));
@@ -195,9 +189,9 @@ static int tracer_prepare_trace(struct source *source, struct instance *trace)
 
 	/* Every event makes the noise longer, so leave out those that say something twice. */
 	if (trace == &source->traces[TRACE_WHY])
-		return disable_event(source, trace, "ipi_noise");
+		return instance_write_event(trace->handle, system, "ipi_noise", "enable", "0");
 	if (source->latencies && !tracer_of(source)->module)
-		return disable_event(source, trace, "timerlat_sample");
+		return instance_write_event(trace->handle, system, "timerlat_sample", "enable", "0");
 	return 0;
 }
 
