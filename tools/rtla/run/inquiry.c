@@ -137,15 +137,9 @@ int inquiry_open(struct inquiry *inquiry, struct source *source, pid_t workload)
 	if (!instance || set_format(instance, timerlat) ||
 	    (workload && instance_write(instance, "trace_options", "record-tgid")))
 		return -1;
-	if (!follows || options->trace_buffer_kb) {
-		AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
-
-		if (instance_write(instance, "buffer_size_kb",
-				   options->trace_buffer_kb ? size :
-				   timerlat		    ? CYCLE_KB :
-							      ANATOMY_KB))
-			return -1;
-	}
+	if (!follows && !options->trace_buffer_kb &&
+	    instance_write(instance, "buffer_size_kb", timerlat ? CYCLE_KB : ANATOMY_KB))
+		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		if (enable(instance, &events[i], source))
 			return -1;
@@ -164,14 +158,6 @@ void inquiry_close(struct inquiry *inquiry)
 		cpuset_free(&inquiry->parser->after_sample);
 	free(inquiry->parser);
 	analysis_free(&inquiry->analysis);
-}
-
-int inquiry_clear(const struct inquiry *inquiry)
-{
-	if (inquiry->source &&
-	    tracefs_instance_file_clear(inquiry->source->traces[TRACE_WHY].handle, "trace"))
-		return fail_errno("cannot empty the trace");
-	return 0;
 }
 
 static void drain(struct inquiry *inquiry, uint64_t until_ns)

@@ -24,9 +24,6 @@ struct inquiry {
 int inquiry_open(struct inquiry *inquiry, struct source *source, pid_t workload);
 void inquiry_close(struct inquiry *inquiry);
 
-/* Forget what was recorded so far. */
-int inquiry_clear(const struct inquiry *inquiry);
-
 /* Analyse what has come, without blocking. */
 void inquiry_follow(struct inquiry *inquiry);
 

@@ -210,8 +210,8 @@ static bool measure(struct run *run)
 	struct source *source = run->source;
 	uint64_t ended_ns;
 
-	if (!ok(run, source->ops->arm(source)) || !ok(run, saved_trace_clear(run->source)) ||
-	    !ok(run, inquiry_clear(&run->inquiry)) || !start_sampling(run) ||
+	if (!ok(run, source->ops->arm(source)) || !ok(run, saved_trace_clear_triggers(source)) ||
+	    !ok(run, source_clear_traces(source)) || !start_sampling(run) ||
 	    !ok(run, exits_start(&run->exits)))
 		return false;
 

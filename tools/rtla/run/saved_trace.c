@@ -121,14 +121,11 @@ static int add_event(const struct source *source, const struct event *event)
 int saved_trace_open(struct source *source)
 {
 	const struct options *options = source->options;
-	AUTO_FREE char *size = xformat("%" PRId64, options->trace_buffer_kb);
 
 	if (!options_save_trace(options))
 		return 0;
 
 	if (!source_add_trace(source, TRACE_SAVED))
-		return -1;
-	if (options->trace_buffer_kb && instance_write(trace_of(source), "buffer_size_kb", size))
 		return -1;
 
 	for_each_event(event, options) {
@@ -156,7 +153,7 @@ static int clear_triggers(const struct source *source, const struct event *event
 	return 0;
 }
 
-int saved_trace_clear(const struct source *source)
+int saved_trace_clear_triggers(const struct source *source)
 {
 	if (!trace_of(source))
 		return 0;
@@ -165,8 +162,6 @@ int saved_trace_clear(const struct source *source)
 		if (clear_triggers(source, event))
 			return -1;
 	}
-	if (tracefs_instance_file_clear(trace_of(source), "trace"))
-		return fail_errno("cannot empty the trace");
 	return 0;
 }
 

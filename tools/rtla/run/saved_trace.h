@@ -12,8 +12,8 @@ int saved_trace_check(const struct options *options);
 /* Set it up, if any action saves it. */
 int saved_trace_open(struct source *source);
 
-/* Forget what was recorded and counted so far. */
-int saved_trace_clear(const struct source *source);
+/* Forget what the hist triggers have counted so far. */
+int saved_trace_clear_triggers(const struct source *source);
 
 /* @file may be NULL, for the default. */
 int saved_trace_write(const struct source *source, const char *file);

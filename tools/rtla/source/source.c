@@ -34,11 +34,25 @@ struct tracefs_instance *source_add_trace(struct source *source, enum trace trac
 {
 	struct instance *instance = &source->traces[trace];
 	const char *analysed = is_timerlat(source->options->tool) ? INSTANCE_AA : INSTANCE_WHY;
+	int64_t kb = source->options->trace_buffer_kb;
+	AUTO_FREE char *size = xformat("%" PRId64, kb);
 
 	if (instance_create(instance, trace == TRACE_SAVED ? INSTANCE_TRACE : analysed) ||
-	    source->ops->prepare_trace(source, instance))
+	    source->ops->prepare_trace(source, instance) ||
+	    (kb && instance_write(instance->handle, "buffer_size_kb", size)))
 		return NULL;
 	return instance->handle;
+}
+
+int source_clear_traces(const struct source *source)
+{
+	for (size_t i = 0; i < TRACES; i++) {
+		struct tracefs_instance *handle = source->traces[i].handle;
+
+		if (handle && tracefs_instance_file_clear(handle, "trace"))
+			return fail_errno("cannot empty the trace");
+	}
+	return 0;
 }
 
 int source_record(const struct source *source, bool on)

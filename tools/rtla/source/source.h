@@ -83,8 +83,11 @@ extern const struct source_kind source_builtin, source_module, source_upstream, 
 /* The most capable that @options allow, or NULL after printing the reason. */
 const struct source_kind *source_choose(const struct options *options);
 
-/* Make one of the traces. NULL after printing the reason. */
+/* Make one of the traces, of the size that was asked for. NULL after printing the reason. */
 struct tracefs_instance *source_add_trace(struct source *source, enum trace trace);
+
+/* Forget what they have recorded so far. */
+int source_clear_traces(const struct source *source);
 
 struct source_offer {
 	const struct source_kind *kind;
