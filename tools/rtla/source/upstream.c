@@ -85,6 +85,13 @@ static int upstream_arm(struct source *source)
 	return 0;
 }
 
+int upstream_record(struct upstream *upstream)
+{
+	if (source_record(&upstream->source, true))
+		return -1;
+	return instance_write(upstream->instance.handle, "tracing_on", "1");
+}
+
 static int restart_samplers(struct upstream *upstream)
 {
 	const struct source *source = &upstream->source;
@@ -103,8 +110,7 @@ static int restart_samplers(struct upstream *upstream)
 		return -1;
 
 	/* Old threads would notice only a period later that we record. New ones begin at once. */
-	if (source_record(source, true) ||
-	    instance_write(upstream->instance.handle, "tracing_on", "1"))
+	if (upstream_record(upstream))
 		return -1;
 	memset(upstream->samplers, 0, upstream->records.nr_cpus * sizeof(pid_t));
 	return file_write(path, cpus) ? fail_errno("cannot write %s", path) : 0;
@@ -122,8 +128,7 @@ static int upstream_start(struct source *source)
 	/* What came before the priority is not counted, nor is a stop that we caused. */
 	if (placement_moves_samplers(source->placement)) {
 		from_ns = monotonic_ns();
-		if (source_record(source, true) ||
-		    instance_write(upstream->instance.handle, "tracing_on", "1"))
+		if (upstream_record(upstream))
 			return -1;
 	}
 	source->from_ns = from_ns;
@@ -164,7 +169,7 @@ static int replace_users(struct upstream *upstream)
 }
 
 /* A sampler ends with its CPU, and the one that comes back has no priority. */
-int upstream_follow_hotplug(struct upstream *upstream)
+static int follow_hotplug(struct upstream *upstream)
 {
 	bool missing = false;
 
@@ -203,7 +208,7 @@ bool upstream_await_records(struct upstream *upstream, uint64_t limit_ns)
 
 int upstream_end(struct upstream *upstream, uint64_t now_ns)
 {
-	if (upstream_follow_hotplug(upstream))
+	if (follow_hotplug(upstream))
 		return -1;
 	upstream->sampling = false;
 	records_end(&upstream->records, now_ns);
@@ -245,7 +250,7 @@ static int upstream_service(struct source *source, struct stop *stop)
 		    tracefs_trace_is_on(upstream->instance.handle) == 1)
 			return 0;
 		if (!upstream_drain(upstream))
-			return due ? upstream_follow_hotplug(upstream) : 0;
+			return due ? follow_hotplug(upstream) : 0;
 
 		/* The record that hit the limit may be among those lost. */
 		if (!records->stop.reason && (options->stop_single_ns || options->stop_total_ns))

@@ -30,12 +30,14 @@ static inline struct upstream *upstream_of(struct source *source)
 }
 
 int upstream_place_samplers(struct upstream *upstream, bool hotplug);
-int upstream_follow_hotplug(struct upstream *upstream);
+
+/* Turn on the traces, and then the instance that we read. */
+int upstream_record(struct upstream *upstream);
 
 /* The measured interval ends at @now_ns. */
 int upstream_end(struct upstream *upstream, uint64_t now_ns);
 
-/* Forget the CPUs that are offline, and wait for the others' last records. */
+/* Forget the CPUs that are offline, and wait for the others' last records. True at a stop. */
 bool upstream_await_records(struct upstream *upstream, uint64_t limit_ns);
 
 int upstream_timerlat_start(struct source *source);

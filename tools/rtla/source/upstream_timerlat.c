@@ -17,8 +17,7 @@ int upstream_timerlat_start(struct source *source)
 	source->from_ns = monotonic_ns();
 	records_begin(&upstream->records, source->from_ns, source->from_ns);
 	upstream->sampling = true;
-	if (source_record(source, true) ||
-	    instance_write(upstream->instance.handle, "tracing_on", "1"))
+	if (upstream_record(upstream))
 		return -1;
 	if (!upstream->records.armed)
 		return 0;
