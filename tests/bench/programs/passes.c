@@ -51,13 +51,10 @@ int main(void)
 	struct spin_control *control = shared(sizeof(*control));
 	struct spinner *spinner = shared(sizeof(*spinner) + tally_hist_size(&options.hist));
 	double ours = 1e9, bare = 1e9;
-	struct cpuset here = { 0 };
 	pid_t pid;
 
 	spinner->totals.cpu = sched_getcpu();
-	cpuset_add(&here, spinner->totals.cpu);
-	cpuset_set_affinity(&here, 0);
-	cpuset_free(&here);
+	pin_to_cpu(spinner->totals.cpu, 0);
 	tally_hist_init(&spinner->hist, spinner->slots, &options.hist);
 	control->options = &options;
 	control->ns_per_cycle = spin_calibrate();

@@ -194,16 +194,12 @@ static int set_priority(const struct priority *priority, int cpu, pid_t pid)
 static int join_cgroup(const char *procs, int cpu, pid_t pid)
 {
 	AUTO_FREE char *text = xformat("%d", pid);
-	struct cpuset only = { 0 };
-	int err = 0;
 
-	cpuset_add(&only, cpu);
 	if (file_write(procs, text) && errno != ESRCH)
-		err = fail_errno("cannot move the sampler on CPU %d to %s", cpu, procs);
-	else if (cpuset_set_affinity(&only, pid) && errno != ESRCH)
-		err = fail_errno("the cpuset of %s does not allow CPU %d", procs, cpu);
-	cpuset_free(&only);
-	return err;
+		return fail_errno("cannot move the sampler on CPU %d to %s", cpu, procs);
+	if (pin_to_cpu(cpu, pid) && errno != ESRCH)
+		return fail_errno("the cpuset of %s does not allow CPU %d", procs, cpu);
+	return 0;
 }
 
 /* The sampler may be gone again, with its CPU. That is reported with the results. */

@@ -5,8 +5,6 @@
 #include "options/options.h"
 #include "util/cpuset.h"
 
-#define ONLINE_CPUS	"/sys/devices/system/cpu/online"
-
 struct watched_task {
 	int cpu;
 	pid_t pid;

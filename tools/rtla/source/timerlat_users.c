@@ -26,7 +26,6 @@ static int open_timer(const struct users *users, int cpu)
 	AUTO_FREE char *path = xformat("%s/per_cpu/cpu%d/timerlat_fd", users->dir, cpu);
 	AUTO_FREE char *name = xformat("timerlatu/%d", cpu);
 	struct placement placement = *users->placement;
-	struct cpuset only = { 0 };
 	int fd;
 
 	if (!placement.priority.set)
@@ -36,11 +35,10 @@ static int open_timer(const struct users *users, int cpu)
 
 	/* The priority first, to get past what runs there. A deadline task could not move then. */
 	prctl(PR_SET_NAME, name);
-	cpuset_add(&only, cpu);
 	if (placement.priority.policy != SCHED_DEADLINE &&
 	    placement_apply(&placement, cpu, getpid()))
 		return -1;
-	if (cpuset_set_affinity(&only, 0))
+	if (pin_to_cpu(cpu, 0))
 		return fail_errno("cannot move a user thread to CPU %d", cpu);
 	if (placement.priority.policy == SCHED_DEADLINE &&
 	    placement_apply(&placement, cpu, getpid()))

@@ -209,12 +209,10 @@ static const struct source_ops user_ops = {
 static void run_child(const struct user *user, struct spinner *spinner, pid_t parent)
 {
 	AUTO_FREE char *name = xformat("rtla-spin/%d", spinner->totals.cpu);
-	struct cpuset only = { 0 };
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, name);
-	cpuset_add(&only, spinner->totals.cpu);
-	if (getppid() != parent || cpuset_set_affinity(&only, 0))
+	if (getppid() != parent || pin_to_cpu(spinner->totals.cpu, 0))
 		return;
 
 	tally_hist_init(&spinner->hist, spinner->slots, &user->source.options->hist);

@@ -66,6 +66,15 @@ int cpuset_next(const struct cpuset *set, int cpu)
 	return -1;
 }
 
+int cpuset_last(const struct cpuset *set)
+{
+	int last = 0;
+
+	cpuset_for_each(cpu, set)
+		last = cpu;
+	return last;
+}
+
 /* Returns -1 unless a CPU number is next. Skips the spaces before it. */
 static int take_number(const char **text)
 {
@@ -165,11 +174,13 @@ int cpuset_set_affinity(const struct cpuset *set, pid_t pid)
 	return sched_setaffinity(pid, set->size, set->bits);
 }
 
-int cpuset_last(const struct cpuset *set)
+int pin_to_cpu(int cpu, pid_t pid)
 {
-	int last = 0;
+	struct cpuset only = { 0 };
+	int err;
 
-	cpuset_for_each(cpu, set)
-		last = cpu;
-	return last;
+	cpuset_add(&only, cpu);
+	err = cpuset_set_affinity(&only, pid);
+	cpuset_free(&only);
+	return err;
 }

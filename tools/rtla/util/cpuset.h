@@ -11,6 +11,7 @@
 #define CPUSET_MAX_CPU	65535
 
 #define PRESENT_CPUS	"/sys/devices/system/cpu/present"
+#define ONLINE_CPUS	"/sys/devices/system/cpu/online"
 
 /* A set of CPUs that grows as needed. All zeros is the empty set. */
 struct cpuset {
@@ -47,5 +48,6 @@ char *cpuset_format(const struct cpuset *set);
 int cpuset_read(struct cpuset *set, const char *path);
 int cpuset_get_affinity(struct cpuset *set, pid_t pid);
 int cpuset_set_affinity(const struct cpuset *set, pid_t pid);
+int pin_to_cpu(int cpu, pid_t pid);
 
 #endif /* RTLA_CPUSET_H */
