@@ -73,22 +73,22 @@ static void print_run(FILE *out, const struct report *report)
 static void print_times(FILE *out, const struct report *report)
 {
 	static const struct {
-		const char *name, *type, *help;
-		size_t offset;
+		struct field field;
+		const char *type, *help;
 	} times[] = {
-		{ "runtime_seconds_total", "counter", "Time sampled.",
-		  offsetof(struct cpu_results, runtime_ns) },
-		{ "noise_seconds_total", "counter", "Time lost.",
-		  offsetof(struct cpu_results, noise_ns) },
-		{ "max_single_seconds", "gauge", "The longest gap of the run.",
-		  offsetof(struct cpu_results, max_single_ns) },
+		{ { "runtime_seconds_total", offsetof(struct cpu_results, runtime_ns) },
+		  "counter", "Time sampled." },
+		{ { "noise_seconds_total", offsetof(struct cpu_results, noise_ns) },
+		  "counter", "Time lost." },
+		{ { "max_single_seconds", offsetof(struct cpu_results, max_single_ns) },
+		  "gauge", "The longest gap of the run." },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
-		family(out, times[i].name, times[i].type, times[i].help);
+		family(out, times[i].field.key, times[i].type, times[i].help);
 		for_each_cpu(cpu, report) {
-			begin(out, times[i].name, cpu->cpu);
-			end_seconds(out, *(const uint64_t *)((const char *)cpu + times[i].offset));
+			begin(out, times[i].field.key, cpu->cpu);
+			end_seconds(out, field_get(&times[i].field, cpu));
 		}
 	}
 }
@@ -125,8 +125,7 @@ static void print_workloads(FILE *out, const struct report *report)
 				continue;
 			begin(out, "workload_events_total", cpu->cpu);
 			label(out, "kind", field->key);
-			end_count(out,
-				  *(const uint64_t *)((const char *)&cpu->task + field->offset));
+			end_count(out, field_get(field, &cpu->task));
 		}
 	}
 }

@@ -43,8 +43,7 @@ json_t *text_json(const char *text)
 void put_fields(json_t *object, const void *from, const struct field *fields, bool known)
 {
 	for (; fields->key; fields++)
-		put(object, fields->key,
-		    maybe_json(known, *(const uint64_t *)((const char *)from + fields->offset)));
+		put(object, fields->key, maybe_json(known, field_get(fields, from)));
 }
 
 static json_t *host_json(const struct host *host)

@@ -103,8 +103,7 @@ static void get_fields(struct decoder *decoder, const json_t *object, void *to,
 		const json_t *value = json_object_get(object, fields->key);
 
 		if (!is_absent(value) || fields->required)
-			*(uint64_t *)((char *)to + fields->offset) =
-				as_number(decoder, value, fields->key, INT64_MAX);
+			field_set(fields, to, as_number(decoder, value, fields->key, INT64_MAX));
 	}
 }
 
@@ -157,8 +156,9 @@ static void get_series(struct decoder *decoder, const json_t *cpu, struct series
 		}
 		series->count = max_u64(series->count, count);
 		for (size_t i = 0; i < count; i++)
-			*(uint64_t *)((char *)&series->points[i] + field->offset) =
-				as_number(decoder, json_array_get(values, i), "series", INT64_MAX);
+			field_set(field, &series->points[i],
+				  as_number(decoder, json_array_get(values, i), "series",
+					    INT64_MAX));
 	}
 }
 

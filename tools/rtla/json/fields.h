@@ -19,6 +19,16 @@ struct field {
 	bool required;
 };
 
+static inline uint64_t field_get(const struct field *field, const void *from)
+{
+	return *(const uint64_t *)((const char *)from + field->offset);
+}
+
+static inline void field_set(const struct field *field, void *to, uint64_t value)
+{
+	*(uint64_t *)((char *)to + field->offset) = value;
+}
+
 extern const struct field settings_fields[];	/* struct options */
 extern const struct field lost_fields[];	/* struct results */
 extern const struct field time_fields[];	/* struct cpu_results; null with no windows */

@@ -48,11 +48,8 @@ static json_t *series_json(const struct series *series, bool ipis_known)
 		bool known = ipis_known || field->offset != offsetof(struct point, ipis);
 		json_t *values = put(object, field->key, known ? json_array() : json_null());
 
-		for (size_t i = 0; known && i < series->count; i++) {
-			const char *point = (const char *)&series->points[i];
-
-			push(values, number_json(*(const uint64_t *)(point + field->offset)));
-		}
+		for (size_t i = 0; known && i < series->count; i++)
+			push(values, number_json(field_get(field, &series->points[i])));
 	}
 	return object;
 }
