@@ -42,13 +42,13 @@ void report_free(struct report *report)
 
 const struct ledger *report_ledger(const struct report *report, int cpu)
 {
-	static const struct ledger quiet;
+	static const struct ledger empty;
 	const struct ledger *ledger;
 
 	if (!report->analysis)
 		return NULL;
 	ledger = analysis_of(report->analysis, cpu);
-	return ledger ? ledger : &quiet;
+	return ledger ? ledger : &empty;
 }
 
 static int most_exits_first(const void *a, const void *b)

@@ -178,7 +178,7 @@ static int show_table(const struct report *report, const struct options *view, s
 		return fail("that result has no totals");
 
 	if (view->tool == TOOL_WHY)
-		view_why(stdout, report->analysis, results);
+		view_why(stdout, report);
 	else if (is_hist(view->tool))
 		(view->hist.bars ? view_bars : view_hist)(stdout, results, &view->hist);
 	else if (!view->timerlat.aa_only)

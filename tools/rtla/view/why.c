@@ -120,19 +120,20 @@ static void print_cpu(FILE *out, const struct ledger *ledger, const struct cpu_r
 			"", (cpu->noise_ns - ledger->noise_ns) / NS_PER_US);
 }
 
-void view_why(FILE *out, const struct analysis *analysis, const struct results *results)
+void view_why(FILE *out, const struct report *report)
 {
-	static const struct ledger quiet;
+	const struct results *results = &report->results;
 	size_t shown = 0;
 
 	for (size_t i = 0; i < results->nr_cpus; i++) {
-		const struct ledger *ledger = analysis_of(analysis, results->cpus[i].cpu);
+		const struct cpu_results *cpu = &results->cpus[i];
+		const struct ledger *ledger = report_ledger(report, cpu->cpu);
 
-		if (!results->cpus[i].windows && !(ledger && (ledger->gaps || ledger->ipis)))
+		if (!cpu->windows && !ledger->gaps && !ledger->ipis)
 			continue;
 		if (shown++)
 			fputc('\n', out);
-		print_cpu(out, ledger ? ledger : &quiet, &results->cpus[i], results->of_workload);
+		print_cpu(out, ledger, cpu, results->of_workload);
 	}
 }
 
@@ -251,7 +252,7 @@ static void print_items(FILE *out, const struct anatomy *anatomy, int cpu, bool 
 	print_rest(out, left, anatomy->smis ? "SMI" : chief ? "unexplained" :
 			      "hardware: nothing that the kernel can see");
 	if (chief)
-		view_advice(out, 2, chief->root ? chief->root : chief->cause, cpu);
+		view_advice(out, 2, item_payer(chief), cpu);
 }
 
 void view_anatomy(FILE *out, const struct analysis *analysis, const struct stop *stop)

@@ -2,10 +2,10 @@
 #ifndef RTLA_WHY_H
 #define RTLA_WHY_H
 
-#include "why/analysis.h"
+#include "report/report.h"
 
-/* The ranked causes for each CPU of @results. */
-void view_why(FILE *out, const struct analysis *analysis, const struct results *results);
+/* The ranked causes for each CPU. @report must have an analysis. */
+void view_why(FILE *out, const struct report *report);
 
 /* What is known of @cause, and what to change. */
 void view_advice(FILE *out, int indent, const struct cause *cause, int cpu);
