@@ -81,7 +81,7 @@ static json_t *cause_name_json(const struct cause *cause)
 
 	put(object, "kind", text_json(cause_kind_name(cause->kind)));
 	put(object, "name", text_json(cause->name));
-	if (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD)
+	if (cause_has_number(cause))
 		put(object, "number", json_integer(cause->number));
 	if (cause->sibling)
 		put(object, "sibling", json_true());

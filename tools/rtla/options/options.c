@@ -77,7 +77,7 @@ static int finish_hist(struct options *options)
 		.name = "bucket-size",
 		.min = 1,
 		.max = hist->nano ? MAX_BUCKET * (int64_t)NS_PER_US : MAX_BUCKET,
-		.unit_ns = hist->nano ? 1 : NS_PER_US,
+		.unit_ns = hist_unit_ns(hist),
 	};
 
 	/* top has no -b, and its saved histogram should not end at 256 ns. */
@@ -91,18 +91,10 @@ static int finish_hist(struct options *options)
 							hist->bucket_text);
 }
 
-static bool saves_trace(const struct actions *actions)
-{
-	for (size_t i = 0; i < actions->count; i++) {
-		if (actions->list[i].kind == ACTION_TRACE)
-			return true;
-	}
-	return false;
-}
-
 bool options_save_trace(const struct options *options)
 {
-	return saves_trace(&options->on_threshold) || saves_trace(&options->on_end);
+	return actions_have(&options->on_threshold, ACTION_TRACE) ||
+	       actions_have(&options->on_end, ACTION_TRACE);
 }
 
 bool options_name_cpus(const struct options *options)

@@ -77,6 +77,11 @@ struct hist_options {
 	bool no_thread;
 };
 
+static inline uint64_t hist_unit_ns(const struct hist_options *hist)
+{
+	return hist->nano ? 1 : NS_PER_US;
+}
+
 /* What to do at an address of a stack that has no name. */
 enum stack_format {
 	STACK_TRUNCATE,

@@ -194,3 +194,12 @@ enum parsed parse_action(const char *text, struct action *action)
 	}
 	return PARSED_INVALID;
 }
+
+bool actions_have(const struct actions *actions, enum action_kind kind)
+{
+	for (size_t i = 0; i < actions->count; i++) {
+		if (actions->list[i].kind == kind)
+			return true;
+	}
+	return false;
+}

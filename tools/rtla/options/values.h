@@ -50,5 +50,6 @@ struct actions {
 };
 
 enum parsed parse_action(const char *text, struct action *action);
+bool actions_have(const struct actions *actions, enum action_kind kind);
 
 #endif /* RTLA_VALUES_H */

@@ -30,7 +30,7 @@ char *cause_text(const struct cause *cause, bool numbered)
 	};
 	const char *lead = *cause->name ? words[cause->kind].named : NULL;
 
-	if (numbered && (cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD))
+	if (numbered && cause_has_number(cause))
 		return xformat("%s%s:%" PRId64 "%s", lead ? lead : words[cause->kind].unnamed,
 			       cause->name, cause->number, cause->sibling ? SIBLING : "");
 	return lead ? xformat("%s%s", lead, cause->name) :

@@ -5,7 +5,6 @@
  */
 #include <limits.h>
 #include <linux/futex.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -24,12 +23,10 @@
 /* It must tick at one rate: the CPU promises that, or the kernel has found it so. */
 static bool cycles_are_steady(void)
 {
-	AUTO_FREE char *sources =
-		file_read("/sys/devices/system/clocksource/clocksource0/available_clocksource");
 	unsigned int a, b, c, d;
 
 	return (__get_cpuid(0x80000007, &a, &b, &c, &d) && (d & BIT(8))) ||
-	       (sources && strstr(sources, "tsc"));
+	       file_has("/sys/devices/system/clocksource/clocksource0/available_clocksource", "tsc");
 }
 #else
 /* Elsewhere clock_gettime() reads the counter for us, in the vDSO. */

@@ -368,10 +368,8 @@ static int set_up(struct upstream *upstream)
 
 static uint64_t poll_interval(const struct options *options)
 {
-	for (size_t i = 0; i < options->on_threshold.count; i++) {
-		if (options->on_threshold.list[i].kind == ACTION_SIGNAL)
-			return SIGNAL_POLL_NS;
-	}
+	if (actions_have(&options->on_threshold, ACTION_SIGNAL))
+		return SIGNAL_POLL_NS;
 	if (options->stop_single_ns || options->stop_total_ns || options->stop_ipis)
 		return LIMIT_POLL_NS;
 	return DRAIN_NS;

@@ -19,7 +19,7 @@ static void print_cpu(FILE *out, const struct cpu_results *cpu, const char *what
 		      const struct hist_options *options)
 {
 	const struct histogram *hist = &cpu->hist;
-	uint64_t unit_ns = options->nano ? 1 : NS_PER_US, most = hist->over, next_ns = 0;
+	uint64_t unit_ns = hist_unit_ns(options), most = hist->over, next_ns = 0;
 	char label[32];
 
 	for (size_t i = 0; i < hist->nr_buckets; i++)

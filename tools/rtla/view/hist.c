@@ -166,7 +166,7 @@ void view_hist(FILE *out, const struct results *results, const struct hist_optio
 	struct sheet sheet = {
 		.out = out,
 		.options = options,
-		.unit_ns = options->nano ? 1 : NS_PER_US,
+		.unit_ns = hist_unit_ns(options),
 		.timerlat = results->latencies,
 		.columns = xalloc((results->nr_cpus + 1) * LATENCIES, sizeof(struct column)),
 	};

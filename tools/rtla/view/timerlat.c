@@ -86,7 +86,7 @@ void view_timerlat_top(FILE *out, const struct results *results, const struct op
 				    SIZE_MAX;
 	struct table table = {
 		.out = out,
-		.unit_ns = options->hist.nano ? 1 : NS_PER_US,
+		.unit_ns = hist_unit_ns(&options->hist),
 		.groups = results->latencies,
 	};
 	size_t rows = 0;

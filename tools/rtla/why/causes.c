@@ -46,7 +46,7 @@ bool cause_matches(const struct cause *cause, const char *pattern)
 		 cause->name);
 	if (!strcmp(pattern, cause->name) || !fnmatch(pattern, shown, FNM_CASEFOLD))
 		return true;
-	if (cause->kind != CAUSE_IRQ && cause->kind != CAUSE_THREAD)
+	if (!cause_has_number(cause))
 		return false;
 
 	snprintf(shown, sizeof(shown), "%s:%" PRId64, cause->name, cause->number);

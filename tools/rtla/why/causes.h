@@ -78,6 +78,11 @@ enum cause_kind pattern_kind(const char *pattern);
 /* @pattern is one of those, or a NAME alone. A NAME is a shell pattern. */
 bool cause_matches(const struct cause *cause, const char *pattern);
 
+static inline bool cause_has_number(const struct cause *cause)
+{
+	return cause->kind == CAUSE_IRQ || cause->kind == CAUSE_THREAD;
+}
+
 /* False if it was asked for, but never ran within a window. */
 static inline bool cause_happened(const struct cause *cause)
 {
