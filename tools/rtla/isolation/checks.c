@@ -124,7 +124,7 @@ static void check_tick(struct audit *audit)
 
 static bool is_offload_thread(const struct process *process, void *unused)
 {
-	return process->kernel && !strncmp(process->name, "rcuog/", strlen("rcuog/"));
+	return process->kernel && starts_with(process->name, "rcuog/");
 }
 
 /* No file tells. Once any CPU is offloaded they all have the threads, so those tell little. */

@@ -35,7 +35,7 @@ static char *spelling(struct match match)
 
 	if (!match.negated)
 		return xformat("%s", name);
-	return strncmp(name, "no-", 3) ? xformat("no-%s", name) : xformat("%s", name + 3);
+	return starts_with(name, "no-") ? xformat("%s", name + 3) : xformat("no-%s", name);
 }
 
 static enum fit fit_of(struct match match, const char *word, size_t length)
@@ -215,7 +215,7 @@ int options_parse(struct options *options, enum tool tool, int argc, char **argv
 
 		if (!strcmp(word, "--"))
 			code = take_rest(&parser);
-		else if (!strncmp(word, "--", 2))
+		else if (starts_with(word, "--"))
 			code = parse_long(&parser, word + 2);
 		else if (word[0] == '-' && word[1])
 			code = parse_short(&parser, word + 1);

@@ -33,7 +33,7 @@ static bool is_dat(const char *file)
 
 static bool is_hist_trigger(const char *trigger)
 {
-	return !strncmp(trigger + strspn(trigger, " \t"), "hist:", 5);
+	return starts_with(trigger + strspn(trigger, " \t"), "hist:");
 }
 
 /* The file for the event's hist triggers, or NULL if it has none. */

@@ -81,7 +81,7 @@ static bool holds_vcpus(pid_t pid)
 		char target[64] = "";
 
 		found = readlinkat(dirfd(fds), entry->d_name, target, sizeof(target) - 1) > 0 &&
-			strstr(target, "anon_inode:kvm-vcpu") == target;
+			starts_with(target, "anon_inode:kvm-vcpu");
 	}
 	if (fds)
 		closedir(fds);
@@ -92,7 +92,7 @@ static bool holds_vcpus(pid_t pid)
 static bool is_vcpu(const struct process *thread)
 {
 	return thread->guest_ticks ||
-	       (!strncmp(thread->name, "CPU ", 4) && strstr(thread->name, "/KVM"));
+	       (starts_with(thread->name, "CPU ") && strstr(thread->name, "/KVM"));
 }
 
 static int pinned_cpu(pid_t pid)

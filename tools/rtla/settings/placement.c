@@ -89,7 +89,7 @@ static char *own_cgroup(void)
 	for (char *rest = text; rest;) {
 		const char *line = strsep(&rest, "\n");
 
-		if (!strncmp(line, "0::", 3))
+		if (starts_with(line, "0::"))
 			return xformat("%s", line + 3);
 	}
 	return NULL;

@@ -32,8 +32,9 @@ static unsigned int classify_interrupt(const char *label, const char *rest)
 	if (strstr(rest, "xen-percpu") &&
 	    (strstr(rest, " resched") || strstr(rest, " callfunc") || strstr(rest, " irqwork")))
 		return 0;
-	return !strncmp(label, "IPI", 3) && !strstr(rest, "Timer broadcast") ? AN_IPI :
-									       BIT(COUNT_IRQ);
+	if (starts_with(label, "IPI") && !strstr(rest, "Timer broadcast"))
+		return AN_IPI;
+	return BIT(COUNT_IRQ);
 }
 
 static unsigned int classify_softirq(const char *label, const char *rest)
@@ -92,7 +93,7 @@ static void parse_times(struct procstat *stat, const struct results *results, ch
 		char *line = strsep(&text, "\n");
 		struct procstat_cpu *cpu;
 
-		if (strncmp(line, "cpu", 3) != 0 || !isdigit((unsigned char)line[3]))
+		if (!starts_with(line, "cpu") || !isdigit((unsigned char)line[3]))
 			continue;
 		line += 3;
 		cpu = find(stat, results, line);

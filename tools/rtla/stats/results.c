@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The results of a run. */
 #include <linux/osnoise_hist.h>
-#include <string.h>
 
 #include "stats/results.h"
 
@@ -58,7 +57,7 @@ const char *stop_reason_name(enum stop_reason reason)
 enum stop_reason stop_reason_named(const char *name)
 {
 	for (enum stop_reason reason = STOP_SINGLE; name && reason < STOP_REASONS; reason++) {
-		if (!strncmp(name, stop_reason_name(reason), strlen(stop_reason_name(reason))))
+		if (starts_with(name, stop_reason_name(reason)))
 			return reason;
 	}
 	return STOP_NONE;

@@ -21,7 +21,7 @@ static int read_any(const char *path, int fd, struct text_parser *parser)
 	if (got > 0 && !memcmp(chunk, "\x1f\x8b", 2))
 		return fail("%s is compressed; try: zcat %s | rtla ... -i -", path, path);
 
-	if (got > 0 && !strncmp(chunk, "{\"schema_version\"", 17))
+	if (got > 0 && starts_with(chunk, "{\"schema_version\""))
 		return fail("%s is a saved result, and not a trace; see 'rtla report'", path);
 
 	/* Dropping the zero bytes reads UTF-16 as well, as a trace is ASCII. */

@@ -182,10 +182,9 @@ static bool parse_ipi(const char *text, struct traced *traced)
 		return false;
 	traced->sender.pid = (pid_t)pid;
 	traced->sender.cpu = (int)strtol(cpu, NULL, 10);
-	traced->number = !strncmp(text, "resched", 7) ? IPI_RESCHEDULE :
-			 !strncmp(text, "call", 4)    ? IPI_CALL :
-			 !strncmp(text, "self", 4)    ? IPI_SELF :
-							IPI_ANY;
+	traced->number = starts_with(text, "resched") ? IPI_RESCHEDULE :
+			 starts_with(text, "call") ? IPI_CALL :
+			 starts_with(text, "self") ? IPI_SELF : IPI_ANY;
 	return true;
 }
 
@@ -193,7 +192,7 @@ static bool parse_waking(const char *text, struct traced *traced)
 {
 	const char *pid = after(text, "pid=");
 
-	if (strncmp(text, "comm=", 5) != 0 || !pid || pid - text < 10)
+	if (!starts_with(text, "comm=") || !pid || pid - text < 10)
 		return false;
 	copy_printable(traced->name, COMM_SIZE, text + 5, (size_t)(pid - text) - 10);
 	return true;
@@ -208,7 +207,7 @@ static void set_window(struct traced *traced, const int64_t times[3],
 	traced->unknown = NOT_IN_ENTRY;
 
 	/* The windows of a workload are written from another CPU, by a thread named for its own. */
-	if (!strncmp(traced->task.comm, "osnoise/", strlen("osnoise/")))
+	if (starts_with(traced->task.comm, "osnoise/"))
 		traced->target = (int)min_u64(strtoull(traced->task.comm + strlen("osnoise/"), NULL, 10),
 					      CPUSET_MAX_CPU);
 	for (int i = 0; i < ENTRY_COUNTERS; i++) {

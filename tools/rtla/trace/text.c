@@ -159,7 +159,7 @@ static bool parse_lost(const char *line, struct traced *traced)
 {
 	const char *count = strchr(line, '[');
 
-	if (strncmp(line, "CPU:", 4) != 0 || !count || !strstr(count, "EVENTS"))
+	if (!starts_with(line, "CPU:") || !count || !strstr(count, "EVENTS"))
 		return false;
 	count += strcspn(count, "0123456789");
 	*traced = (struct traced) { .kind = TRACED_LOST,
@@ -194,7 +194,7 @@ static void parse_line(struct text_parser *parser, const char *line)
 	const char *payload;
 	enum payload result;
 
-	if (parser->in_stack && !strncmp(line, "=>", 2)) {
+	if (parser->in_stack && starts_with(line, "=>")) {
 		add_frame(parser, line + 2);
 		return;
 	}
@@ -208,7 +208,7 @@ static void parse_line(struct text_parser *parser, const char *line)
 	if (!payload) {
 		if (parse_lost(line, &traced))
 			parser->sink.take(parser->sink.context, &traced);
-		else if (*line && *line != '#' && strncmp(line, "=>", 2) != 0)
+		else if (*line && *line != '#' && !starts_with(line, "=>"))
 			bad_line(parser);
 		return;
 	}
@@ -250,7 +250,7 @@ static void end_line(struct text_parser *parser)
 
 	line[parser->length] = '\0';
 	parser->length = 0;
-	if (!parser->lines++ && !strncmp(line, "\xef\xbb\xbf", 3))
+	if (!parser->lines++ && starts_with(line, "\xef\xbb\xbf"))
 		line += 3;
 
 	/* Mail and web pages turn spaces into no-break ones. */

@@ -123,7 +123,7 @@ static void on_waking(struct analysis *analysis, const struct traced *traced)
 	}
 
 	if (!follows_wake(target, traced) || target->wake.used ||
-	    strncmp(traced->name, "kworker/", strlen("kworker/")) != 0)
+	    !starts_with(traced->name, "kworker/"))
 		root = causes_get(&target->ledger.causes, CAUSE_THREAD, traced->name,
 				  traced->number);
 	note_wake(target, traced, root, BIT(CLUE_WOKEN));
