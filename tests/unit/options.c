@@ -73,7 +73,7 @@ TEST(negation_restores_the_default)
 	assert_int_equal(hist.hist.bucket_ns, 1000);
 	assert_false(hist.cpus || hist.priority.set || hist.hist.no_header ||
 		     hist.on_threshold.count);
-	assert_true(on.ipi && !off.ipi);
+	assert_true(on.our_columns && !off.our_columns);
 }
 
 TEST(period_and_runtime_fit_each_other)

@@ -35,7 +35,7 @@ static int feed(struct results *results, int (*parse)(char *, struct results *),
 
 static char *top(const struct results *results, enum tool tool, struct canvas canvas)
 {
-	const struct options options = { .tool = tool, .ipi = tool == TOOL_TOP };
+	const struct options options = { .tool = tool, .our_columns = tool == TOOL_TOP };
 	size_t size;
 	char *text;
 	FILE *out = open_memstream(&text, &size);

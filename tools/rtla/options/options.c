@@ -19,7 +19,7 @@ void options_defaults(struct options *options, enum tool tool)
 {
 	*options = (struct options) {
 		.tool = tool,
-		.ipi = tool == TOOL_TOP || tool == TOOL_HWNOISE,
+		.our_columns = tool == TOOL_TOP || tool == TOOL_HWNOISE,
 		.review.worst = 20,
 		.hist = { .bucket_text = "1", .entries = 256 },
 	};

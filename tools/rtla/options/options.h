@@ -162,7 +162,7 @@ struct options {
 
 	struct timerlat_options timerlat;
 	struct hist_options hist;
-	bool ipi;			/* show the columns that upstream lacks */
+	bool our_columns;		/* show those that upstream lacks */
 	bool stacks;
 	bool no_anatomy;
 	bool quiet;

@@ -62,7 +62,7 @@ static void show(struct review *review, const struct report *report)
 	view.tool = options->hist.bars ? TOOL_HIST : report->settings.tool;
 	if (options->review.view.set)
 		view.tool = (enum tool)options->review.view.value;
-	view.ipi = true;
+	view.our_columns = true;
 	view.hist.bucket_ns = hist->bucket_ns;
 	view.hist.entries = hist->entries;
 	view.hist.ipi_only = hist->ipi_only;

@@ -182,8 +182,8 @@ static bool is_shown(enum column column, const struct results *results,
 	if (column < FIRST_COUNT + COUNT_IPI)
 		return !hwnoise || column < FIRST_COUNT + COUNT_IRQ;
 	if (column >= FIRST_COUNT + COUNT_STEAL)
-		return options->ipi && !(results->unknown & BIT(COUNT_STEAL));
-	return options->ipi && hwnoise == (column == FIRST_COUNT + COUNT_SMI);
+		return options->our_columns && !(results->unknown & BIT(COUNT_STEAL));
+	return options->our_columns && hwnoise == (column == FIRST_COUNT + COUNT_SMI);
 }
 
 static void lay_out(struct table *table, const struct results *results,
