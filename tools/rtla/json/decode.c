@@ -9,7 +9,6 @@
 #include "json/decode.h"
 #include "json/fields.h"
 
-
 struct decoder {
 	struct saved *saved;
 	int cpu;		/* being read, or -1 */

@@ -196,6 +196,8 @@ static inline bool options_have_workload(const struct options *options)
 
 /* As typed, such as "osnoise top". */
 const char *tool_name(enum tool tool);
+
+/* As --source spells it. */
 const char *source_name(enum source_choice source);
 
 #endif /* RTLA_OPTIONS_H */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* -i FILE: the views of a run, from a recorded trace. */
-#include <string.h>
-
 #include "run/publish.h"
 #include "run/run.h"
 #include "trace/input.h"

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rtla report: one saved result in full, or a summary of many. Only two are in memory at once. */
-#include <string.h>
-
 #include "export/export.h"
 #include "json/load.h"
 #include "json/save.h"

@@ -5,7 +5,6 @@
 
 #include "run/child.h"
 #include "run/saved_trace.h"
-#include "source/instances.h"
 #include "util/output.h"
 
 #define for_each_event(event, options) \

@@ -9,7 +9,6 @@
 #include "settings/placement.h"
 #include "util/file.h"
 
-
 /* The first version of struct sched_attr, which only a recent glibc declares. */
 struct scheduling {
 	uint32_t size;

@@ -2,7 +2,6 @@
 /* Choosing a source, and what they have in common. */
 #include <unistd.h>
 
-#include "source/instances.h"
 #include "source/source.h"
 
 /* The most capable first. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* See users.h. They are processes, as a thread would get rtla's TLB shootdowns. */
+/* timerlat's user threads. They are processes, as a thread would get rtla's TLB shootdowns. */
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

@@ -2,10 +2,8 @@
 #ifndef RTLA_UPSTREAM_H
 #define RTLA_UPSTREAM_H
 
-#include "settings/tracer.h"
 #include "source/reader.h"
 #include "source/source.h"
-#include "source/timerlat_users.h"
 
 /* What upstream.c, which has the osnoise tracer's part, shares with upstream_timerlat.c. */
 

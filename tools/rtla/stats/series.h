@@ -20,7 +20,7 @@ struct series {
 	struct point sum;
 };
 
-/* Put what @totals has gained since the last call at @time_ns into the run. */
+/* Add what @totals has gained since the last call, at @time_ns from the start. */
 void series_follow(struct series *series, uint64_t time_ns, const struct cpu_results *totals);
 
 #endif /* RTLA_SERIES_H */

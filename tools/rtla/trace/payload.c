@@ -360,6 +360,6 @@ enum payload payload_parse(const char *text, struct traced *traced)
 	rest += strspn(rest, " \t");
 	if (format->kind == TRACED_WINDOW && starts_with(rest, "noise:"))
 		return PAYLOAD_NO_RUNTIME;
-	traced->from_event = length > strlen("osnoise");
+	traced->from_event = is_named(text, length, "osnoise_sample");
 	return parse_as(format, rest, traced) ? PAYLOAD_OK : PAYLOAD_MALFORMED;
 }

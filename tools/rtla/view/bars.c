@@ -2,8 +2,8 @@
 /* hist --bars. The lengths are logarithmic, or the rare long gaps would not show. */
 #include <math.h>
 
-#include "view/view.h"
 #include "report/words.h"
+#include "view/view.h"
 
 #define BAR	"##################################################"
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "view/why.h"
-#include "report/words.h"
 
 #define RULE		"------------------------------------------------------------------------"
 #define IDLE_DELAY_NS	(10 * NS_PER_US)

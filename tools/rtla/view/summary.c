@@ -2,9 +2,9 @@
 /* Conclusions, as text: the verdict, what changed, and the worst of many hosts. */
 #include <string.h>
 
+#include "report/words.h"
 #include "view/summary.h"
 #include "view/why.h"
-#include "report/words.h"
 
 #define MAX_HOST_WIDTH	40
 

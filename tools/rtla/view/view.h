@@ -27,6 +27,8 @@ void view_bars(FILE *out, const struct results *results, const struct hist_optio
 
 /* Tell what makes the results less than whole. */
 void view_caveats(FILE *out, FILE *errors, const struct results *results, bool stopped);
+
+/* What --guest-only did not count. */
 void view_left_out(FILE *out, const struct results *results);
 
 /* Days, hours, minutes and seconds. */

@@ -2,8 +2,8 @@
 /* The causes of noise, and the anatomy of one gap. */
 #include <string.h>
 
-#include "view/why.h"
 #include "report/words.h"
+#include "view/why.h"
 
 #define INDENT		10
 #define WIDTH		79

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the measured tasks did. Every line is indented, for the parsers of the table above. */
-#include "view/summary.h"
 #include "report/words.h"
+#include "view/summary.h"
 
 static void print_task(FILE *out, const struct task_results *task, const struct cpu_results *cpu,
 		       bool syscalls)
