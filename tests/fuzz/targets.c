@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* libFuzzer's way into each of our parsers. FUZZ_TARGET names one. None measures or writes a file. */
+/* libFuzzer's way into the parser that FUZZ_TARGET names. None measures or writes a file. */
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>

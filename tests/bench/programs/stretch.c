@@ -32,7 +32,8 @@ static void write_pages(char *pages, uint64_t size)
 int main(int argc, char **argv)
 {
 	AUTO_FREE char *file = xalloc(MAX_SIZE, 1);
-	char *table = memmem(file, fread(file, 1, MAX_SIZE, stdin), "flyrecord", sizeof("flyrecord"));
+	size_t size = fread(file, 1, MAX_SIZE, stdin);
+	char *table = memmem(file, size, "flyrecord", sizeof("flyrecord"));
 	uint64_t times = argc > 1 ? strtoull(argv[1], NULL, 10) : 1;
 	struct extent old[CPUS], new[CPUS];
 

@@ -86,6 +86,12 @@ static const char *get_text(struct decoder *decoder, const json_t *object, const
 	return value ? json_string_value(value) : "";
 }
 
+static void copy_text(struct decoder *decoder, const json_t *object, const char *key, char *to,
+		      size_t size)
+{
+	copy_printable(to, size, get_text(decoder, object, key), SIZE_MAX);
+}
+
 static bool get_flag(struct decoder *decoder, const json_t *object, const char *key)
 {
 	const json_t *value = json_object_get(object, key);
@@ -186,7 +192,7 @@ static void get_culprits(struct decoder *decoder, const json_t *object, struct c
 		struct culprit *culprit = APPEND(cause->culprits, cause->nr_culprits);
 		struct task *task = &culprit->origin.task;
 
-		copy_printable(task->comm, COMM_SIZE, get_text(decoder, item, "comm"), SIZE_MAX);
+		copy_text(decoder, item, "comm", task->comm, COMM_SIZE);
 		task->pid = (pid_t)get_number(decoder, item, "pid", INT32_MAX);
 		task->cpu = (int)get_signed(decoder, item, "cpu");
 		culprit->count = get_number(decoder, item, "count", INT64_MAX);
@@ -203,7 +209,7 @@ static void get_cause(struct decoder *decoder, const json_t *object, struct caus
 	struct cause read = { .kind = kind == CAUSE_KINDS ? CAUSE_OTHERS : kind }, *cause;
 
 	if (kind != CAUSE_KINDS)
-		copy_printable(read.name, NAME_SIZE, get_text(decoder, object, "name"), SIZE_MAX);
+		copy_text(decoder, object, "name", read.name, NAME_SIZE);
 	read.number = get_signed(decoder, object, "number");
 	read.sibling = get_flag(decoder, object, "sibling");
 	get_fields(decoder, object, &read, cause_fields);
@@ -244,7 +250,7 @@ static void get_workload(struct decoder *decoder, const json_t *object, struct c
 	task = &report->tasks[cpu - report->results.cpus];
 
 	task->pid = (pid_t)get_number(decoder, object, "pid", INT32_MAX);
-	copy_printable(task->comm, COMM_SIZE, get_text(decoder, object, "comm"), SIZE_MAX);
+	copy_text(decoder, object, "comm", task->comm, COMM_SIZE);
 	get_fields(decoder, object, &cpu->task, task_fields);
 	cpu->wanted_ns = get_number(decoder, object, "wanted_ns", INT64_MAX);
 	cpu->task_exited = get_flag(decoder, object, "exited");
@@ -368,7 +374,7 @@ static void get_settings(struct decoder *decoder, const json_t *object, struct o
 	settings->hist.no_thread = get_flag(decoder, object, "no_thread");
 	settings->guest_only = get_flag(decoder, object, "guest_only");
 	settings->syscalls = get_flag(decoder, object, "syscalls");
-	copy_printable(saved->priority, sizeof(saved->priority), get_text(decoder, object, "priority"), SIZE_MAX);
+	copy_text(decoder, object, "priority", saved->priority, sizeof(saved->priority));
 	settings->priority.text = *saved->priority ? saved->priority : NULL;
 
 	for (size_t i = 0; i < json_array_size(limits); i++) {
@@ -415,9 +421,9 @@ static void get_run(struct decoder *decoder, const json_t *document, struct repo
 			report->host.facts[fact] = printable(
 				xformat("%.4096s", get_text(decoder, host, host_key(fact))));
 	}
-	copy_printable(report->source, sizeof(report->source), get_text(decoder, document, "source"), SIZE_MAX);
-	copy_printable(report->source_title, sizeof(report->source_title),
-		  get_text(decoder, document, "source_title"), SIZE_MAX);
+	copy_text(decoder, document, "source", report->source, sizeof(report->source));
+	copy_text(decoder, document, "source_title", report->source_title,
+		  sizeof(report->source_title));
 	report->started = get_number(decoder, document, "started", INT64_MAX);
 	report->results.elapsed_ns = get_number(decoder, document, "elapsed_ns", INT64_MAX);
 	get_fields(decoder, lost, &report->results, lost_fields);

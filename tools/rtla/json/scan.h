@@ -4,7 +4,7 @@
 
 #include "util/util.h"
 
-/* Finding where JSON values end, which is many times faster than parsing them. It checks nothing. */
+/* Finding where JSON values end: many times faster than parsing, as it checks nothing. */
 
 /* Start with zeros, at an object, an array or a string. */
 struct scan {

@@ -61,7 +61,8 @@ static int finish_timerlat(struct options *options)
 	if (!options->period_ns)
 		options->period_ns = TIMERLAT_PERIOD_NS;
 	if (timerlat->kernel_threads && (timerlat->user_threads || timerlat->user_load))
-		return conflict("kernel-threads", timerlat->user_threads ? "user-threads" : "user-load");
+		return conflict("kernel-threads",
+				timerlat->user_threads ? "user-threads" : "user-load");
 	if (timerlat->aa_only && options->no_anatomy)
 		return conflict("no-aa", "aa-only");
 	if (options->hist.no_irq && options->hist.no_thread)

@@ -163,10 +163,11 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 	const struct source *source = run->source;
 	uint64_t end = length_ns ? run->started_ns + length_ns : INT64_MAX;
 	bool follow = run->starter.actions && run->inquiry.follows;
-	uint64_t poll_ns = follow && !(source->poll_ns && source->poll_ns < FOLLOW_NS) ?
-				   FOLLOW_NS :
-				   source->poll_ns;
 	uint64_t due = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
+	uint64_t poll_ns = source->poll_ns;
+
+	if (follow && (!poll_ns || poll_ns > FOLLOW_NS))
+		poll_ns = FOLLOW_NS;
 
 	while (!run->ending && monotonic_ns() < end) {
 		uint64_t now = monotonic_ns();
@@ -384,7 +385,8 @@ int run(const struct options *options)
 
 	/* Bad CPUs and files are found before anything is mounted or loaded. */
 	if (ok(&run, placement_init(&run.placement, options)) &&
-	    ok(&run, saved_trace_check(options)) && ok(&run, publisher_open(&run.publisher, options)))
+	    ok(&run, saved_trace_check(options)) &&
+	    ok(&run, publisher_open(&run.publisher, options)))
 		kind = source_choose(options);
 	if (kind && ok(&run, kind == &source_user ? placement_confine(&run.placement, options) :
 			     workload_open(&run.workload, options, &run.placement)))

@@ -26,7 +26,8 @@ struct pages *pages_open(void);
 void pages_close(struct pages *pages);
 
 /* Take in the text of one of those formats. Prints the reason when it fails. */
-int pages_learn(struct pages *pages, const struct page_format *format, const char *text, size_t size);
+int pages_learn(struct pages *pages, const struct page_format *format, const char *text,
+		size_t size);
 
 /* Pass on the records of the formats learnt. Returns the time of the last. */
 uint64_t pages_read(struct pages *pages, void *page, struct records *records,

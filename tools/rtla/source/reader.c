@@ -131,10 +131,11 @@ void reader_drain(struct reader *reader, struct records *records)
 	uint64_t now = monotonic_ns();
 
 	for (size_t i = 0; i < reader->nr_buffers; i++) {
+		struct cpu_records *cpu = &records->cpus[i];
+
 		for (int pages = 0; pages < PAGES_PER_DRAIN; pages++) {
-			if (tracefs_cpu_read(reader->buffers[i], reader->page, true) <= 0)
-				break;
-			if (pages_read(reader->pages, reader->page, records, &records->cpus[i]) > now)
+			if (tracefs_cpu_read(reader->buffers[i], reader->page, true) <= 0 ||
+			    pages_read(reader->pages, reader->page, records, cpu) > now)
 				break;
 		}
 	}

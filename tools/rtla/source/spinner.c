@@ -26,7 +26,8 @@ static bool cycles_are_steady(void)
 	unsigned int a, b, c, d;
 
 	return (__get_cpuid(0x80000007, &a, &b, &c, &d) && (d & BIT(8))) ||
-	       file_has("/sys/devices/system/clocksource/clocksource0/available_clocksource", "tsc");
+	       file_has("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+			"tsc");
 }
 #else
 /* Elsewhere clock_gettime() reads the counter for us, in the vDSO. */
@@ -71,8 +72,9 @@ double spin_calibrate(void)
 	read_both(&cycles[0], &ns[0]);
 	usleep(CALIBRATION_US);
 	read_both(&cycles[1], &ns[1]);
-	return cycles[1] > cycles[0] ? (double)(ns[1] - ns[0]) / (double)(cycles[1] - cycles[0]) :
-				       0;
+	if (cycles[1] <= cycles[0])
+		return 0;
+	return (double)(ns[1] - ns[0]) / (double)(cycles[1] - cycles[0]);
 }
 
 static void wait_for_epoch(struct spin_control *control, unsigned int epoch, uint64_t ns)

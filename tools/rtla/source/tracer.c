@@ -79,7 +79,7 @@ static int release_samplers(struct tracer *tracer)
 	tracer->source.finished = ended && ended == placement->nr_tasks;
 
 	for (size_t i = 0; i < count && !err; i++) {
-		/* A thread that only watches a workload is not on its CPU. Users place themselves. */
+		/* A workload's watcher is not on its CPU, and user threads place themselves. */
 		if (!placement->nr_tasks && tracer->source.latencies != LATENCIES)
 			err = placement_apply(placement, held[i].cpu, held[i].pid);
 		cpuset_add(&ready, held[i].cpu);
@@ -98,8 +98,9 @@ static int switch_on(const struct tracer *tracer)
 {
 	if (!tracer->module)
 		return instance_write(tracer->instance.handle, "tracing_on", "1");
-	return file_write(MODULE_DIR "/tracing_on", "1") ? fail_errno("cannot start the module") :
-							   0;
+	if (file_write(MODULE_DIR "/tracing_on", "1"))
+		return fail_errno("cannot start the module");
+	return 0;
 }
 
 static int tracer_arm(struct source *source)
@@ -191,7 +192,8 @@ static int tracer_prepare_trace(struct source *source, struct instance *trace)
 	if (trace == &source->traces[TRACE_WHY])
 		return instance_write_event(trace->handle, system, "ipi_noise", "enable", "0");
 	if (source->latencies && !tracer_of(source)->module)
-		return instance_write_event(trace->handle, system, "timerlat_sample", "enable", "0");
+		return instance_write_event(trace->handle, system, "timerlat_sample", "enable",
+					    "0");
 	return 0;
 }
 
@@ -274,7 +276,8 @@ static int join_builtin(struct tracer *tracer)
 	    instance_create(&tracer->instance, instance_name(options)))
 		return -1;
 	/* Nobody reads this instance, and writing to it would be most of timerlat's own latency. */
-	if (is_timerlat(options->tool) && instance_write(tracer->instance.handle, "tracing_cpumask", "0"))
+	if (is_timerlat(options->tool) &&
+	    instance_write(tracer->instance.handle, "tracing_cpumask", "0"))
 		return -1;
 	return instance_write(tracer->instance.handle, "current_tracer",
 			      tracer_name(options->tool));

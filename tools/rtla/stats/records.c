@@ -143,7 +143,7 @@ static void add_window(struct records *records, struct cpu_records *cpu, const s
 	cpu->done = cpu->opened_ns >= records->until_ns;
 }
 
-/* The cycles that count are those whose IRQ came in time. A later one shows that the CPU is done. */
+/* A cycle counts if its IRQ came in time. A later one shows that the CPU is done. */
 static void add_latency(struct records *records, struct cpu_records *cpu,
 			const struct record *sample)
 {

@@ -159,9 +159,9 @@ uint64_t histogram_percentile(const struct histogram *hist, uint64_t share)
 
 uint64_t available_share(uint64_t noise_ns, uint64_t runtime_ns)
 {
-	return runtime_ns ?
-		       scaled_ratio(runtime_ns - min_u64(noise_ns, runtime_ns), runtime_ns, 9) :
-		       0;
+	if (!runtime_ns)
+		return 0;
+	return scaled_ratio(runtime_ns - min_u64(noise_ns, runtime_ns), runtime_ns, 9);
 }
 
 uint64_t per_second(uint64_t value, uint64_t runtime_ns)

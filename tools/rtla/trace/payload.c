@@ -37,8 +37,8 @@ enum ipi_kind ipi_kind_of(const char *name)
 	} ipis[] = {
 		{ "reschedule", IPI_RESCHEDULE }, { "call_function", IPI_CALL },
 		{ "call_function_single", IPI_CALL }, { "irq_work", IPI_SELF }, { "IPI", IPI_ANY },
-		{ "resched", IPI_RESCHEDULE }, { "callfunc", IPI_CALL }, { "callfuncsingle", IPI_CALL },
-		{ "irqwork", IPI_SELF },
+		{ "resched", IPI_RESCHEDULE }, { "callfunc", IPI_CALL },
+		{ "callfuncsingle", IPI_CALL }, { "irqwork", IPI_SELF },
 	};
 	size_t length = strcspn(name, "0123456789");
 
@@ -201,14 +201,16 @@ static bool parse_waking(const char *text, struct traced *traced)
 static void set_window(struct traced *traced, const int64_t times[3],
 		       const int64_t counts[ENTRY_COUNTERS])
 {
+	const char *comm = traced->task.comm;
+
 	traced->window.runtime_ns = (uint64_t)times[0] * NS_PER_US;
 	traced->window.noise_ns = (uint64_t)times[1] * NS_PER_US;
 	traced->window.max_single_ns = (uint64_t)times[2] * NS_PER_US;
 	traced->unknown = NOT_IN_ENTRY;
 
 	/* The windows of a workload are written from another CPU, by a thread named for its own. */
-	if (starts_with(traced->task.comm, "osnoise/"))
-		traced->target = (int)min_u64(strtoull(traced->task.comm + strlen("osnoise/"), NULL, 10),
+	if (starts_with(comm, "osnoise/"))
+		traced->target = (int)min_u64(strtoull(comm + strlen("osnoise/"), NULL, 10),
 					      CPUSET_MAX_CPU);
 	for (int i = 0; i < ENTRY_COUNTERS; i++) {
 		traced->window.count[i] = counts[i] < 0 ? 0 : (uint64_t)counts[i];
@@ -265,8 +267,8 @@ static bool parse_latency(const char *text, struct traced *traced)
 {
 	int64_t context, ns, expiry;
 
-	if (!number_after(text, "context=", &context) || !number_after(text, "timer_latency=", &ns) ||
-	    !set_latency(traced, context, ns))
+	if (!number_after(text, "context=", &context) ||
+	    !number_after(text, "timer_latency=", &ns) || !set_latency(traced, context, ns))
 		return false;
 	if (number_after(text, "expiry=", &expiry))
 		traced->start_ns = (uint64_t)expiry;
@@ -303,7 +305,8 @@ static const struct format formats[] = {
 	{ "ipi_send_cpu", TRACED_IPI_SENT, "callback=", "callsite=", "cpu=" },
 	{ "workqueue_queue_work", TRACED_WORK_QUEUED, "function=", .target = "cpu=" },
 	{ "workqueue_execute_start", TRACED_WORK, "function " },
-	{ "sched_waking", TRACED_WAKING, .target = "target_cpu=", .number = "pid=", .parse = parse_waking },
+	{ "sched_waking", TRACED_WAKING, .target = "target_cpu=", .number = "pid=",
+	  .parse = parse_waking },
 	{ "hrtimer_expire_entry", TRACED_HRTIMER, "function=" },
 	{ "timer_expire_entry", TRACED_TIMER, "function=" },
 	{ "tick_stop", TRACED_TICK_STOP, "dependency=", .number = "success=" },

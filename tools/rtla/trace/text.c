@@ -233,7 +233,8 @@ static void parse_line(struct text_parser *parser, const char *line)
 
 bool text_wants(const char *event)
 {
-	return !strcmp(event, FRAME_EVENT) || !strcmp(event, STACK_EVENT) || payload_is_known(event);
+	return !strcmp(event, FRAME_EVENT) || !strcmp(event, STACK_EVENT) ||
+	       payload_is_known(event);
 }
 
 void text_pass(struct text_parser *parser, int cpu)

@@ -46,7 +46,8 @@ static int open_temporary(struct draft *draft)
 		return output_append(draft->name);
 
 	draft->temporary = xformat(".rtla-%d-%" PRIx64, getpid(), monotonic_ns());
-	fd = openat(draft->place.dir, draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	fd = openat(draft->place.dir, draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+		    0600);
 	if (fd < 0) {
 		fail_errno("cannot write %s", draft->name);
 		free(draft->temporary);

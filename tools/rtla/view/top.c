@@ -189,9 +189,10 @@ static bool is_shown(enum column column, const struct results *results,
 static void lay_out(struct table *table, const struct results *results,
 		    const struct options *options, struct canvas canvas)
 {
-	for (enum column column = CPU; column < COLUMNS; column++)
-		table->width[column] = is_shown(column, results, options) ? columns[column].width :
-									    0;
+	for (enum column column = CPU; column < COLUMNS; column++) {
+		if (is_shown(column, results, options))
+			table->width[column] = columns[column].width;
+	}
 
 	table->rows = xalloc(results->nr_cpus, sizeof(void *));
 	for (size_t i = 0; i < results->nr_cpus; i++) {
