@@ -43,10 +43,10 @@ static void ipi(struct fixture *f, uint64_t end_ms, uint64_t ms)
 
 static void window(struct fixture *f, uint64_t end_ms, uint64_t noise_ms)
 {
-	struct record record = { RECORD_WINDOW,
-				 MS(end_ms),
-				 MS(100),
-				 { MS(100), MS(noise_ms), .count[COUNT_IRQ] = 50 } };
+	struct record record = {
+		RECORD_WINDOW, MS(end_ms), MS(100),
+		{ MS(100), MS(noise_ms), .count[COUNT_IRQ] = 50 }
+	};
 
 	records_add(&f->records, f->cpu, &record);
 }
@@ -119,23 +119,6 @@ TEST(a_stop_keeps_its_window_and_nothing_later)
 	records_free(&f.records);
 }
 
-static void parse(struct procstat *stat, const struct results *results, unsigned int n)
-{
-	AUTO_FREE char *interrupts = xformat(
-		"        CPU0  CPU2  CPU10\n"
-		"  4:    9     %u    9   IO-APIC 4-edge  name: 77\n"
-		"NMI:    9     %u    9   Non-maskable interrupts\n"
-		"CAL:    9     %u    9   Function call interrupts\n"
-		"TLB:    9     %u    9   TLB shootdowns\n"
-		"IPI4:   9     %u    9   Timer broadcast interrupts\n"
-		"IPI0:   9     %u    9   Rescheduling interrupts\n"
-		"ERR:    %u\n", n, 2 * n, UINT32_MAX - 1 + 4 * n, 3 * n, 8 * n, 16 * n, n);
-	AUTO_FREE char *times = xformat(
-		"cpu  1 1 1 1 1 1 1 %u 0 0\ncpu2 1 2 3 4 5 6 7 %u 9 9\nintr 5\n", 99 * n, 7 * n);
-
-	procstat_parse(stat, results, interrupts, NULL, times);
-}
-
 /* Each window of 100 ms begins a second, and has 200 interrupts and a gap of 3 ms. */
 TEST(a_year_of_windows_adds_up)
 {
@@ -159,6 +142,23 @@ TEST(a_year_of_windows_adds_up)
 	assert_int_equal(available_share(f.cpu->totals.noise_ns, f.cpu->totals.runtime_ns),
 			 WHOLE / 100 * 97);
 	records_free(&f.records);
+}
+
+static void parse(struct procstat *stat, const struct results *results, unsigned int n)
+{
+	AUTO_FREE char *interrupts = xformat(
+		"        CPU0  CPU2  CPU10\n"
+		"  4:    9     %u    9   IO-APIC 4-edge  name: 77\n"
+		"NMI:    9     %u    9   Non-maskable interrupts\n"
+		"CAL:    9     %u    9   Function call interrupts\n"
+		"TLB:    9     %u    9   TLB shootdowns\n"
+		"IPI4:   9     %u    9   Timer broadcast interrupts\n"
+		"IPI0:   9     %u    9   Rescheduling interrupts\n"
+		"ERR:    %u\n", n, 2 * n, UINT32_MAX - 1 + 4 * n, 3 * n, 8 * n, 16 * n, n);
+	AUTO_FREE char *times = xformat(
+		"cpu  1 1 1 1 1 1 1 %u 0 0\ncpu2 1 2 3 4 5 6 7 %u 9 9\nintr 5\n", 99 * n, 7 * n);
+
+	procstat_parse(stat, results, interrupts, NULL, times);
 }
 
 TEST(proc_is_read_by_heading_and_across_a_wrap)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The analysis, on traces written by hand for the cases that are hard to provoke. */
+/* The analysis, on made-up traces, for the cases that are hard to provoke. */
 #include "unit.h"
 
 #include "trace/text.h"
@@ -61,11 +61,15 @@ TEST(one_interrupt_serves_calls_and_irq_work_of_several_senders)
 
 	feed(f,
 	     "a-1 [000] 1.000100: csd_queue_cpu: cpu=1 callsite=x+0x1/0x2 func=one csd=0\n"
-	     "b-2 [002] 1.000200: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=two csd=0\n" SAMPLER
+	     "b-2 [002] 1.000200: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=two csd=0\n"
+	     SAMPLER
 	     "1.000310: csd_function_entry: func=one, csd=0\n"
-	     "c-3 [000] 1.000320: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=late csd=0\n" SAMPLER
-	     "1.000330: irq_noise: call_function:252 start 1.000300000 duration 30000 ns\n" SAMPLER
-	     "1.000350: irq_noise: call_function_single:251 start 1.000340000 duration 7000 ns\n" SAMPLER
+	     "c-3 [000] 1.000320: csd_queue_cpu: cpu=1 callsite=irq_work_queue_on+0x1/0x2 func=late csd=0\n"
+	     SAMPLER
+	     "1.000330: irq_noise: call_function:252 start 1.000300000 duration 30000 ns\n"
+	     SAMPLER
+	     "1.000350: irq_noise: call_function_single:251 start 1.000340000 duration 7000 ns\n"
+	     SAMPLER
 	     "1.000360: sample_threshold: start 1.000299000 duration 50000 ns interference 2\n");
 	finish(f);
 
@@ -85,11 +89,12 @@ TEST(what_came_between_windows_is_not_blamed_for_a_later_ipi)
 	feed(f, "old-1 [000] 1.0: csd_queue_cpu: cpu=1 callsite=x func=one csd=0\n"
 		"<idle>-0 [001] 1.1: csd_function_entry: func=one, csd=0\n"
 		"old-1 [000] 1.2: ipi_send_cpu: cpu=1 callsite=stale+0x1/0x2 callback=0x0\n"
-		"new-2 [000] 2.0: csd_queue_cpu: cpu=1 callsite=x func=one csd=0\n" SAMPLER
-		"2.1: csd_function_entry: func=one, csd=0\n" SAMPLER
+		"new-2 [000] 2.0: csd_queue_cpu: cpu=1 callsite=x func=one csd=0\n"
+		SAMPLER "2.1: csd_function_entry: func=one, csd=0\n"
+		SAMPLER
 		"2.2: irq_noise: call_function_single:251 start 2.100000000 duration 10 ns\n"
-		"new-2 [000] 2.3: ipi_send_cpu: cpu=1 callsite=fresh+0x1/0x2 callback=0x0\n" SAMPLER
-		"2.4: irq_noise: reschedule:253 start 2.400000000 duration 10 ns\n");
+		"new-2 [000] 2.3: ipi_send_cpu: cpu=1 callsite=fresh+0x1/0x2 callback=0x0\n"
+		SAMPLER "2.4: irq_noise: reschedule:253 start 2.400000000 duration 10 ns\n");
 	finish(f);
 
 	assert_int_equal(cause(f, CAUSE_CALL, "one")->count, 1);
@@ -123,10 +128,10 @@ TEST(a_context_below_the_threshold_is_counted_with_no_time)
 {
 	struct fixture *f = start();
 
-	feed(f,
-	     SAMPLER "1.1: softirq_noise:    TIMER:1 start 1.100000000 duration 500 ns\n" SAMPLER
-		     "1.2: softirq_noise:    TIMER:1 start 1.200000000 duration 9000 ns\n" SAMPLER
-		     "1.2: sample_threshold: start 1.199999900 duration 9500 ns interference 1\n");
+	feed(f, SAMPLER "1.1: softirq_noise:    TIMER:1 start 1.100000000 duration 500 ns\n"
+		SAMPLER "1.2: softirq_noise:    TIMER:1 start 1.200000000 duration 9000 ns\n"
+		SAMPLER
+		"1.2: sample_threshold: start 1.199999900 duration 9500 ns interference 1\n");
 	finish(f);
 	assert_int_equal(cause(f, CAUSE_SOFTIRQ, "TIMER")->count, 2);
 	assert_int_equal(cause(f, CAUSE_SOFTIRQ, "TIMER")->total_ns, 9000);
@@ -175,10 +180,10 @@ TEST(memory_is_bounded_and_nothing_goes_uncounted)
 
 	ledger = analysis_of(&f->analysis, 1);
 	assert_in_range(ledger->causes.count, MAX_CAUSES, MAX_CAUSES + 3);
-	for (size_t i = 0; i < ledger->causes.count; i++)
-		count += ledger->causes.list[i]->kind == CAUSE_UNEXPLAINED ?
-				 0 :
-				 ledger->causes.list[i]->count;
+	for (size_t i = 0; i < ledger->causes.count; i++) {
+		if (ledger->causes.list[i]->kind != CAUSE_UNEXPLAINED)
+			count += ledger->causes.list[i]->count;
+	}
 	assert_int_equal(count, 5000);
 	assert_int_equal(cause(f, CAUSE_CALL, "f0")->other_culprits, 2501 - MAX_CULPRITS);
 	release(f);
