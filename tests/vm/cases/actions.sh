@@ -26,8 +26,10 @@ test_a_stop_shows_the_anatomy_of_its_gap() {
 	lacks anatomy '^([^ ]|$)'
 	has anatomy '^  The gap of [0-9]{7}\.[0-9]{3} us on CPU 1:$'
 
-	# Each is indented by what it interrupted.
-	grep -E 'injected|TASKLET' anatomy | grep -v '<-' | cut -c31- | sed 's/, \(queued\|sent\).*//' >nesting
+	# Each is indented by what it interrupted. A tick may switch the kworker out as it begins
+	# or ends the work, which then has a second line.
+	grep -E 'injected|TASKLET' anatomy | grep -v '<-' | cut -c31- | sed 's/, \(queued\|sent\).*//' |
+		awk '!(/^work/ && seen++)' >nesting
 	! is_rt || return 0
 	diff - nesting <<-EOF
 		work injected_work [injector]
