@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that the tracer must know of older kernels, from 6.1 on. The build
+ * All that the tracer must know of older kernels, from 6.1.79 on. The build
  * includes this ahead of each file. A series for 7.0 or later leaves it out.
  */
 #ifndef _OSNOISE_COMPAT_H
 #define _OSNOISE_COMPAT_H
+
+#if !__has_include(<linux/cleanup.h>)
+#error "osnoise_ipi needs Linux 6.5 or later, or a 6.1 from 6.1.79 on"
+#endif
 
 #include <linux/cleanup.h>
 #include <linux/cpu.h>
@@ -40,7 +44,7 @@ DEFINE_LOCK_GUARD_0(osnoise_cpus, cpus_read_lock(), cpus_read_unlock())
 #define class_cpus_read_lock_destructor		class_osnoise_cpus_destructor
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0) && !defined(OSNOISE_HAS_MOMENTARY_EQS)
 #define rcu_momentary_eqs	rcu_momentary_dyntick_idle
 #endif
 
