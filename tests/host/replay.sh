@@ -117,3 +117,11 @@ test_files_that_are_of_no_use() {
 	printf ' <...>-1 [001] 1.0: osnoise: noise:1\tmax_sample:1\thw:1\n' >plain
 	refused_file 'lack their runtime' top plain
 }
+
+test_a_limit_that_names_a_module_holds_where_the_recording_names_none() {
+	sed 's/ \[injector\]//g' "$TRACE" >bare
+	for file in "$TRACE" bare; do
+		replay 2 why "$file" --limit 'cause:injected_call [injector]=4'
+		replay 0 why "$file" --limit 'cause:injected_call [injector]=5'
+	done
+}

@@ -113,6 +113,15 @@ test_builtin_a_dat_file_then_continue_then_text() {
 	has osnoise_ipi_noise_hist.txt 'Hits: 2$'
 }
 
+test_builtin_a_dat_file_has_whole_stacks() {
+	exits 0 rtla osnoise top -q -c 1 -e csd:csd_function_entry -e csd:csd_queue_cpu --trigger stacktrace \
+		--on-end trace --on-end trace,file=x.dat "$(during 'inject call 1 3')"
+	stack() { rtla osnoise why --stacks -i "$1" | sed -n 's/ \[injector\]//; /<- /p'; }
+	stack osnoise_trace.txt >wanted
+	has wanted do_syscall_64
+	stack x.dat | diff wanted -
+}
+
 test_builtin_every_form_of_a_recording_reads_the_same() {
 	exits 0 rtla osnoise why -c 1 -T 200 -p 100ms -e csd -e ipi -e workqueue -e sched:sched_waking \
 		-e timer -e nmi --on-end trace --on-end trace,file=x.dat \

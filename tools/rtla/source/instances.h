@@ -5,6 +5,7 @@
 #include <tracefs.h>
 
 #include "options/options.h"
+#include "trace/traced.h"
 #include "util/cpuset.h"
 
 /*
@@ -12,7 +13,6 @@
  * Failures print their reason.
  */
 
-#define INSTANCE_TRACE	"osnoise_trace"
 #define INSTANCE_WHY	"osnoise_why"
 #define INSTANCE_AA	"timerlat_aa"
 #define INSTANCE_EXITS	"osnoise_exits"

@@ -36,7 +36,9 @@ struct pages *pages_open(void)
 	struct pages *pages = xalloc(1, sizeof(*pages));
 
 	pages->tep = tep_alloc();
-	pages->parser = kbuffer_alloc(KBUFFER_LSIZE_SAME_AS_HOST, KBUFFER_ENDIAN_SAME_AS_HOST);
+	/* The library's KBUFFER_ENDIAN_SAME_AS_HOST takes every host for little-endian. */
+	pages->parser = kbuffer_alloc(KBUFFER_LSIZE_SAME_AS_HOST, tep_is_bigendian() ?
+				      KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
 	if (!pages->tep || !pages->parser)
 		out_of_memory();
 	return pages;
@@ -49,7 +51,8 @@ void pages_close(struct pages *pages)
 	free(pages);
 }
 
-int pages_learn(struct pages *pages, const struct page_format *format, const char *text, size_t size)
+int pages_learn(struct pages *pages, const struct page_format *format, const char *text,
+		size_t size)
 {
 	struct layout *layout = &pages->layouts[format - page_formats];
 	struct tep_event *event;

@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <trace-cmd.h>
 
-#include "source/instances.h"
 #include "trace/dat.h"
 #include "trace/payload.h"
 #include "util/file.h"
@@ -137,17 +136,44 @@ static bool decode(const struct plan *plan, const struct tep_record *record, str
 	       (!fields[TEXT] || text_in(record, fields[TEXT], traced->name));
 }
 
+/* The event's own format has only the first eight frames. */
+static void print_stack(struct trace_seq *text, const struct tep_record *record,
+			struct tep_event *event)
+{
+	const struct tep_format_field *first = tep_find_field(event, "caller");
+	struct tep_format_field *size = tep_find_field(event, "size");
+	int step = tep_get_long_size(event->tep);
+	uint64_t left;
+
+	if (!first || !size || first->offset < 0 || size->offset < 0 || size->size != 4 ||
+	    size->offset > record->size - size->size || (step != 4 && step != 8))
+		return;
+
+	left = number_in(record, size);
+	for (int at = first->offset; left && at <= record->size - step; at += step, left--) {
+		uint64_t address = tep_read_number(event->tep, (char *)record->data + at, step);
+		const char *function = tep_find_function(event->tep, address);
+
+		if (function)
+			trace_seq_printf(text, "\n=> %s", function);
+		else
+			trace_seq_printf(text, "\n=> %" PRIx64, address);
+	}
+}
+
 static void print(struct decoder *decoder, struct tep_record *record, struct tep_event *event,
 		  const struct task *task)
 {
 	struct trace_seq *text = &decoder->text;
 
 	trace_seq_reset(text);
-	trace_seq_printf(text, "%s-%d [%d] %llu: %s: ", task->comm, task->pid, task->cpu, record->ts,
-			 event->name);
+	trace_seq_printf(text, "%s-%d [%d] %llu: %s: ", task->comm, task->pid, task->cpu,
+			 record->ts, event->name);
 	/* The entry's own format leaves out the runtime. */
 	if (!strcmp(event->name, "osnoise"))
 		tep_print_fields(text, record->data, record->size, event);
+	else if (!strcmp(event->name, STACK_EVENT))
+		print_stack(text, record, event);
 	else
 		tep_print_event(decoder->tep, text, record, "%s", TEP_PRINT_INFO);
 	trace_seq_putc(text, '\n');

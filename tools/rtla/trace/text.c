@@ -17,7 +17,6 @@
 #define MAX_FRAMES	16
 #define MAX_CYCLE_FRAMES	64
 #define FRAME_EVENT	"timerlat_frame"
-#define STACK_EVENT	"kernel_stack"
 
 /* What precedes a record's payload. */
 struct prefix {

@@ -5,6 +5,7 @@
 #include "trace/traced.h"
 
 #define TEXT_MAX_LINE	4096
+#define STACK_EVENT	"kernel_stack"
 
 /* Turns ftrace's or trace-cmd's text into records. It takes the text in pieces of any size. */
 struct text_parser {

@@ -10,6 +10,9 @@
 #define NAME_SIZE	96
 #define STACK_SIZE	4096
 
+/* The instance that a saved trace is of, as in upstream's rtla. */
+#define INSTANCE_TRACE	"osnoise_trace"
+
 enum traced_kind {
 	TRACED_WINDOW,		/* window, unknown; target is its CPU */
 	TRACED_GAP,		/* number: the contexts that began in it */

@@ -46,6 +46,10 @@ bool cause_matches(const struct cause *cause, const char *pattern)
 		 cause->name);
 	if (!strcmp(pattern, cause->name) || !fnmatch(pattern, shown, FNM_CASEFOLD))
 		return true;
+	/* A trace.dat names no modules. */
+	if (!module && cause->kind != CAUSE_THREAD && starts_with(pattern, cause->name) &&
+	    starts_with(pattern + strlen(cause->name), " ["))
+		return true;
 	if (!cause_has_number(cause))
 		return false;
 
