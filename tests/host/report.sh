@@ -313,3 +313,10 @@ test_a_number_may_have_a_point() {
 	report 0 point.json
 	has out 'IRQ i8042:12$'
 }
+
+test_no_other_format_replaces_a_result_with_sorted_keys() {
+	jq -S . "$V1" >sorted.json
+	report 1 "$V1" --html sorted.json
+	has err 'sorted.json, which is a saved result'
+	jq -S . "$V1" | cmp - sorted.json
+}

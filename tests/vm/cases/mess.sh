@@ -206,6 +206,9 @@ test_idle_limits_hold_for_the_run_and_no_longer() {
 	launch osnoise top -q -c 1 --deepest-idle-state 0 --dma-latency 7
 	same "$(idle_states) $(latency)" "0 1 1 7"
 	same "$(<"${IDLE/cpu1/cpu0}/state1/disable")" 0
+	mkdir second
+	(cd second && exits 1 rtla osnoise top -c 1 -d 1 --source user --deepest-idle-state 1 &&
+	 has err "deepest-idle-state is in use by another rtla, PID $RTLA$")
 	kill -INT "$RTLA"
 	ends 0 "$RTLA"
 	same "$(idle_states) $(latency)" "0 0 1 $unlimited"

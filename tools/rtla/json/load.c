@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -206,8 +207,11 @@ struct saved *loader_next(struct loader *loader, struct selection *selection, bo
 
 bool looks_saved(const char *path)
 {
-	char start[64] = "";
+	static const char key[] = "\"schema_version\"";
 	struct stat file;
+	size_t size, reach;
+	bool found;
+	char *text;
 	int fd;
 
 	if (stat(path, &file) || !S_ISREG(file.st_mode))
@@ -215,8 +219,15 @@ bool looks_saved(const char *path)
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0)
 		return false;
-	if (read(fd, start, sizeof(start) - 1) < 0)
-		*start = '\0';
+	size = min_u64((uint64_t)file.st_size, (uint64_t)MAX_RESULT_MB << 20);
+	text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	close(fd);
-	return strstr(start, "\"schema_version\"");
+	if (text == MAP_FAILED)
+		return false;
+
+	/* We write that key first, but a tool may have sorted them. */
+	reach = *text == '{' ? size : min_u64(size, 64);
+	found = memmem(text, reach, key, sizeof(key) - 1);
+	munmap(text, size);
+	return found;
 }

@@ -24,7 +24,7 @@ void loader_close(struct loader *loader);
  */
 struct saved *loader_next(struct loader *loader, struct selection *selection, bool *failed);
 
-/* Does the file at @path begin as a saved result does? */
+/* Does the file at @path hold a saved result? */
 bool looks_saved(const char *path);
 
 #endif /* RTLA_LOAD_H */

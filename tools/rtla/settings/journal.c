@@ -91,7 +91,7 @@ static int take_file(struct journal *journal, const char *file, int flags, pid_t
 	return 0;
 }
 
-int journal_open(struct journal *journal, const char *file, bool debug)
+int journal_open(struct journal *journal, const char *file, const char *what, bool debug)
 {
 	AUTO_FREE char *copy = xformat("%s", file);
 	pid_t holder = 0;
@@ -101,7 +101,7 @@ int journal_open(struct journal *journal, const char *file, bool debug)
 	if (!take_file(journal, file, O_CREAT, &holder))
 		return 0;
 	if (holder)
-		return fail("the tracer is in use by another rtla, PID %d", holder);
+		return fail("%s is in use by another rtla, PID %d", what, holder);
 	return fail_errno("cannot use %s", file);
 }
 

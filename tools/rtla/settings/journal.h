@@ -25,10 +25,10 @@ struct journal {
 void journal_init(struct journal *journal, bool debug);
 
 /*
- * Keep it in @file. It starts with whatever a dead run left there. Fails if a
- * live run has that file. These and the rest print the reason when they fail.
+ * Keep it in @file. It starts with whatever a dead run left there. Fails if a live
+ * run has that file, and so @what. These and the rest print the reason when they fail.
  */
-int journal_open(struct journal *journal, const char *file, bool debug);
+int journal_open(struct journal *journal, const char *file, const char *what, bool debug);
 
 /* Undo what a dead run left in @file, if anything. */
 void journal_recover(const char *file, bool debug);

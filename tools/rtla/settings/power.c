@@ -53,7 +53,7 @@ int power_apply(struct power *power, const struct options *options, const struct
 	if (!options->deepest_idle_state.set)
 		return 0;
 
-	if (journal_open(&power->journal, IDLE_JOURNAL, options->debug))
+	if (journal_open(&power->journal, IDLE_JOURNAL, "--deepest-idle-state", options->debug))
 		return -1;
 	cpuset_for_each(cpu, cpus) {
 		if (limit_idle_states(power, cpu, options->deepest_idle_state.value))

@@ -94,7 +94,7 @@ int instances_clear_abandoned(struct journal *journal, const struct tracer_files
 
 int instances_take_over(struct journal *journal, const struct tracer_files *files, bool verbose)
 {
-	if (journal_open(journal, TRACER_JOURNAL, verbose))
+	if (journal_open(journal, TRACER_JOURNAL, "the tracer", verbose))
 		return -1;
 	return instances_clear_abandoned(journal, files, verbose);
 }

@@ -8,7 +8,8 @@ static void tell_lost(FILE *out, const struct results *results)
 	uint64_t lost = results_lost_gaps(results), count = 0;
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
-		count += results->cpus[i].hist.count;
+		count += results->cpus[i].hist.count + results->cpus[i].irq_hist.count +
+			 results->cpus[i].user_hist.count;
 	if (results->lost_records) {
 		lost += results->lost_records;
 		count = results->read_records + results->lost_records;
