@@ -27,6 +27,7 @@
 #include <trace/events/osnoise_ipi.h>
 
 #define PASSES_PER_ROUND	256
+#define CLOCK_PAIR_TRIES	3
 /* Writing records never takes this long, unless the CPU was taken away. */
 #define RECORD_BUDGET_NS	(100 * NSEC_PER_USEC)
 /* The rest of the system must get to run after a window that shut it out. */
@@ -103,11 +104,23 @@ struct gap {
 	u32 smis;
 };
 
-/* Other events give their start by the trace clock, so these must too. */
+/* Other events give their start by the trace clock, so a gap's must too. */
+static u64 gap_start(const struct loop *l)
+{
+	unsigned int tries = CLOCK_PAIR_TRIES;
+	u64 ticks, now;
+
+	/* Time lost between the two readings would move the gap away from its causes. */
+	do {
+		ticks = osnoise_ticks(l->clock.khz);
+		now = trace_clock_local();
+	} while (osnoise_ticks(l->clock.khz) - ticks >= l->threshold && --tries);
+	return now - osnoise_ticks_to_ns(&l->clock, ticks - l->last);
+}
+
 static void gap_trace(const struct loop *l, const struct gap *gap)
 {
-	u64 since = osnoise_ticks(l->clock.khz) - l->last;
-	u64 start = trace_clock_local() - osnoise_ticks_to_ns(&l->clock, since);
+	u64 start = gap_start(l);
 
 	if (gap->steal_ns)
 		trace_steal_noise(start, gap->steal_ns);

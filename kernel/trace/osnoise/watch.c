@@ -183,9 +183,14 @@ static void gap_record(struct osnoise_cpu *c, struct watch *w, u64 now)
 	if (ns && !c->ipi_hist)
 		osnoise_hist_record(c->cpu, 0, ns);
 	/* Readers would take a record in another CPU's buffer for that CPU's. */
-	if (ns && c->cpu == smp_processor_id())
-		trace_sample_threshold(trace_clock_local() - (now - w->gap_start), ns,
+	if (ns && c->cpu == smp_processor_id() && trace_sample_threshold_enabled()) {
+		/* In this order, time lost in between cannot put the start after its causes. */
+		u64 start = trace_clock_local();
+
+		start -= ktime_get_mono_fast_ns() - w->gap_start;
+		trace_sample_threshold(start, ns,
 				       osnoise_account_entries(&c->account) - w->gap_entries);
+	}
 }
 
 static void gap_begin(struct osnoise_cpu *c, struct watch *w, u64 now, bool counted)

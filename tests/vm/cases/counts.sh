@@ -231,7 +231,7 @@ test_nested_durations_add_up() {
 		/sample_threshold:/ { n = sum = 0 }' "$T/trace")
 	check "$sum" '>=' 2700000
 	check "$sum" '<=' "$gap"
-	check "$outside" == 0
+	((outside == 0)) || fail "an event is outside its gap: $(grep -B5 -A9 -m1 nmi_noise "$T/trace")"
 }
 
 test_a_noise_beyond_32_bits() {
