@@ -163,8 +163,8 @@ count() { cause "$1" | awk '/^ *[0-9]+ +[0-9.]+ +[0-9.]+  / { n += $1 } END { pr
 
 # The causes' times make up the noise, to the nanosecond.
 adds_up() {
-	check "$(awk '/^ *[0-9]+ +[0-9.]+ +[0-9.]+  / { sub(/\./, "", $2); n += $2 } END { printf "%d", n }' out)" == \
-		"$(awk '/^CPU/ { sub(/\./, "", $4); n += $4 } END { printf "%d", n }' out)"
+	check "$(awk '/^ *[0-9]+ +[0-9.]+ +[0-9.]+  / { sub(/\./, "", $2); n += $2 } END { printf "%.0f", n }' out)" == \
+		"$(awk '/^CPU/ { sub(/\./, "", $4); n += $4 } END { printf "%.0f", n }' out)"
 }
 
 # during COMMANDS: an option that runs them inside the window, and then ends the run.

@@ -179,7 +179,7 @@ test_threads() {
 	check "$(total 1 thread_count)" == "$(lines "$T/trace" thread_noise)"
 	lacks "$T/trace" 'thread_noise: osnoise/1'
 	check "$(total 1 max_single_ns)" '>=' 19990000
-	check "$(durations '[a-z]*_noise:' | awk '{ sum += $1 } END { printf "%d", sum }')" '>=' 19990000
+	check "$(durations '[a-z]*_noise:' | awk '{ sum += $1 } END { printf "%.0f", sum }')" '>=' 19990000
 	check "$(total 1 nmi_count)" == 0
 }
 
@@ -303,6 +303,6 @@ test_why_shares_out_mask_and_merged_ipis() {
 	ipis=$(key totals 1 ipi_count)
 	has out "; $ipis IPIs arrived$"
 	((ipis == 650)) || has out "^ +$((2 * (650 - ipis))) of these calls shared an IPI"
-	check "$(awk '/^CPU/ { sub(/\./, "", $4); printf "%d", $4 }' out)" == "$(key totals 1 noise_ns)"
+	check "$(awk '/^CPU/ { sub(/\./, "", $4); printf "%.0f", $4 }' out)" == "$(key totals 1 noise_ns)"
 	adds_up
 }
