@@ -236,7 +236,7 @@ reset() {
 	echo 1:0 >"$O/workload_pid" 2>/dev/null
 	echo 1000 >"$O/hist_bucket_ns"
 	echo 256 >"$O/hist_entries"
-	inject settle
+	echo settle >/proc/inject
 }
 
 # It reports what is 5 s old, and is found in two scans.

@@ -25,7 +25,9 @@ test_senders_and_readers_against_the_samplers() {
 	done
 	wait $!
 	finish
-	check "$(total 1 ipi_sent)" '>=' $((20 * (200 + 200 + 100 + 200 + 40)))
+	# CPU 0's calls need no send when one of CPU 2's is queued.
+	check "$(total 1 ipi_sent)" '>=' $((20 * (200 + 200 + 200 + 20)))
+	check "$(total 1 ipi_count)" '>=' $((20 * (200 + 20)))
 	has /debug/kcsan '^setup_watchpoints: [1-9]'
 	echo "note $(grep -E 'setup_watchpoints|data_races' /debug/kcsan | xargs)"
 }
