@@ -292,9 +292,11 @@ static void arm(struct timerlat_waiter *waiter)
 				     follows ? waiter->expiry + waiter->task_ns : ktime_get());
 	waiter->fired = false;
 	waiter->sampled = false;
+	/* After a stop too, however long it lasts. A held task is due only from its release. */
+	if (!READ_ONCE(c->held))
+		osnoise_thread_check_due(c);
 	waiter->claimed = claim(waiter);
 	if (waiter->claimed) {
-		osnoise_thread_check_due(c);
 		if (!cycle->since || osnoise_interrupted(cycle->epoch))
 			window_open(c, cycle);
 		WRITE_ONCE(c->began, true);

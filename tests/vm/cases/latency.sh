@@ -118,6 +118,14 @@ test_continue_goes_on_measuring() {
 	is r.json '.cpus[0].latency | any(.thread, .user; .last_ns < .histogram.max_ns)' true
 }
 
+test_a_slow_action_is_no_starved_thread() {
+	for mode in -k -u; do
+		lat 2 top -q $mode -T 900ms --no-aa --on-threshold 'shell,command=sleep 2.5' \
+			--on-start 'shell,command=inject call 1 1 1000000'
+		same "$(<err)" ""
+	done
+}
+
 test_fifo_a_starved_thread_is_no_pass() {
 	for mode in -k -u; do
 		launch timerlat top -q -c 1 $mode --limit thread-max=1500ms
