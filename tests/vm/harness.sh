@@ -43,12 +43,14 @@ ends() {
 	((code == $1)) || fail "exit $code, not $1 (line ${BASH_LINENO[0]}): $(head -c 3000 out err)"
 }
 
-# The limit is only there to name a hang; nothing is meant to come near it.
+# The limit is only there to name a hang; nothing is meant to come near it. The guest has one CPU
+# for the test and for what it waits for, so look less and less often.
 wait_until() {
-	local end=$((SECONDS + 90))
+	local end=$((SECONDS + 90)) ms=20 seconds
 	until "$@"; do
 		((SECONDS < end)) || fail "never true: $*"
-		sleep 0.02
+		printf -v seconds '0.%03d' $((ms < 500 ? (ms += ms / 4) : ms))
+		read -rt "$seconds" <>/run/silence || true
 	done
 }
 
@@ -71,9 +73,22 @@ total() { key "$O/totals" "$@"; }
 total_reaches() { (($(total "$1" "$2") + 0 >= $3)); }
 # One that has been stopped is listed for a moment yet, with PF_EXITING among its flags.
 kernel_threads() {
-	cat /proc/[0-9]*/stat 2>/dev/null | awk '$4 == 2 && int($9 / 4) % 2 == 0 { print $2 }' | tr -d '()'
+	local file name parent flags
+	for file in /proc/[0-9]*/stat; do
+		read -r _ name _ parent _ _ _ _ flags _ 2>/dev/null <"$file" || continue
+		[[ $parent != 2 ]] || ((flags & 4)) || echo "${name//[()]/}"
+	done
 }
-samplers() { kernel_threads | grep '^osnoise/' | sort | xargs; }
+
+# samplers [TRACER]: its threads, in the order of their CPUs.
+samplers() {
+	local name by_cpu=()
+	for name in $(kernel_threads); do
+		[[ $name != "${1:-osnoise}"/* ]] || by_cpu[${name#*/}]+=${by_cpu[${name#*/}]+ }$name
+	done
+	echo "${by_cpu[*]}"
+}
+
 samplers_are() { [[ $(samplers) == "$1" ]]; }
 # taskset fails if the thread has ended before it can look at the result.
 move_sampler() { taskset -pc "$2" "$(total "$1" pid)" || true; }
@@ -183,9 +198,9 @@ started_or_gone() { [[ -e started ]] || ! kill -0 "$RTLA" 2>/dev/null; }
 
 # Everything that a run could leave behind.
 state() {
-	(cd "$O" && grep . cpus options ./*_us ./*_ns print_stack stop_tracing_ipi hist_entries hist_ipi_only)
-	cat "$THRESH" $T/current_tracer $T/set_event
-	ls $T/instances
+	grep . "$O"/{cpus,options,*_us,*_ns,print_stack,stop_tracing_ipi,hist_entries,hist_ipi_only} \
+		"$THRESH" $T/{current_tracer,set_event}
+	echo $T/instances/*
 	samplers
 }
 
@@ -236,7 +251,7 @@ reset() {
 	echo 1:0 >"$O/workload_pid" 2>/dev/null
 	echo 1000 >"$O/hist_bucket_ns"
 	echo 256 >"$O/hist_entries"
-	echo settle >/proc/inject
+	inject settle
 }
 
 # It reports what is 5 s old, and is found in two scans.
@@ -253,8 +268,7 @@ run_tests() {
 	mkdir /debug
 	mount -t debugfs none /debug 2>/dev/null
 	stty -onlcr -echo
-	printf '#!/bin/bash\necho "$*" >/proc/inject\n' >/usr/bin/inject
-	chmod +x /usr/bin/inject
+	mkfifo /run/silence
 
 	if [[ $(</proc/cmdline) == *lockdown=* ]]; then
 		run_tests_of /tests/suite.sh /tmp true

@@ -27,7 +27,7 @@ rearm() { echo 1 >/debug/failslab/times; }
 
 everything() {
 	cat /proc/inject
-	[[ ! -e $O/owner ]] || { state; cat "$O"/{owner,workload_{pid,syscalls}}; kernel_threads | grep timerlat/ || true; }
+	[[ ! -e $O/owner ]] || { state; cat "$O"/{owner,workload_{pid,syscalls}}; samplers timerlat; }
 	is_module || cat /proc/modules
 }
 
