@@ -51,7 +51,9 @@ test_builtin_the_entry_and_its_header() {
 	timerlat_on
 	wait_until samples_reach 1 1 3
 	echo 0 >"$SWITCH"
-	has "$T/trace" '^#           TASK-PID      CPU# \|{5}   TIMESTAMP   ID            CONTEXT                 LATENCY$'
+	columns='\|{5}   TIMESTAMP   ID            CONTEXT                 LATENCY'
+	! is_rt || columns='\|{7}   TIMESTAMP    ID            CONTEXT                LATENCY'
+	has "$T/trace" "^#           TASK-PID      CPU# $columns$"
 	has "$T/trace" '\[001\] d.h.* #1     context    irq timer_latency +[0-9]+ ns$'
 	has "$T/trace" 'timerlat/1-.* #1     context thread timer_latency +[0-9]+ ns$'
 	check "$(<"$T/tracing_max_latency")" == $(($(samples 1 1 max_ns) / 1000))
