@@ -249,12 +249,14 @@ test_threads_follow_hotplug() {
 	lacks "$T/trace" tainted
 }
 
-# The sampler of the CPU that goes is queued behind one that never yields.
+# The sampler of the CPU that goes is queued behind one that never yields. CPU 0's kworkers starve
+# meanwhile, so no other CPU stays: the kernel would warn that its remote tick was late.
 test_fifo_hotplug_with_real_time_samplers_everywhere() {
+	echo 0 >$CPU/cpu1/online
 	begin all
-	for cpu in 2 1 0; do chrt -f -p 1 "$(total $cpu pid)"; done
-	chrt -f 2 bash -c "echo 0 >$CPU/cpu2/online; echo pause >&9"
-	same "$(samplers)" "osnoise/0 osnoise/1"
+	chrt -f -p 1 "$(total 2 pid)"
+	chrt -f 2 bash -c "chrt -f -p 1 $(total 0 pid); echo 0 >$CPU/cpu2/online; echo pause >&9"
+	same "$(samplers)" osnoise/0
 }
 
 test_builtin_a_traceon_trigger_resumes_every_cpu() {
