@@ -58,11 +58,11 @@ run_test() {
 	fi
 }
 
-# run_tests_of FILE DIR AFTER_EACH: in the order of the file. ONLY picks some by name.
+# run_tests_of FILE DIR AFTER_EACH: in the order of the file. ONLY, a regular expression, picks some.
 run_tests_of() {
 	local name
 	while read -r name; do
-		[[ $name == *${ONLY-}* ]] || continue
+		[[ $name =~ ${ONLY:-.} ]] || continue
 		applies "$name" || continue
 		run_test "$name" "$2"
 		"$3"

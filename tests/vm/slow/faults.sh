@@ -25,6 +25,13 @@ aim() {
 # Where the fault itself is in a small one, it uses this up.
 rearm() { echo 1 >/debug/failslab/times; }
 
+# Busy samplers would make an emulated debug kernel many times slower.
+rest() {
+	[[ -e $O/owner ]] || return 0
+	echo 1000 >"$O/runtime_us"
+	echo 100000 >"$O/timerlat_period_us"
+}
+
 everything() {
 	cat /proc/inject
 	[[ ! -e $O/owner ]] || { state; cat "$O"/{owner,workload_{pid,syscalls}}; samplers timerlat; }
@@ -37,6 +44,7 @@ each_fault() {
 	local least=$1 undo=$2 before n=0 errors=0
 	shift 2
 	aim
+	rest
 	before=$(everything)
 	while ((++n)); do
 		rearm
@@ -135,6 +143,7 @@ test_a_cpu_comes_online_all_the_same() {
 	nth=/proc/$(awk '$2 == "(cpuhp/2)" { print $1 }' /proc/[0-9]*/stat)/fail-nth
 	aim
 	by_hand 1,2
+	rest
 	echo 1 >"${nth%/*}/make-it-fail"
 	while ((++n)); do
 		echo 0 >$online
