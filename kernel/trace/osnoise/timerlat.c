@@ -322,6 +322,7 @@ int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch)
 	u64 ns;
 
 	scoped_guard(irqsave) {
+		WRITE_ONCE(waiter->away, false);
 		if (!is_here(c))
 			return -EXDEV;
 		waiter->task = current;
@@ -359,6 +360,7 @@ int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch)
 		if (!waiter->is_user)
 			window_close(c, cycle);
 		osnoise_thread_expect(c, 0);
+		WRITE_ONCE(waiter->away, waiter->is_user);
 	}
 	if (still_claims(waiter))
 		release(cycle);
@@ -453,6 +455,13 @@ static void timerlat_settle(struct osnoise_cpu *c, unsigned long starved)
 			synchronize_rcu();
 			osnoise_totals_mishap(c->cpu, OSNOISE_STARVED);
 		}
+		fsleep(OSNOISE_POLL_US);
+	}
+
+	/* The owner goes on to its verdict, so a hold-up that has only just begun matters too. */
+	while (c->held && READ_ONCE(c->due) && timerlat_holder_is_away(c->cpu)) {
+		if (time_after(jiffies, starved) && xchg(&c->due, 0))
+			osnoise_totals_mishap(c->cpu, OSNOISE_STARVED);
 		fsleep(OSNOISE_POLL_US);
 	}
 	window_close_last(c);

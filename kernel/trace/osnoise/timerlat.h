@@ -18,6 +18,7 @@
  * @fired: since then
  * @claimed: that arming was while the CPU was being measured
  * @sampled: its firing had its IRQ sample
+ * @away: a user's task has had its thread sample, and has not armed again
  * @revoked: the tracer has let go of it
  * @is_user: its cycle goes on until it comes back from user space
  */
@@ -31,6 +32,7 @@ struct timerlat_waiter {
 	bool fired;
 	bool claimed;
 	bool sampled;
+	bool away;
 	bool revoked;
 	bool is_user;
 };
@@ -38,5 +40,6 @@ struct timerlat_waiter {
 void timerlat_waiter_init(struct timerlat_waiter *waiter, struct osnoise_cpu *c, bool is_user);
 int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch);
 void timerlat_user_returned(struct timerlat_waiter *waiter);
+bool timerlat_holder_is_away(unsigned int cpu);
 
 #endif /* _OSNOISE_TIMERLAT_H */

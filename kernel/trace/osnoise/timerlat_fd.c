@@ -28,6 +28,13 @@ pid_t osnoise_timerlat_holder(unsigned int cpu)
 	return holder ? task_pid_vnr(holder->opener) : -1;
 }
 
+bool timerlat_holder_is_away(unsigned int cpu)
+{
+	struct holder *holder = per_cpu(holders, cpu);
+
+	return holder && READ_ONCE(holder->waiter.away);
+}
+
 void osnoise_timerlat_dismiss(struct osnoise_cpu *c)
 {
 	struct holder *holder = per_cpu(holders, c->cpu);
@@ -118,6 +125,8 @@ int osnoise_timerlat_release(struct inode *inode, struct file *file)
 	struct holder *holder = file->private_data;
 	unsigned int cpu = holder->waiter.c->cpu;
 
+	/* A pause may be waiting for that, with the mutex. */
+	WRITE_ONCE(holder->waiter.away, false);
 	scoped_guard(mutex, &osnoise_mutex) {
 		guard(cpus_read_lock)();
 		if (per_cpu(holders, cpu) == holder) {
