@@ -287,6 +287,15 @@ static void do_grace_periods(struct job *job)
 	synchronize_rcu_tasks();
 }
 
+/* A data race, if two CPUs run it. */
+static void do_race(struct job *job)
+{
+	static unsigned long unlocked;
+
+	unlocked++;
+	barrier_data(&unlocked);
+}
+
 /* Freed mappings pile up until the kernel flushes every TLB. Have that now, not in a test. */
 static void do_settle(struct job *job)
 {
@@ -343,6 +352,7 @@ static const struct {
 	{ "softirq", do_softirq_job }, { "thread", do_thread }, { "nested", do_nested },
 	{ "grace", do_grace_periods }, { "settle", do_settle }, { "idle", do_idle_states },
 	{ "irqs_off", do_irqs_off }, { "preempt_off", do_preempt_off }, { "back", do_step_back },
+	{ "race", do_race },
 #ifdef HAS_APIC
 	{ "reschedule", do_reschedule }, { "flood", do_flood }, { "nmi", do_nmi }, { "smi", do_smi },
 #endif

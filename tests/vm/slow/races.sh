@@ -6,6 +6,7 @@
 # vm-append: kcsan.skip_watch=400 kcsan.udelay_task=40 kcsan.udelay_interrupt=20
 
 watch_for_races() {
+	! grep -q '^enabled: 1' /debug/kcsan || return 0
 	echo whitelist >/debug/kcsan
 	while read -r function; do echo "!$function" >/debug/kcsan; done </fetched/functions
 	echo on >/debug/kcsan
@@ -33,8 +34,19 @@ test_senders_and_readers_against_the_samplers() {
 }
 
 test_a_watched_workload() {
+	watch_for_races
 	taskset -c 1 workload spin &
 	wait_until test -e spinning
 	exits 0 rtla osnoise why -c 1 -p 10ms --pid $! "$(during 'inject call 1 2000; inject thread 1 50')"
 	check "$(count 'IPI, call of injected_call')" == 2000
+}
+
+# Or the two above would prove nothing. It is counted, but not reported, as it is not ours.
+test_kcsan_sees_a_race_in_this_guest() {
+	watch_for_races
+	races() { sed -n 's/^data_races: //p' /debug/kcsan; }
+	before=$(races)
+	taskset -c 2 bash -c 'while :; do inject race 0 100000; done' &
+	seen() { inject race 0 100000; (($(races) > before)); }
+	wait_until seen
 }
