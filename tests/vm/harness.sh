@@ -21,6 +21,7 @@ use_module() {
 if [[ -e $T/osnoise/owner ]]; then use_builtin; else use_module; fi
 is_module() { [[ $O == /proc/* ]]; }
 is_rt() { [[ $(uname -v) == *PREEMPT_RT* ]]; }
+on_upstream() { is_module && is_rt; }
 
 # A test_builtin_* needs ftrace's own files. A test_fifo_* has a real-time task that never
 # yields, which on PREEMPT_RT starves the kernel's own threads for RCU and timers.
@@ -30,7 +31,8 @@ applies() {
 	test_module_*) is_module ;;
 	test_senders_*) [[ -d $T/events/csd ]] ;;
 	test_fifo_*) ! is_rt ;;
-	test_ours_*) [[ ! -d $T/osnoise || -e $T/osnoise/owner ]] ;;
+	test_ours_*) ! on_upstream && applies "test_${1#test_ours_}" ;;
+	test_upstream_*) on_upstream ;;
 	test_debian_*) [[ -e /tests/msr.ko ]] ;;
 	test_namespace_*) [[ -e /proc/self/ns/pid ]] ;;
 	esac

@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# rtla timerlat, on the kernel's tracer if it has one, and otherwise on the module.
+# rtla timerlat: on upstream's tracer in Debian's RT kernel, and elsewhere on ours or the module.
 # vm-needs: jq
 
-lat() { exits "$1" rtla timerlat "$2" -c 1 "${@:3}"; }
+ON=(-c 1)
+! on_upstream || ON+=(--source tracer)
+
+lat() { exits "$1" rtla timerlat "$2" "${ON[@]}" "${@:3}"; }
 us_of() { sed -n "s/^ *$1.* \([0-9]*\)\.[0-9][0-9] us.*/\1/p" out | head -n 1; }
 on_cpu_1() { echo "--on-start=shell,command=taskset -c 1 inject $*"; }
 
@@ -27,7 +30,7 @@ test_top_has_upstreams_layout() {
 # rteval's command, and what it reads.
 test_hist_as_rteval_runs_it() {
 	before=$(state)
-	launch timerlat hist -P f:95 -u -c 0,1 -E 3500 --dma-latency=0 -p 5000
+	launch timerlat hist -P f:95 -u "${ON[@]}" -c 0,1 -E 3500 --dma-latency=0 -p 5000
 	same "$(chrt -p "$(pidof timerlatu/1)" | sed 's/.*: //' | xargs)" "SCHED_FIFO 95"
 	sleep 0.5
 	for _ in 1 2 3; do kill -INT "$RTLA" || true; done
@@ -63,7 +66,9 @@ test_preemption_off_is_thread_latency() {
 		check "$(us_of 'Blocking thread:')" '>=' 500000
 		has out '^    \[001\] +inject:[0-9]+$'
 		has out 'Fix: taskset -pc OTHER_CPUS [0-9]+$'
-		has timerlat_trace.txt 'stop tracing hit on cpu 1'
+		has timerlat_trace.txt 'thread timer_latency +[0-9]{9,} ns$'
+		# Upstream's tracer writes no such line in this kernel, by hand either.
+		on_upstream || has timerlat_trace.txt 'stop tracing hit on cpu 1'
 	done
 }
 
@@ -80,7 +85,14 @@ test_senders_are_named_with_their_ipi() {
 	has out '^  Max latency was [0-9]+$'
 }
 
-test_senders_of_ipis_that_are_counted_and_stop_it() {
+test_upstream_ipis_are_told_from_the_tracers_own() {
+	lat 2 top -q -k --limit ipi=0 --json=r.json "$(during 'inject reschedule 1 30')"
+	exits 2 rtla report r.json --view why
+	check "$(count 'IPI, reschedule from [a-z_]* .injector.')" == 30
+	check "$(count IPI)" == $((30 + $(count 'IPI to itself, for latency_fsnotify')))
+}
+
+test_ours_senders_of_ipis_that_are_counted_and_stop_it() {
 	for mode in -k -u; do
 		lat 0 top -q $mode --limit ipi=30 --json=r.json "$(during 'inject reschedule 1 30')"
 		is r.json '.cpus[0].ipi_count' 30
@@ -128,7 +140,7 @@ test_a_slow_action_is_no_starved_thread() {
 
 test_fifo_a_starved_thread_is_no_pass() {
 	for mode in -k -u; do
-		launch timerlat top -q -c 1 $mode --limit thread-max=1500ms
+		launch timerlat top -q "${ON[@]}" $mode --limit thread-max=1500ms
 		rm -f spinning
 		chrt -f 99 taskset -c 1 workload spin &
 		wait_until test -e spinning
@@ -140,18 +152,17 @@ test_fifo_a_starved_thread_is_no_pass() {
 }
 
 test_ours_a_user_thread_that_does_not_come_back_is_no_pass() {
-	launch timerlat top -q -c 1 -U
+	launch timerlat top -q "${ON[@]}" -U
 	taskset -c 1 bash -c "exec 7<$O/per_cpu/cpu1/timerlat_fd; for _ in 1 2 3; do read -rn1 <&7; done
 		touch busy; while :; do :; done" &
 	wait_until test -e busy
-	sleep 2.5
 	kill -INT "$RTLA"
 	ends 1 "$RTLA"
 	has err 'CPU 1 was not measured throughout'
 }
 
 test_ours_loses_nothing_while_the_reader_is_stopped() {
-	launch timerlat hist -c 1 -k -p 100 -E 100000 --json=r.json
+	launch timerlat hist "${ON[@]}" -k -p 100 -E 100000 --json=r.json
 	kill -STOP "$RTLA"
 	before=$(total 1 windows)
 	# More than a trace buffer holds.
@@ -169,7 +180,7 @@ test_ours_loses_nothing_while_the_reader_is_stopped() {
 
 test_a_killed_run_leaves_no_thread() {
 	before=$(state)
-	launch timerlat top -q -c 1 -T 1h
+	launch timerlat top -q "${ON[@]}" -T 1h
 	kill -9 "$RTLA"
 	wait_until eval '! pidof timerlatu/1'
 	lat 0 top -q -d 10ms
