@@ -7,7 +7,10 @@ SYS=/proc/sys
 
 # why COMMANDS [OPTION...]: the analysis of a run in which they ran.
 why() {
-	exits 0 rtla osnoise why -c 1 "$(during "$1")" "${@:2}"
+	# On a debug kernel, shorter gaps come faster than they can be read.
+	local threshold=1
+	[[ ! -e /debug/kmemleak ]] || threshold=1000
+	exits 0 rtla osnoise why -c 1 -T $threshold "$(during "$1")" "${@:2}"
 	same "$(<err)" ""
 	lacks out 'missed|0x[0-9a-f]|ffff[0-9a-f]{4}'
 	adds_up
@@ -31,7 +34,8 @@ gone() { check "$(count "$1")" == 0; }
 repeat() { echo "for i in \$(seq $1); do $2; done"; }
 
 test_a_quiet_cpu_shows_nothing_of_ours() {
-	why 'sleep 0.3' --stacks -P f:1
+	# For longer than the fair server's period.
+	why 'sleep 1.2' --stacks -P f:1
 	has out '; 0 IPIs arrived$'
 	lacks out 'rtla,|thread|work |tick, reason SCHED'
 }

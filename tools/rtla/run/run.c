@@ -7,6 +7,7 @@
  */
 #include <errno.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -26,6 +27,7 @@
 /* Refresh a little late, so that the window which ends on the second is in it. */
 #define REFRESH_LAG_NS	(20 * NS_PER_MS)
 #define FOLLOW_NS	(20 * NS_PER_MS)
+#define FAIR_SERVER_NS	(1100 * NS_PER_MS)
 /* Files are saved often at first, and then this often. */
 #define SAVE_NS		(10 * NS_PER_SEC)
 
@@ -33,6 +35,7 @@ struct run {
 	const struct options *options;
 	struct placement placement;
 	struct waiter waiter;
+	const struct source_kind *kind;
 	struct source *source;
 	struct power power;
 	struct inquiry inquiry;
@@ -192,17 +195,39 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 	}
 }
 
-static void warm_up(struct run *run)
+/*
+ * From Linux 6.12, an ordinary task leaves the timer of its CPU's fair server armed for a second,
+ * and a sampler begins as such a task. If the timer finds a real-time one there, it sends IPIs.
+ */
+static bool awaits_fair_server(const struct run *run)
 {
+	const struct options *options = run->options;
+	struct utsname kernel;
+
+	return options->priority.set && options->priority.policy != SCHED_OTHER &&
+	       !is_timerlat(options->tool) && !options_have_workload(options) &&
+	       run->kind != &source_upstream && !uname(&kernel) &&
+	       strverscmp(kernel.release, "6.12") >= 0;
+}
+
+/* Returns true if the run goes on. */
+static bool warm_up(struct run *run)
+{
+	uint64_t asked_ns = run->options->warm_up_ns;
+	uint64_t length_ns = max_u64(asked_ns, awaits_fair_server(run) ? FAIR_SERVER_NS : 0);
+
+	if (!length_ns)
+		return true;
 	if (!start_sampling(run))
-		return;
+		return false;
 	run->started_ns = monotonic_ns();
 	workload_release(&run->workload);
-	sample(run, run->options->warm_up_ns, false);
+	sample(run, length_ns, false);
 	ok(run, run->source->ops->pause(run->source));
 
-	if (run->ending && !run->failed)
+	if (run->ending && !run->failed && asked_ns)
 		ok(run, fail("ended during the warm-up, so nothing was measured"));
+	return !run->failed;
 }
 
 /* Returns true if there are results. */
@@ -329,9 +354,7 @@ static void run_with_source(struct run *run)
 		if (run->workload.is_vm)
 			exits_open(&run->exits, &run->placement);
 		if (ok(run, inquiry_open(&run->inquiry, run->source, run->workload.pid)) &&
-		    options->warm_up_ns)
-			warm_up(run);
-		if (!run->ending && measure(run))
+		    warm_up(run) && measure(run))
 			report(run);
 		inquiry_close(&run->inquiry);
 		ok(run, exits_close(&run->exits));
@@ -339,7 +362,7 @@ static void run_with_source(struct run *run)
 	ok(run, power_restore(&run->power));
 }
 
-static void begin_report(struct run *run, const struct source_kind *kind)
+static void begin_report(struct run *run)
 {
 	const struct placement *placement = &run->placement;
 	struct report *report = &run->report;
@@ -348,8 +371,8 @@ static void begin_report(struct run *run, const struct source_kind *kind)
 	report->results.latencies = run->source->latencies;
 	if (!report->settings.threshold_ns && !run->source->latencies)
 		report->settings.threshold_ns = NS_PER_US;
-	snprintf(report->source, sizeof(report->source), "%s", source_name(kind->choice));
-	snprintf(report->source_title, sizeof(report->source_title), "%s", kind->title);
+	snprintf(report->source, sizeof(report->source), "%s", source_name(run->kind->choice));
+	snprintf(report->source_title, sizeof(report->source_title), "%s", run->kind->title);
 	host_read(&report->host);
 
 	report->results.of_workload = placement->nr_tasks;
@@ -393,7 +416,8 @@ int run(const struct options *options)
 		run.source = kind->open(options, &run.placement);
 	if (ok(&run, !run.source) && kind) {
 		live_init(&run.live, options, publisher_has_table(&run.publisher));
-		begin_report(&run, kind);
+		run.kind = kind;
+		begin_report(&run);
 		run_with_source(&run);
 		ok(&run, run.source->ops->close(run.source));
 	}
