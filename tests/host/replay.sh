@@ -55,7 +55,7 @@ test_pasted_text_reads_the_same() {
 	pasted sed '1s/^/\xef\xbb\xbf/'
 	pasted sed 's/^ *//; s/  */ /g'
 	pasted sed -E 's/\] [^ ]{5} /] /'
-	pasted sed -E 's/\] [^ ]{5} /] d..h1.. /'
+	pasted sed -E 's/\] [^ ]{5} /] dN..1.. /'
 	pasted sed -E 's/ (\[00[01]\])/ (   1234) \1/'
 	pasted sed -E '/^#/!s/^/osnoise_trace: /'
 	pasted iconv -t UTF-16
@@ -124,4 +124,11 @@ test_a_limit_that_names_a_module_holds_where_the_recording_names_none() {
 		replay 2 why "$file" --limit 'cause:injected_call [injector]=4'
 		replay 0 why "$file" --limit 'cause:injected_call [injector]=5'
 	done
+}
+
+test_a_send_from_an_interrupt_is_not_blamed_on_the_task_beneath() {
+	sed -E '/ inject-70 /s/\] [^ ]{5} /] d.h1. /' "$TRACE" >interrupted
+	replay 0 why interrupted
+	has out '^ +5 sent by an interrupt or the scheduler on CPU 0$'
+	lacks out 'PID 70'
 }

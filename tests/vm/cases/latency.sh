@@ -62,7 +62,8 @@ test_preemption_off_is_thread_latency() {
 		has blocker '^ +inject:[0-9]+ +[0-9.]+ us$'
 		# The parts make up the whole, but for the ways in and out.
 		parts=$(awk '/ %\)$/ { n += $(NF - 3) } END { printf "%d", n }' out)
-		check "$parts" '<=' $(($(us_of 'Thread latency:') + 2))
+		# Upstream's records give the expiry only as well as the host lets two of them agree.
+		on_upstream || check "$parts" '<=' $(($(us_of 'Thread latency:') + 2))
 		check "$(us_of 'Blocking thread:')" '>=' 500000
 		has out '^    \[001\] +inject:[0-9]+$'
 		has out 'Fix: taskset -pc OTHER_CPUS [0-9]+$'

@@ -12,6 +12,9 @@
 #include "util/file.h"
 
 #define RECORDS_PER_SHED	100000
+/* In a record's common_flags */
+#define FLAG_HARDIRQ		0x08
+#define FLAG_NMI		0x40
 
 enum { START, DURATION, NUMBER, TARGET, TEXT, FUNCTION, SITE, FIELDS };
 
@@ -167,8 +170,8 @@ static void print(struct decoder *decoder, struct tep_record *record, struct tep
 	struct trace_seq *text = &decoder->text;
 
 	trace_seq_reset(text);
-	trace_seq_printf(text, "%s-%d [%d] %llu: %s: ", task->comm, task->pid, task->cpu,
-			 record->ts, event->name);
+	trace_seq_printf(text, "%s-%d [%d] %c %llu: %s: ", task->comm, task->pid, task->cpu,
+			 task->in_irq ? 'h' : '.', record->ts, event->name);
 	/* The entry's own format leaves out the runtime. */
 	if (!strcmp(event->name, "osnoise"))
 		tep_print_fields(text, record->data, record->size, event);
@@ -197,6 +200,7 @@ static void read_record(struct decoder *decoder, struct tep_record *record)
 	}
 
 	traced.task.pid = tep_data_pid(decoder->tep, record);
+	traced.task.in_irq = tep_data_flags(decoder->tep, record) & (FLAG_HARDIRQ | FLAG_NMI);
 	comm = tep_data_comm_from_pid(decoder->tep, traced.task.pid);
 	copy_printable(traced.task.comm, COMM_SIZE, comm, COMM_SIZE);
 	if (plan->layout && record->size >= plan->size && decode(plan, record, &traced)) {

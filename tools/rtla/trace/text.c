@@ -64,8 +64,12 @@ static const char *parse_prefix(const char *line, const char *bracket, struct pr
 	/* The flags may be missing, and may start with a digit. */
 	after = skip_blanks(after + 1);
 	rest = seconds_parse(after, &prefix->time_ns);
-	if (!rest || *rest != ':')
-		rest = seconds_parse(skip_blanks(after + strcspn(after, SPACE)), &prefix->time_ns);
+	if (!rest || *rest != ':') {
+		size_t flags = strcspn(after, SPACE);
+
+		prefix->task.in_irq = strcspn(after, "hHzZ" SPACE) < flags;
+		rest = seconds_parse(skip_blanks(after + flags), &prefix->time_ns);
+	}
 	if (!rest || *rest != ':')
 		return NULL;
 

@@ -61,6 +61,7 @@ struct task {
 	pid_t pid;		/* -1: unknown */
 	int cpu;
 	pid_t tgid;		/* 0: unknown */
+	bool in_irq;		/* the record is of an interrupt, which the task only suffered */
 	bool sibling;		/* another thread of the workload */
 };
 

@@ -66,6 +66,8 @@ static void leave_clue(struct analysis *analysis, const struct traced *traced, e
 		.time_ns = traced->time_ns,
 	};
 
+	if (traced->task.in_irq)
+		clue.origin.task = (struct task) { .comm = "<interrupt>", .cpu = traced->task.cpu };
 	copy_printable(clue.name, NAME_SIZE, name, NAME_SIZE);
 	clues_add(&cpu_of(analysis, traced->target)->clues, &clue);
 	from->last_target = traced->target;
