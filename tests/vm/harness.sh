@@ -82,15 +82,16 @@ kernel_threads() {
 	done
 }
 
-# samplers [TRACER]: its threads, in the order of their CPUs.
-samplers() {
+# threads_of TRACER: in the order of their CPUs.
+threads_of() {
 	local name by_cpu=()
 	for name in $(kernel_threads); do
-		[[ $name != "${1:-osnoise}"/* ]] || by_cpu[${name#*/}]+=${by_cpu[${name#*/}]+ }$name
+		[[ $name != "$1"/* ]] || by_cpu[${name#*/}]+=${by_cpu[${name#*/}]+ }$name
 	done
 	echo "${by_cpu[*]}"
 }
 
+samplers() { threads_of osnoise; }
 samplers_are() { [[ $(samplers) == "$1" ]]; }
 # taskset fails if the thread has ended before it can look at the result.
 move_sampler() { taskset -pc "$2" "$(total "$1" pid)" || true; }
@@ -200,9 +201,10 @@ started_or_gone() { [[ -e started ]] || ! kill -0 "$RTLA" 2>/dev/null; }
 
 # Everything that a run could leave behind.
 state() {
+	local dir
 	grep . "$O"/{cpus,options,*_us,*_ns,print_stack,stop_tracing_ipi,hist_entries,hist_ipi_only} \
 		"$THRESH" $T/{current_tracer,set_event}
-	echo $T/instances/*
+	for dir in "$T"/instances/*; do [[ ! -d $dir ]] || echo "${dir##*/}"; done
 	samplers
 }
 

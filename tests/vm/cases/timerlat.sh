@@ -5,7 +5,7 @@
 
 CPU=/sys/devices/system/cpu
 fd_of() { echo "$O/per_cpu/cpu$1/timerlat_fd"; }
-threads() { samplers timerlat; }
+threads() { threads_of timerlat; }
 
 # samples CPU CONTEXT [KEY]
 samples() { sed -n "/^cpu=$1 context=$2 count/s/.* ${3:-count}=\([0-9]*\).*/\1/p" "$O/histogram"; }

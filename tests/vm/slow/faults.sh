@@ -34,7 +34,7 @@ rest() {
 
 everything() {
 	cat /proc/inject
-	[[ ! -e $O/owner ]] || { state; cat "$O"/{owner,workload_{pid,syscalls}}; samplers timerlat; }
+	[[ ! -e $O/owner ]] || { state; cat "$O"/{owner,workload_{pid,syscalls}}; threads_of timerlat; }
 	is_module || cat /proc/modules
 }
 
