@@ -6,7 +6,7 @@
 #ifndef _OSNOISE_COMPAT_H
 #define _OSNOISE_COMPAT_H
 
-#if !__has_include(<linux/cleanup.h>)
+#if !__has_include("linux/cleanup.h")
 #error "osnoise_ipi needs Linux 6.5 or later, or a 6.1 from 6.1.79 on"
 #endif
 
