@@ -136,6 +136,22 @@ static void perf_read(void)
 	MUST(read(fd, &value, sizeof(value)));
 }
 
+static int tick_is_stopped(void)
+{
+	FILE *timers = fopen("/proc/timer_list", "r");
+	int on_cpu_1 = 0, stopped = 0;
+	char line[200];
+
+	MUST(timers ? 0 : -1);
+	while (fgets(line, sizeof(line), timers)) {
+		if (!strncmp(line, "cpu: ", strlen("cpu: ")))
+			on_cpu_1 = !strcmp(line, "cpu: 1\n");
+		stopped |= on_cpu_1 && strstr(line, ".tick_stopped") && strstr(line, ": 1");
+	}
+	fclose(timers);
+	return stopped;
+}
+
 /* The timer is queued on CPU 1, unless the kernel may migrate it. */
 static void with_timer(void (*change_clock)(void))
 {
@@ -145,6 +161,9 @@ static void with_timer(void (*change_clock)(void))
 	MUST(timerfd_settime(fd, TFD_TIMER_ABSTIME,
 			     &(struct itimerspec) { .it_value.tv_sec = time(NULL) + 30 }, NULL));
 	pin(0);
+	/* Our visit restarted its tick, and a CPU that is in one needs no IPI to see the change. */
+	while (!tick_is_stopped())
+		usleep(1000);
 	change_clock();
 	close(fd);
 }
