@@ -132,3 +132,13 @@ test_a_send_from_an_interrupt_is_not_blamed_on_the_task_beneath() {
 	has out '^ +5 sent by an interrupt or the scheduler on CPU 0$'
 	lacks out 'PID 70'
 }
+
+test_a_task_that_some_records_do_not_name_is_one_culprit() {
+	for nth in 1 3; do
+		awk -v nth=$nth '/ inject-70 .*csd_queue_cpu/ && ++n == nth { sub(/inject-70/, "<...>-70") } 1' \
+			"$TRACE" >unnamed
+		has unnamed '<\.\.\.>-70'
+		replay 0 why unnamed
+		has out '^ +5 sent by inject, PID 70, on CPU 0$'
+	done
+}

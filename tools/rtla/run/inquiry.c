@@ -68,7 +68,7 @@ static void take(void *context, const struct traced *traced)
 	struct traced named = *traced;
 	struct process process;
 
-	if (!strcmp(traced->task.comm, "<...>") && process_read(traced->task.pid, &process))
+	if (!strcmp(traced->task.comm, UNNAMED_TASK) && process_read(traced->task.pid, &process))
 		memcpy(named.task.comm, printable(process.name), COMM_SIZE);
 
 	/* Any other record on the workload's CPU may be the measured thread's own. */

@@ -56,6 +56,9 @@ enum ipi_kind {
 	IPI_NONE,
 };
 
+/* What ftrace calls a task whose name it has not noted. */
+#define UNNAMED_TASK	"<...>"
+
 struct task {
 	char comm[COMM_SIZE];
 	pid_t pid;		/* -1: unknown */

@@ -151,6 +151,14 @@ void cause_add(struct cause *cause, const struct cause *more)
 		cause->accounts_for[i] += more->accounts_for[i];
 }
 
+/* ftrace may know a task's name in some of its records only. */
+static bool share_a_name(const struct task *a, const struct task *b)
+{
+	return !strcmp(a->comm, b->comm) ||
+	       (a->pid == b->pid &&
+		(!strcmp(a->comm, UNNAMED_TASK) || !strcmp(b->comm, UNNAMED_TASK)));
+}
+
 void cause_blame(struct cause *cause, const struct origin *origin, uint64_t count)
 {
 	if (origin->task.pid < 0 || !count)
@@ -162,7 +170,9 @@ void cause_blame(struct cause *cause, const struct origin *origin, uint64_t coun
 
 		if (known->task.cpu == origin->task.cpu && known->stack == origin->stack &&
 		    known->task.sibling == origin->task.sibling &&
-		    !strcmp(known->task.comm, origin->task.comm)) {
+		    share_a_name(&known->task, &origin->task)) {
+			if (!strcmp(known->task.comm, UNNAMED_TASK))
+				memcpy(culprit->origin.task.comm, origin->task.comm, COMM_SIZE);
 			culprit->several |= known->task.pid != origin->task.pid;
 			culprit->count += count;
 			return;
