@@ -6,7 +6,12 @@
 #ifndef _OSNOISE_COMPAT_H
 #define _OSNOISE_COMPAT_H
 
-#if !__has_include("linux/cleanup.h")
+#include <linux/version.h>
+
+/* These lack linux/cleanup.h. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 79) || \
+	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && \
+	 LINUX_VERSION_CODE < KERNEL_VERSION(6, 5, 0))
 #error "osnoise_ipi needs Linux 6.5 or later, or a 6.1 from 6.1.79 on"
 #endif
 
@@ -15,7 +20,6 @@
 #include <linux/hrtimer.h>
 #include <linux/kthread.h>
 #include <linux/sched/task.h>
-#include <linux/version.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 5, 0)
 /* The ipi_send_* and csd events do not exist yet. */
