@@ -2,6 +2,7 @@
 /* timerlat's auto-analysis. rteval finds its lines by their labels, so ours come after them all. */
 #include <string.h>
 
+#include "view/cause.h"
 #include "view/why.h"
 
 #define RULE		"------------------------------------------------------------------------"
@@ -29,7 +30,7 @@ static void print_part(FILE *out, const char *name, int64_t number, uint64_t ns)
 	fprintf(out, "        %24s:%-22" PRId64 " %9.2f us\n", name, number, us(ns));
 }
 
-static void print_stack(FILE *out, const char *stack)
+static void print_blocking_stack(FILE *out, const char *stack)
 {
 	if (*stack)
 		fputs("    Blocking thread stack trace\n", out);
@@ -81,7 +82,7 @@ static void print_cycle(FILE *out, const struct cycle *cycle, int cpu)
 		print_share(out, "Blocking thread:", cycle->blocking_ns, cycle);
 		print_part(out, task->comm, task->pid, cycle->blocking_ns);
 	}
-	print_stack(out, cycle->stack);
+	print_blocking_stack(out, cycle->stack);
 	print_interference(out, cycle, TRACED_NMI, "NMI interference");
 	print_interference(out, cycle, TRACED_IRQ, "IRQ interference");
 	print_interference(out, cycle, TRACED_SOFTIRQ, "Softirq interference");

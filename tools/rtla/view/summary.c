@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "report/words.h"
+#include "view/cause.h"
 #include "view/summary.h"
-#include "view/why.h"
 
 #define MAX_HOST_WIDTH	40
 

@@ -7,9 +7,6 @@
 /* The ranked causes for each CPU. @report must have an analysis. */
 void view_why(FILE *out, const struct report *report);
 
-/* What is known of @cause, and what to change. */
-void view_advice(FILE *out, int indent, const struct cause *cause, int cpu);
-
 /* What ran in the gap that stopped the run. Every line is indented, for hist's parsers. */
 void view_anatomy(FILE *out, const struct analysis *analysis, const struct stop *stop);
 

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A cause in a terminal: its name, who is behind it, and the advice. */
+#include <string.h>
+
+#include "report/words.h"
+#include "view/cause.h"
+
+#define WIDTH	79
+
+void print_us(FILE *out, int width, uint64_t ns)
+{
+	fprintf(out, "%*" PRIu64 ".%03" PRIu64, width > 4 ? width - 4 : 1, ns / NS_PER_US,
+		ns % NS_PER_US);
+}
+
+void print_cause(FILE *out, const struct cause *cause)
+{
+	AUTO_FREE char *text = cause_text(cause, true);
+
+	fputs(text, out);
+}
+
+void print_origin(FILE *out, enum cause_kind kind, const struct task *task, bool several)
+{
+	AUTO_FREE char *text = origin_text(kind, task, several);
+
+	fputs(text, out);
+}
+
+void print_stack(FILE *out, int indent, const char *stack)
+{
+	for (const char *end; stack && (end = strchr(stack, '\n')); stack = end + 1)
+		fprintf(out, "%*s<- %.*s\n", indent, "", (int)(end - stack), stack);
+}
+
+static void print_wrapped(FILE *out, int indent, const char *text)
+{
+	while (*text) {
+		size_t length = strlen(text);
+		const char *space = length > (size_t)(WIDTH - indent) ?
+				    memrchr(text, ' ', (size_t)(WIDTH - indent) + 1) : NULL;
+
+		length = space ? (size_t)(space - text) : length;
+		fprintf(out, "%*s%.*s\n", indent, "", (int)length, text);
+		text += length + !!space;
+	}
+}
+
+/* A remedy stays on one line, to be copied. */
+void view_advice(FILE *out, int indent, const struct cause *cause, int cpu)
+{
+	const struct advice *advice = advice_for(cause);
+	AUTO_FREE char *remedy = remedy_text(cause, cpu);
+
+	if (!advice)
+		return;
+	print_wrapped(out, indent, advice->why);
+	if (remedy)
+		fprintf(out, "%*s%s: %s\n", indent, "", advice->tested ? "Fix" : "Try", remedy);
+}
