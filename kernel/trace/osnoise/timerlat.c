@@ -322,10 +322,13 @@ int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch)
 	u64 ns;
 
 	scoped_guard(irqsave) {
+		/* It is back, even if it is held: a pause may be slow to reach this CPU. */
+		if (waiter->away)
+			osnoise_thread_check_due(c);
 		WRITE_ONCE(waiter->away, false);
 		if (!is_here(c))
 			return -EXDEV;
-		waiter->task = current;
+		WRITE_ONCE(waiter->task, current);
 		WRITE_ONCE(c->own, current);
 		arm(waiter);
 	}
@@ -355,12 +358,13 @@ int timerlat_wait(struct timerlat_waiter *waiter, unsigned int epoch)
 	if (waiter->sampled) {
 		/* Not in the handler, where it would add to the thread's latency. */
 		osnoise_hist_record(c->cpu, TIMERLAT_IRQ, waiter->irq_ns);
-		if (is_here(c) || READ_ONCE(c->evicted))
+		if (is_here(c) || READ_ONCE(c->evicted)) {
 			sample_task(waiter, TIMERLAT_THREAD, ns);
+			osnoise_thread_expect(c, 0);
+			WRITE_ONCE(waiter->away, waiter->is_user);
+		}
 		if (!waiter->is_user)
 			window_close(c, cycle);
-		osnoise_thread_expect(c, 0);
-		WRITE_ONCE(waiter->away, waiter->is_user);
 	}
 	if (still_claims(waiter))
 		release(cycle);

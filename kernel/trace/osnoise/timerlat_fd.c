@@ -28,11 +28,13 @@ pid_t osnoise_timerlat_holder(unsigned int cpu)
 	return holder ? task_pid_vnr(holder->opener) : -1;
 }
 
+/* A holder may be the owner too, and must not wait for itself. */
 bool timerlat_holder_is_away(unsigned int cpu)
 {
 	struct holder *holder = per_cpu(holders, cpu);
 
-	return holder && READ_ONCE(holder->waiter.away);
+	return holder && READ_ONCE(holder->waiter.away) &&
+	       READ_ONCE(holder->waiter.task) != current;
 }
 
 void osnoise_timerlat_dismiss(struct osnoise_cpu *c)

@@ -152,6 +152,45 @@ test_a_holder_that_migrates_stops_the_trace() {
 	holds "$SWITCH" 0
 }
 
+# owned_user_mode CPUS: the owner is on fd 9, and has started.
+owned_user_mode() {
+	exec 9<>"$O/owner"
+	echo NO_OSNOISE_WORKLOAD >"$O/options"
+	timerlat_on "$1"
+	echo start >&9
+}
+
+test_a_pause_blames_only_the_holder_that_stays_away() {
+	owned_user_mode 1,2
+	holder
+	cycle
+	# This one is away as the pause begins, and soon back.
+	taskset -c 2 bash -c "exec 7<$(fd_of 2); read -rn1 <&7; echo away >&6
+		read -rt 0.2 <>/run/silence; while :; do read -rn1 <&7; done" 2>/dev/null &
+	read -r <&6
+	finish
+	same "$(total 1 starved) $(total 2 starved)" "1 0"
+}
+
+test_a_pause_does_not_wait_for_its_own_writer() {
+	owned_user_mode 1
+	taskset -c 1 bash -c "exec 7<$(fd_of 1); read -rn1 <&7; echo pause >&9"
+	same "$(samples 1 1) $(total 1 starved)" "1 0"
+}
+
+test_a_holder_that_is_moved_in_its_sleep_is_not_starved_too() {
+	echo 1000000 >"$O/timerlat_period_us"
+	owned_user_mode 1
+	holder
+	echo >&5
+	sleep 0.2
+	taskset -pc 0 "$HOLDER"
+	read -r <&6
+	cycle
+	finish
+	same "$(total 1 migrated) $(total 1 starved)" "1 0"
+}
+
 test_open_and_close_with_no_read_is_harmless() {
 	user_mode
 	taskset -c 1 bash -c "for _ in {1..50}; do : <$(fd_of 1); done"
