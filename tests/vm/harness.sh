@@ -21,6 +21,7 @@ use_module() {
 if [[ -e $T/osnoise/owner ]]; then use_builtin; else use_module; fi
 is_module() { [[ $O == /proc/* ]]; }
 is_rt() { [[ $(uname -v) == *PREEMPT_RT* ]]; }
+is_debug() { [[ -e /debug/kmemleak ]]; }
 on_upstream() { is_module && is_rt; }
 
 # A test_builtin_* needs ftrace's own files. A test_fifo_* has a real-time task that never
@@ -188,6 +189,9 @@ adds_up() {
 # during COMMANDS: an option that runs them inside the window, and then ends the run.
 during() { echo "--on-start=shell,command=$1; kill -INT \$PPID"; }
 
+# readable_threshold US: on a debug kernel, gaps of 1 us come faster than they can be read.
+readable_threshold() { if is_debug; then echo "-T$1"; else echo -T1; fi; }
+
 # Start rtla in the background as $RTLA, and return once it measures.
 launch() {
 	rm -f started
@@ -280,7 +284,7 @@ run_tests() {
 		insmod /tests/injector.ko && load && inject settle || return
 		run_tests_of /tests/suite.sh /tmp reset
 	fi
-	[[ ! -e /debug/kmemleak ]] || find_leaks
+	! is_debug || find_leaks
 	echo @finished
 	# The port must drain before the guest goes down.
 	stty -echo

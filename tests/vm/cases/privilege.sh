@@ -68,7 +68,10 @@ test_a_planted_link_steers_nothing() {
 test_a_link_planted_during_the_run_steers_nothing() {
 	echo precious >victim
 	for option in --json=r --on-end=trace,file=t --on-end=trace,file=t.dat; do
-		exits 1 rtla osnoise top -q -c 1 "$option" "$(during "ln -sf victim ${option##*=}; chown -h nobody ${option##*=}")"
+		# Root's own link would be followed, so it is never root's in that place.
+		ln -s victim link
+		chown -h nobody link
+		exits 1 rtla osnoise top -q -c 1 "$option" "$(during "mv link ${option##*=}")"
 		has err "another user's symbolic link"
 	done
 	same "$(<victim)" precious

@@ -19,7 +19,7 @@ test_each_smi_is_counted() {
 	ends 0 "$RTLA"
 	has out ' HW +NMI +SMI$'
 
-	launch osnoise why -c 0 -H 1 -p 20ms --json=r.json
+	launch osnoise why -c 0 -H 1 -p 20ms "$(readable_threshold 20)" --json=r.json
 	smis 7
 	kill -INT "$RTLA"
 	ends 0 "$RTLA"

@@ -7,10 +7,7 @@ SYS=/proc/sys
 
 # why COMMANDS [OPTION...]: the analysis of a run in which they ran.
 why() {
-	# On a debug kernel, shorter gaps come faster than they can be read.
-	local threshold=1
-	[[ ! -e /debug/kmemleak ]] || threshold=1000
-	exits 0 rtla osnoise why -c 1 -T $threshold "$(during "$1")" "${@:2}"
+	exits 0 rtla osnoise why -c 1 "$(readable_threshold 1000)" "$(during "$1")" "${@:2}"
 	same "$(<err)" ""
 	lacks out 'missed|0x[0-9a-f]|ffff[0-9a-f]{4}'
 	adds_up
@@ -51,9 +48,12 @@ test_static_key() {
 	gone IPI
 }
 
+# Three rounds for each of the key, the trampoline and the calls. A debug kernel has one call less.
 test_tracepoint() {
+	patched=4
+	! is_debug || patched=3
 	why "$(repeat 10 "echo \$((i % 2)) >$T/events/signal/signal_generate/enable")"
-	blames 'IPI, call of do_sync_core' 120 sh
+	blames 'IPI, call of do_sync_core' $((10 * 3 * patched)) sh
 }
 
 test_private_membarrier() {
@@ -75,14 +75,19 @@ test_tlb_shootdown() {
 	gone 'IPI, call of flush_tlb_func'
 }
 
+# The sampler often tells RCU that it is quiet before RCU asks. A long system call does not.
 test_expedited_rcu() {
 	mkdir dir
-	why "$(repeat 10 'mount -t tmpfs tmpfs dir; umount dir')"
+	unmounts() {
+		why "$(repeat 10 'mount -t tmpfs tmpfs dir; umount dir')" -- \
+			dd if=/dev/zero of=/dev/null bs=64M status=none
+	}
+	unmounts
 	names 'IPI, call of rcu_exp_handler' rcu_exp_
 	has out 'Fix: echo 1 > /sys/kernel/rcu_normal$'
 
 	echo 1 >/sys/kernel/rcu_normal
-	why "$(repeat 10 'mount -t tmpfs tmpfs dir; umount dir')"
+	unmounts
 	echo 0 >/sys/kernel/rcu_normal
 	gone 'IPI, call of rcu_exp_handler'
 }

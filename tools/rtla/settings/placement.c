@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CPUs, cgroups and scheduling policies. */
 #include <errno.h>
-#include <mntent.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -66,21 +65,6 @@ int placement_move_self(const struct placement *placement, const struct options 
 	return 0;
 }
 
-static char *cgroup_mount(void)
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const struct mntent *mount;
-	char *dir = NULL;
-
-	while (mounts && !dir && (mount = getmntent(mounts))) {
-		if (!strcmp(mount->mnt_type, "cgroup2"))
-			dir = xformat("%s", mount->mnt_dir);
-	}
-	if (mounts)
-		endmntent(mounts);
-	return dir;
-}
-
 static char *own_cgroup(void)
 {
 	AUTO_FREE char *text = file_read("/proc/self/cgroup");
@@ -96,7 +80,7 @@ static char *own_cgroup(void)
 
 static int find_cgroup(struct placement *placement, const char *name)
 {
-	AUTO_FREE char *mount = cgroup_mount();
+	AUTO_FREE char *mount = mount_point("cgroup2");
 	AUTO_FREE char *own = own_cgroup();
 
 	name = name ? name : own;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "source/source.h"
+#include "util/file.h"
 
 /* The most capable first. */
 static const struct source_kind * const kinds[] = {
@@ -79,13 +80,21 @@ struct obstacle root_obstacle(void)
 	return (struct obstacle) { geteuid() ? xformat("it needs root") : NULL };
 }
 
+/* libtracefs would settle for the mount point in debugfs, where a mere look mounts it. */
+static bool tracefs_is_mounted(void)
+{
+	AUTO_FREE char *dir = mount_point("tracefs");
+
+	return dir;
+}
+
 struct obstacle tracefs_obstacle(bool prepare)
 {
 	struct obstacle obstacle = root_obstacle();
 
 	if (obstacle.why)
 		return obstacle;
-	if (prepare ? !tracefs_tracing_dir() : tracefs_tracing_dir_is_mounted(false, NULL) != 1)
+	if (prepare ? !tracefs_tracing_dir() : !tracefs_is_mounted())
 		obstacle.why = xformat(prepare ? "tracefs cannot be mounted" :
 				       "tracefs is not mounted; a run would try to mount it");
 	return obstacle;

@@ -2,6 +2,7 @@
 /* Reading and writing whole files. */
 #include <errno.h>
 #include <fcntl.h>
+#include <mntent.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,4 +66,19 @@ int file_write(const char *path, const char *text)
 	written = write(fd, text, strlen(text));
 	close_quietly(fd);
 	return written < 0 ? -1 : 0;
+}
+
+char *mount_point(const char *type)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+	char *dir = NULL;
+
+	while (mounts && !dir && (mount = getmntent(mounts))) {
+		if (!strcmp(mount->mnt_type, type))
+			dir = xformat("%s", mount->mnt_dir);
+	}
+	if (mounts)
+		endmntent(mounts);
+	return dir;
 }

@@ -15,4 +15,7 @@ bool file_has(const char *path, const char *text);
 /* One write to a file that exists, as the kernel's control files expect. */
 int file_write(const char *path, const char *text);
 
+/* Where a file system of that type is mounted, or NULL. */
+char *mount_point(const char *type);
+
 #endif /* RTLA_FILE_H */
