@@ -158,6 +158,7 @@ test_builtin_every_form_of_a_recording_reads_the_same() {
 test_filters_and_hist_triggers_on_every_field() {
 	each_field() {
 		for event in "$EVENTS"/*/; do
+			alive
 			sed -n '/common_/d; s/.*field:\(.*\) \([a-z_]*\)\(\[.*\]\)\?;\toffset.*/\2 \1/p' "$event/format" |
 				while read -r field type; do "$1" "$event" "$field" "$type"; done
 		done
