@@ -3,12 +3,16 @@
 # --limit and the saved results, on a live run. host/report.sh has what needs no kernel.
 # vm-needs: jq
 
+# The first is rtla's own choice.
+SOURCES=(tracer module)
+! is_module || SOURCES=(module)
+
 top() { exits "$1" rtla osnoise top -q -c 1 -T 100 "${@:2}"; }
 
 test_a_quiet_cpu_passes() {
 	top 0 -d 1 --limit ipi=0,nmi=0,max-single=1h --json
-	is out '[.verdict, .source, .ended_by, .cpus[0].cpu, .cpus[0].ipi_count] | @csv' \
-		'"pass","tracer","duration",1,0'
+	is out '[.verdict, .ended_by, .cpus[0].cpu, .cpus[0].ipi_count] | @csv' '"pass","duration",1,0'
+	is out .source "${SOURCES[0]}"
 	is out .host.kernel "$(uname -r)"
 	is out .host.boot_options "$(xargs </proc/cmdline)"
 	is out '.host.hypervisor | test("^(qemu|kvm)$")' true
@@ -37,8 +41,8 @@ test_an_allowed_cause_hides_no_other() {
 }
 
 test_percentiles_reach_beyond_the_buckets() {
-	for source in tracer module; do
-		exits 2 rtla osnoise hist -c 1 --source $source --ipi-only --json --limit p99=19ms \
+	for source in "${SOURCES[@]}"; do
+		exits 2 rtla osnoise hist -c 1 --source "$source" --ipi-only --json --limit p99=19ms \
 			"$(during 'inject call 1 96; inject call 1 4 20000')"
 		is out '.cpus[0].histogram | [.count, (.log_buckets.count | add)] | @csv' 100,100
 		check "$(jq '.cpus[0].percentiles.p99' out)" '>=' 20000000

@@ -67,7 +67,7 @@ test_preemption_off_is_thread_latency() {
 		check "$(us_of 'Blocking thread:')" '>=' 500000
 		has out '^    \[001\] +inject:[0-9]+$'
 		has out 'Fix: taskset -pc OTHER_CPUS [0-9]+$'
-		has timerlat_trace.txt 'thread timer_latency +[0-9]{9,} ns$'
+		has timerlat_trace.txt 'thread timer_latency +[0-9]{9,} ns$|timer_latency=[0-9]{9,} .* context=1 '
 		# Upstream's tracer writes no such line in this kernel, by hand either.
 		on_upstream || has timerlat_trace.txt 'stop tracing hit on cpu 1'
 	done

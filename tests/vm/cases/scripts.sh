@@ -210,8 +210,8 @@ test_builtin_trace_pipe() {
 # The manual's recipe for Intel PT, with a software event in its place.
 test_perf_takes_a_snapshot_on_our_signal() {
 	mkfifo control ack
-	perf record -C 1 -e cpu-clock -F 100 -e osnoise:osnoise_stop -k mono --overwrite --switch-output \
-		-B -N --no-bpf-event --control fifo:control,ack -o perf.data 2>perf.log &
+	perf record -C 1 -e cpu-clock -F 100 -e "${EVENTS##*/}:osnoise_stop" -k mono --overwrite \
+		--switch-output -B -N --no-bpf-event --control fifo:control,ack -o perf.data 2>perf.log &
 	perf=$!
 	echo ping >control
 	read -r <ack
