@@ -68,8 +68,28 @@ test_a_run_keeps_it_loaded() {
 	kill -KILL "$RTLA"
 	ends 137 "$RTLA"
 	same "$(<"$T/instances/osnoise_trace/tracing_on")" 0
+
+	# The kernel would warn of the trigger that is left.
+	! rmmod osnoise_ipi || fail "unloaded under a trigger"
 	rmdir "$T/instances/osnoise_trace"
+	wait_until rmmod osnoise_ipi
+}
+
+test_the_next_run_lets_it_go_after_a_killed_one() {
+	launch osnoise why -c 1 --source module
+	kill -KILL "$RTLA"
+	ends 137 "$RTLA"
+	! rmmod osnoise_ipi || fail "unloaded under a trigger"
+	exits 0 rtla osnoise top -q -c 1 -d 10ms --source module -t -e osnoise:ipi_noise \
+		--trigger "disable_event:${EVENTS##*/}:ipi_noise" -e osnoise:irq_noise --trigger stacktrace
+	wait_until rmmod osnoise_ipi
+}
+
+test_unloading_with_its_events_on() {
+	echo 1 >"$EVENTS/enable"
+	by_hand 1
 	rmmod osnoise_ipi
+	lacks "$T/set_event" osnoise
 }
 
 test_rtla_loads_the_one_beside_it() {

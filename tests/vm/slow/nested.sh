@@ -19,7 +19,9 @@ answer() {
 in_guest() { echo "$*" >&5; answer; }
 
 boot() {
-	for module in irqbypass kvm kvm-amd; do insmod "/tests/$module.ko"; done
+	for module in irqbypass kvm kvm-amd; do
+		[[ -d /sys/module/${module/-/_} ]] || insmod "/tests/$module.ko"
+	done
 	mkfifo line.in line.out
 	exec 5<>line.in 6<>line.out
 	taskset -c 0 qemu-system-x86_64 -accel kvm -cpu host -m 200 -L /fetched -nodefaults \
@@ -44,6 +46,17 @@ hogged() {
 	mv said guest.json
 	in_guest cat err
 	return "$status"
+}
+
+test_a_killed_run_keeps_the_modules_that_it_has_triggers_in() {
+	boot
+	before=$(</sys/module/kvm/refcnt)
+	launch osnoise top -q --pid "$QEMU" -t -e kvm:kvm_entry --trigger stacktrace
+	kill -KILL "$RTLA"
+	ends 137 "$RTLA"
+	check "$(</sys/module/kvm/refcnt)" == $((before + 2))
+	rmdir "$T"/instances/osnoise_{exits,trace}
+	wait_until holds /sys/module/kvm/refcnt "$before"
 }
 
 test_both_sides_agree_on_a_hog() {

@@ -37,6 +37,7 @@ void exits_open(struct exits *exits, const struct placement *placement)
 		return;
 	}
 	if (instance_create(&exits->instance, INSTANCE_EXITS) ||
+	    instance_hold_module(exits->instance.handle, "kvm", "kvm_exit") ||
 	    instance_write(exits->instance.handle, EVENT_DIR "trigger", trigger))
 		exits->event = NULL;
 }

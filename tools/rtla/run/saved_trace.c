@@ -131,6 +131,12 @@ int saved_trace_open(struct source *source)
 		if (add_event(source, event))
 			return -1;
 	}
+	/* Last, or the kernel would refuse a user's trigger that turns its own event off. */
+	for_each_event(event, options) {
+		if (event->nr_triggers &&
+		    instance_hold_module(trace_of(source), system_of(source, event), event->name))
+			return -1;
+	}
 	return 0;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making, setting and removing trace instances. */
+#include <errno.h>
 #include <string.h>
 
 #include "source/instances.h"
@@ -30,6 +31,20 @@ int instance_write_event(struct tracefs_instance *instance, const char *system, 
 	AUTO_FREE char *file = xformat("events/%s/%s/%s", system, event, name);
 
 	return instance_write(instance, file, text);
+}
+
+/* Only the target of this kind of trigger holds its module. With a count of 0 it never fires. */
+int instance_hold_module(struct tracefs_instance *instance, const char *system, const char *event)
+{
+	AUTO_FREE char *file = xformat("events/%s/%s/trigger", system, event);
+	AUTO_FREE char *trigger = xformat("enable_event:%s:%s:0", system, event);
+	char *path = tracefs_instance_get_file(instance, file);
+	int err = 0;
+
+	if (!path || (file_write(path, trigger) && errno != EEXIST))
+		err = fail_errno("cannot write '%s' to %s", trigger, path ? path : file);
+	tracefs_put_tracing_file(path);
+	return err;
 }
 
 /* From the first CPU to the last. An exact list could outgrow what a filter may be. */

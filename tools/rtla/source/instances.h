@@ -36,6 +36,12 @@ int instance_write(struct tracefs_instance *instance, const char *file, const ch
 int instance_write_event(struct tracefs_instance *instance, const char *system, const char *event,
 			 const char *name, const char *text);
 
+/*
+ * For an event that gets a trigger: keep its module loaded while the instance lasts, which may
+ * be after we are killed. Linux would let the module go, warn, and leak the trigger.
+ */
+int instance_hold_module(struct tracefs_instance *instance, const char *system, const char *event);
+
 /* An event filter that keeps @field to @cpus, or near enough. The caller frees it. */
 char *instance_cpu_filter(const char *field, const struct cpuset *cpus);
 

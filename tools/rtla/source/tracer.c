@@ -180,6 +180,7 @@ static int tracer_prepare_trace(struct source *source, struct instance *trace)
 	/* A module cannot turn an instance off. With a condition, the event is recorded first. */
 	if (tracer_of(source)->module)
 		err = instance_guard(trace) ||
+		      instance_hold_module(trace->handle, system, "osnoise_stop") ||
 		      instance_write_event(trace->handle, system, "osnoise_stop", "trigger",
 					   "traceoff if reason >= 0");
 	else
