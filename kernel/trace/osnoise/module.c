@@ -25,6 +25,11 @@ bool osnoise_front_recording(void)
 	return READ_ONCE(recording);
 }
 
+/* ftrace's table of names is closed to modules. */
+void osnoise_front_new_thread(struct task_struct *task)
+{
+}
+
 /* The core has emitted osnoise_sample, which has every field of the entry. */
 void osnoise_front_window(unsigned int cpu, const struct osnoise_window *window)
 {

@@ -495,6 +495,7 @@ int osnoise_file_release(struct inode *inode, struct file *file);
 /* The front end. These may be called in any context... */
 
 bool osnoise_front_recording(void);
+void osnoise_front_new_thread(struct task_struct *task);
 void osnoise_front_window(unsigned int cpu, const struct osnoise_window *window);
 void osnoise_front_latency(unsigned int seqnum, int context, u64 ns, bool is_last);
 void osnoise_front_stack(const unsigned long *frames, unsigned int count);

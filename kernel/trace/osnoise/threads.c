@@ -297,6 +297,7 @@ int osnoise_thread_create(struct osnoise_cpu *c)
 		c->task = NULL;
 		return err;
 	}
+	osnoise_front_new_thread(task);
 	kthread_unpark(task);
 	return 0;
 }

@@ -42,6 +42,16 @@ bool osnoise_front_recording(void)
 	return false;
 }
 
+/*
+ * Each entry saves its thread's name too, but that gives up on a taken lock, and
+ * the samplers all end their windows at once. They are made one at a time.
+ */
+void osnoise_front_new_thread(struct task_struct *task)
+{
+	guard(preempt)();
+	trace_save_cmdline(task);
+}
+
 static void announce_new_max(struct work_struct *work)
 {
 	struct member *member = container_of(work, struct member, new_max);

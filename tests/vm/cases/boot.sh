@@ -6,7 +6,7 @@
 test_it_runs_from_boot() {
 	same "$(<"$T/current_tracer")" osnoise
 	same "$(samplers)" "osnoise/0 osnoise/1"
-	wait_until total_reaches 1 windows 1
+	wait_until grep -qF '[001]' "$T/trace"
 	has "$T/trace" 'osnoise/1.*: [0-9]+ +[0-9]+ +[0-9]+\.[0-9]{5} '
 }
 

@@ -92,6 +92,12 @@ test_builtin_our_fields_follow_upstreams() {
 	same "$(fields osnoise/sample_threshold)" 'u64 start,u64 duration,u64 interference'
 }
 
+test_builtin_a_sampler_is_named_before_its_first_entry() {
+	begin 1 period_us=600000000 runtime_us=600000000
+	has "$T/saved_cmdlines" "^$(total 1 pid) osnoise/1$"
+	check "$(total 1 windows)" == 0
+}
+
 test_builtin_header_and_text() {
 	begin
 	inject call 1 12

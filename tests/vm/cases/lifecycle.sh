@@ -102,7 +102,9 @@ test_builtin_instances_share_the_threads() {
 test_builtin_tracing_cpumask_only_filters() {
 	echo 3 >"$T/tracing_cpumask"
 	by_hand 1,2 2
-	wait_until total_reaches 1 windows 1
+	# A window is in the totals before it is in the trace, so wait for a second.
+	wait_until total_reaches 2 windows 2
+	wait_until total_reaches 1 windows 2
 	cp "$T/trace" trace
 	echo 7 >"$T/tracing_cpumask"
 	has trace '\[001\]'
