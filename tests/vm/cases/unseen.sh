@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # SMIs and --guest-only. slow/nested.sh has real steal time.
+# No nohz_full: Linux warns of a CPU whose stopped tick has not been made up for in 3 s.
+# vm-append: isolcpus=1
 # vm-needs: jq
 # vm-qemu: -cpu qemu64,+rdrand
 
@@ -37,15 +39,37 @@ test_without_a_steal_clock_steal_is_unknown() {
 	lacks out Steal
 }
 
+# gap_of PATTERN: CPU 1's present sampler has reported a gap of so many nanoseconds.
+gap_of() { grep -qE -- "-$(total 1 pid) .* sample_threshold: .* duration $1 ns" "$T/trace"; }
+an_nmi_is_a_gap() { inject nmi 1 1 6000 && gap_of '[0-9]+'; }
+
+# With interrupts on, a timer that fell due meanwhile may share the gap, which then counts whole.
 test_guest_only_leaves_out_what_the_host_took() {
-	launch osnoise hist -c 1 --guest-only -s 2900ms --limit max-single=2900ms,hw=0 --json=r.json
+	echo 'duration >= 6000000' >"$EVENTS/sample_threshold/filter"
+	enable sample_threshold
+	launch osnoise hist -c 1 -p 10s -r 10s --guest-only -s 2900ms \
+		--limit max-single=2900ms,hw=0 --json=r.json
+	echo OSNOISE_IRQ_DISABLE >"$O/options"
+	wait_until an_nmi_is_a_gap
 	freeze 3
+	wait_until gap_of '[0-9]{10}'
+	kill -INT "$RTLA"
+	ends 0 "$RTLA"
+	echo 0 >"$EVENTS/sample_threshold/filter"
+	has err 'guest-only left out [0-9]+ us and [0-9]+ gaps on CPU 1; there is no steal clock'
+	check "$(jq '.cpus[0].max_single_ns' r.json)" '>=' 2950000000
+	check "$(row out max:)" '>=' 6000
+	is r.json '.cpus[0] | .histogram.sum_ns == .guest.noise_ns and .guest.gaps_left_out == .hw_count' true
+}
+
+test_guest_only_keeps_what_the_guest_did() {
+	launch osnoise hist -c 1 --guest-only --limit hw=0 --json=r.json
 	inject call 1 3 2000
 	kill -INT "$RTLA"
 	ends 0 "$RTLA"
-	has err 'guest-only left out [0-9]+ us and [0-9]+ gaps on CPU 1; there is no steal clock'
-	check "$(jq '.cpus[0].max_single_ns' r.json)" '>=' 2950000000
 	check "$(row out max:)" '>=' 2000
+	# The emulator makes such gaps all the time.
+	check "$(jq '.cpus[0].hw_count' r.json)" '>=' 1
 	is r.json '.cpus[0] | .histogram.sum_ns == .guest.noise_ns and .guest.gaps_left_out == .hw_count' true
 
 	exits 2 rtla osnoise hist -c 1 --guest-only -s 2ms --on-start 'shell,command=inject call 1 1 3000'
