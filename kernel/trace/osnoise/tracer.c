@@ -89,18 +89,34 @@ static unsigned int narrow(u64 count)
 	return min_t(u64, count, UINT_MAX);
 }
 
+/* Room for one entry in an instance's buffer. */
+struct slot {
+	struct trace_buffer *buffer;
+	struct ring_buffer_event *event;
+};
+
+/* Returns the entry to fill in and commit, or NULL if the buffer takes none. */
+static void *slot_reserve(struct slot *slot, struct trace_array *tr, int type, size_t size)
+{
+	slot->buffer = tr->array_buffer.buffer;
+	slot->event = trace_buffer_lock_reserve(slot->buffer, type, size, tracing_gen_ctx());
+	return slot->event ? ring_buffer_event_data(slot->event) : NULL;
+}
+
+static void slot_commit(const struct slot *slot)
+{
+	trace_buffer_unlock_commit_nostack(slot->buffer, slot->event);
+}
+
 static void write_entry(struct trace_array *tr, unsigned int cpu,
 			const struct osnoise_window *window)
 {
-	struct trace_buffer *buffer = tr->array_buffer.buffer;
-	struct ring_buffer_event *event;
-	struct osnoise_entry *entry;
+	struct slot slot;
+	struct osnoise_entry *entry = slot_reserve(&slot, tr, TRACE_OSNOISE, sizeof(*entry));
 
-	event = trace_buffer_lock_reserve(buffer, TRACE_OSNOISE, sizeof(*entry), tracing_gen_ctx());
-	if (!event)
+	if (!entry)
 		return;
 
-	entry = ring_buffer_event_data(event);
 	/* Readers divide by the runtime, and a window can be cut at any point. */
 	entry->runtime = osnoise_ns_to_us(window->runtime_ns) ?: 1;
 	entry->noise = osnoise_ns_to_us(window->noise_ns);
@@ -113,7 +129,7 @@ static void write_entry(struct trace_array *tr, unsigned int cpu,
 	entry->ipi_count = narrow(window->ipis);
 	entry->ipi_sent = narrow(window->ipis_sent);
 	entry->cpu = cpu;
-	trace_buffer_unlock_commit_nostack(buffer, event);
+	slot_commit(&slot);
 	/* Otherwise a name is noted only when some trace event is on. */
 	tracing_record_cmdline(current);
 }
@@ -133,20 +149,16 @@ void osnoise_front_window(unsigned int cpu, const struct osnoise_window *window)
 
 static void write_latency(struct trace_array *tr, unsigned int seqnum, int context, u64 ns)
 {
-	struct trace_buffer *buffer = tr->array_buffer.buffer;
-	struct ring_buffer_event *event;
-	struct timerlat_entry *entry;
+	struct slot slot;
+	struct timerlat_entry *entry = slot_reserve(&slot, tr, TRACE_TIMERLAT, sizeof(*entry));
 
-	event = trace_buffer_lock_reserve(buffer, TRACE_TIMERLAT, sizeof(*entry),
-					  tracing_gen_ctx());
-	if (!event)
+	if (!entry)
 		return;
 
-	entry = ring_buffer_event_data(event);
 	entry->seqnum = seqnum;
 	entry->context = context;
 	entry->timer_latency = ns;
-	trace_buffer_unlock_commit_nostack(buffer, event);
+	slot_commit(&slot);
 	tracing_record_cmdline(current);
 }
 
@@ -168,23 +180,19 @@ void osnoise_front_latency(unsigned int seqnum, int context, u64 ns, bool is_las
 
 void osnoise_front_stack(const unsigned long *frames, unsigned int count)
 {
-	struct ring_buffer_event *event;
 	struct stack_entry *entry;
 	struct member *member;
+	struct slot slot;
 
 	guard(rcu)();
 	for_each_instance(member) {
-		struct trace_buffer *buffer = member->tr->array_buffer.buffer;
-
-		event = trace_buffer_lock_reserve(buffer, TRACE_STACK,
-						  struct_size(entry, caller, count),
-						  tracing_gen_ctx());
-		if (!event)
+		entry = slot_reserve(&slot, member->tr, TRACE_STACK,
+				     struct_size(entry, caller, count));
+		if (!entry)
 			continue;
-		entry = ring_buffer_event_data(event);
 		entry->size = count;
 		memcpy(entry->caller, frames, flex_array_size(entry, caller, count));
-		trace_buffer_unlock_commit_nostack(buffer, event);
+		slot_commit(&slot);
 	}
 }
 
@@ -289,7 +297,7 @@ static void leave(struct trace_array *tr)
 	member_remove(member);
 }
 
-static int tracer_init_as(struct trace_array *tr, const struct osnoise_sampler *sampler)
+static int instance_selected(struct trace_array *tr, const struct osnoise_sampler *sampler)
 {
 	guard(mutex)(&osnoise_mutex);
 
@@ -297,18 +305,18 @@ static int tracer_init_as(struct trace_array *tr, const struct osnoise_sampler *
 	return (list_empty(&members) ? osnoise_clear() : 0) ?: join(tr, sampler);
 }
 
-static int osnoise_tracer_init(struct trace_array *tr)
+static int osnoise_selected(struct trace_array *tr)
 {
-	return tracer_init_as(tr, &osnoise_loop);
+	return instance_selected(tr, &osnoise_loop);
 }
 
-static void osnoise_tracer_reset(struct trace_array *tr)
+static void instance_deselected(struct trace_array *tr)
 {
 	guard(mutex)(&osnoise_mutex);
 	leave(tr);
 }
 
-static void tracer_start_as(struct trace_array *tr, const struct osnoise_sampler *sampler)
+static void instance_turned_on(struct trace_array *tr, const struct osnoise_sampler *sampler)
 {
 	int err;
 
@@ -325,12 +333,12 @@ static void tracer_start_as(struct trace_array *tr, const struct osnoise_sampler
 	}
 }
 
-static void osnoise_tracer_start(struct trace_array *tr)
+static void osnoise_turned_on(struct trace_array *tr)
 {
-	tracer_start_as(tr, &osnoise_loop);
+	instance_turned_on(tr, &osnoise_loop);
 }
 
-static void osnoise_tracer_stop(struct trace_array *tr)
+static void instance_turned_off(struct trace_array *tr)
 {
 	guard(mutex)(&osnoise_mutex);
 
@@ -395,23 +403,23 @@ static void osnoise_tracer_header(struct seq_file *m)
 
 static struct tracer osnoise_tracer __read_mostly = {
 	.name		= "osnoise",
-	.init		= osnoise_tracer_init,
-	.reset		= osnoise_tracer_reset,
-	.start		= osnoise_tracer_start,
-	.stop		= osnoise_tracer_stop,
+	.init		= osnoise_selected,
+	.reset		= instance_deselected,
+	.start		= osnoise_turned_on,
+	.stop		= instance_turned_off,
 	.print_header	= osnoise_tracer_header,
 	.allow_instances = true,
 };
 
 #ifdef CONFIG_TIMERLAT_TRACER
-static int timerlat_tracer_init(struct trace_array *tr)
+static int timerlat_selected(struct trace_array *tr)
 {
-	return tracer_init_as(tr, &osnoise_timerlat);
+	return instance_selected(tr, &osnoise_timerlat);
 }
 
-static void timerlat_tracer_start(struct trace_array *tr)
+static void timerlat_turned_on(struct trace_array *tr)
 {
-	tracer_start_as(tr, &osnoise_timerlat);
+	instance_turned_on(tr, &osnoise_timerlat);
 }
 
 static void timerlat_tracer_header(struct seq_file *m)
@@ -431,10 +439,10 @@ static void timerlat_tracer_header(struct seq_file *m)
 
 static struct tracer timerlat_tracer __read_mostly = {
 	.name		= "timerlat",
-	.init		= timerlat_tracer_init,
-	.reset		= osnoise_tracer_reset,
-	.start		= timerlat_tracer_start,
-	.stop		= osnoise_tracer_stop,
+	.init		= timerlat_selected,
+	.reset		= instance_deselected,
+	.start		= timerlat_turned_on,
+	.stop		= instance_turned_off,
 	.print_header	= timerlat_tracer_header,
 	.allow_instances = true,
 };
