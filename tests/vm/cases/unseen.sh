@@ -39,9 +39,9 @@ test_without_a_steal_clock_steal_is_unknown() {
 	lacks out Steal
 }
 
-# gap_of PATTERN: CPU 1's present sampler has reported a gap of so many nanoseconds.
-gap_of() { grep -qE -- "-$(total 1 pid) .* sample_threshold: .* duration $1 ns" "$T/trace"; }
-an_nmi_is_a_gap() { inject nmi 1 1 6000 && gap_of '[0-9]+'; }
+# saw_gap PATTERN: CPU 1's present sampler has reported such a gap.
+saw_gap() { grep -qE -- "-$(total 1 pid) .* sample_threshold: .* $1" "$T/trace"; }
+an_nmi_is_a_gap() { inject nmi 1 1 6000 && saw_gap 'interference [1-9]'; }
 
 # With interrupts on, a timer that fell due meanwhile may share the gap, which then counts whole.
 test_guest_only_leaves_out_what_the_host_took() {
@@ -52,7 +52,7 @@ test_guest_only_leaves_out_what_the_host_took() {
 	echo OSNOISE_IRQ_DISABLE >"$O/options"
 	wait_until an_nmi_is_a_gap
 	freeze 3
-	wait_until gap_of '[0-9]{10}'
+	wait_until saw_gap 'duration [0-9]{10} ns'
 	kill -INT "$RTLA"
 	ends 0 "$RTLA"
 	echo 0 >"$EVENTS/sample_threshold/filter"
