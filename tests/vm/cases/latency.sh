@@ -123,10 +123,13 @@ test_senders_in_limits_and_saved_results() {
 	lat 1 top -q -k -d 10ms --limit user-max=1h
 }
 
+# Upstream's tracer can miss a stall from another CPU. A task of its own CPU runs only once the
+# thread has set its timer and sleeps.
 test_continue_goes_on_measuring() {
+	local stall='taskset -c 1 inject irqs_off 1 1 300000'
 	lat 0 top -q -T 200ms --no-aa --json=r.json --on-threshold 'shell,command=echo >>hits' \
 		--on-threshold continue \
-		"$(during 'inject call 1 1 300000; until [ -s hits ]; do sleep 0.02; done; sleep 1')"
+		"$(during "$stall; until [ -s hits ]; do sleep 0.02; done; sleep 1")"
 	check "$(wc -l <hits)" '>=' 1
 	is r.json '.cpus[0].latency | any(.thread, .user; .last_ns < .histogram.max_ns)' true
 }
@@ -134,7 +137,7 @@ test_continue_goes_on_measuring() {
 test_a_slow_action_is_no_starved_thread() {
 	for mode in -k -u; do
 		lat 2 top -q $mode -T 900ms --no-aa --on-threshold 'shell,command=sleep 2.5' \
-			--on-start 'shell,command=inject call 1 1 1000000'
+			"$(on_cpu_1 irqs_off 1 1 1000000)"
 		same "$(<err)" ""
 	done
 }
