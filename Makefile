@@ -10,31 +10,74 @@ CFLAGS   ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
 	    -Wno-unused-parameter -Wno-missing-field-initializers
 
+CLANG    ?= clang
+# The optional libraries to do without, besides those that are missing
+WITHOUT  ?=
+
+find_libraries = CC='$(CC)' CLANG='$(CLANG)' scripts/find-libraries
+MISSING       := $(shell $(find_libraries) $(WITHOUT))
+OPTIONAL      := $(filter-out $(MISSING),libbpf libdw libtracecmd libkmod libcpupower)
+
+# What needs each of them. If it is missing, the file of its name in without/ is built instead.
+SRC_libbpf      := bpf/%.c recorder/bpf.c recorder/bpf_%.c sampler/bpf.c sampler/bpf_%.c
+SRC_libdw       := recorder/objects.c recorder/unwind.c
+SRC_libtracecmd := recorder/dat.c recorder/dat_check.c
+SRC_libkmod     := sampler/module_loader.c
+SRC_libcpupower := machine/idle_states.c
+
 # Not expanded until a recipe needs them: "make run" installs the libraries first.
-LIBRARIES  := libtracefs libtracecmd libkmod jansson
+LIBRARIES   = libtracefs jansson $(filter-out libcpupower,$(OPTIONAL))
 LIB_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 RTLA_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Itools/rtla -Iinclude $(LIB_CFLAGS) $(WARNINGS)
-RTLA_LIBS   = $(shell pkg-config --libs $(LIBRARIES)) -lcpupower -lm
+RTLA_LIBS   = $(shell pkg-config --libs $(PKG_CONFIG_FLAGS) $(LIBRARIES)) \
+	      $(if $(filter libdw,$(OPTIONAL)),-lelf) $(if $(filter libcpupower,$(OPTIONAL)),-lcpupower) -lm
 
 PLUGIN_SRC := tools/rtla/plugin/plugin_osnoise.c
-RTLA_SRC   := $(filter-out $(PLUGIN_SRC),$(wildcard tools/rtla/*.c tools/rtla/*/*.c))
+LEFT_OUT   := $(addprefix tools/rtla/,without/% $(foreach library,$(MISSING),$(SRC_$(library))))
+RTLA_SRC   := $(filter-out $(PLUGIN_SRC) $(LEFT_OUT),$(wildcard tools/rtla/*.c tools/rtla/*/*.c)) \
+	      $(MISSING:%=tools/rtla/without/%.c)
 RTLA_OBJ   := $(RTLA_SRC:%.c=build/obj/%.o)
 LINKS      := build/osnoise build/hwnoise build/timerlat
 MAN        := $(patsubst Documentation/man/%.rst,build/man/%.1,$(wildcard Documentation/man/rtla*.rst))
 
 all: build/rtla $(LINKS) build/plugin_osnoise.so
 
-build/obj/%.o: %.c
+# The list of missing libraries. It is rewritten, and rtla linked again, only if it changes.
+build/without: FORCE
+	@mkdir -p $(@D)
+	@$(find_libraries) --explain $(WITHOUT) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+# Linux 5.10 has no atomic exchange, which only arm64 needs.
+BPF_CFLAGS = -target bpf -O2 -g -Wall -Itools/rtla -Iinclude -fdebug-compilation-dir=. \
+	     $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),-mcpu=v3,-mcpu=v2 -D__TARGET_ARCH_x86) \
+	     $(shell pkg-config --cflags libbpf) -idirafter /usr/include/$(shell gcc -print-multiarch)
+
+build/probes.bpf.o: tools/rtla/bpf/kernel/probes.c | build/without
+	$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(foreach kind,obj unit fuzz,build/$(kind)/tools/rtla/bpf/probes.o): build/probes.bpf.o
+
+build/obj/%.o: %.c | build/without
 	@mkdir -p $(@D)
 	$(CC) $(RTLA_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-build/rtla: $(RTLA_OBJ)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(RTLA_LIBS)
+build/rtla: $(RTLA_OBJ) build/without
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(RTLA_OBJ) $(RTLA_LIBS)
+
+# Debian has no static libraries for these three.
+static:
+	@$(MAKE) build/rtla-static WITHOUT='libtracecmd libkmod libcpupower $(WITHOUT)' \
+		PKG_CONFIG_FLAGS=--static
+
+# The linker warns of dlopen() in libtraceevent and libdw, for plugins that rtla never loads.
+build/rtla-static: $(RTLA_OBJ) build/without
+	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -o $@ $(RTLA_OBJ) $(RTLA_LIBS)
 
 $(LINKS): build/rtla
 	ln -sf rtla $@
 
-build/plugin_osnoise.so: $(PLUGIN_SRC)
+build/plugin_osnoise.so: $(PLUGIN_SRC) | build/without
 	@mkdir -p $(@D)
 	$(CC) $(RTLA_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -o $@ $< -ltraceevent
 
@@ -87,6 +130,10 @@ uninstall:
 deb:
 	@scripts/install-packages build deb
 	scripts/make-deb build
+
+rpm:
+	@scripts/install-packages build rpm
+	scripts/make-rpm build
 
 # The tests get their own copy of rtla's code, built with the sanitizers.
 KERNEL_SHIM := -Itests/unit/kernel -Ikernel/trace/osnoise
@@ -164,13 +211,17 @@ bench:
 
 lint:
 	$(call prepare,kernel test lint,man)
-	@scripts/lint '$(RTLA_CFLAGS)' '$(UNIT_CFLAGS)'
+	@$(MAKE) -s lint-sources
+
+# The flags depend on the libraries, which the step before may have installed.
+lint-sources:
+	@scripts/lint '$(RTLA_CFLAGS)' '$(UNIT_CFLAGS)' '$(BPF_CFLAGS)'
 
 clean:
 	rm -rf build
 
-.PHONY: all man series module install install-dkms uninstall deb
-.PHONY: host-test-programs test-programs run shell check test test-all bench lint clean
+.PHONY: all static man series module install install-dkms uninstall deb rpm FORCE
+.PHONY: host-test-programs test-programs run shell check test test-all bench lint lint-sources clean
 .DELETE_ON_ERROR:
 
--include $(RTLA_OBJ:.o=.d) $(UNIT_OBJ:.o=.d) $(FUZZ_OBJ:.o=.d) build/unit/tools/rtla/main.d
+-include $(RTLA_OBJ:.o=.d) $(UNIT_OBJ:.o=.d) $(FUZZ_OBJ:.o=.d) build/unit/tools/rtla/main.d build/probes.bpf.d

@@ -134,7 +134,7 @@ run_test() {
 	) >"$log" 2>&1 </dev/null
 	# shellcheck disable=SC2181 # testing the subshell in place would turn "set -e" off in it
 	if (($? != 0)) || [[ -e $OUTCOME.failed ]]; then
-		tail -n 60 "$log" | sed 's/^/  /'
+		tail -n "${TAIL:-60}" "$log" | sed 's/^/  /'
 		echo "not ok ${name#test_}"
 	elif [[ -e $OUTCOME.skipped ]]; then
 		echo "skip ${name#test_}: $(<"$OUTCOME.skipped")"

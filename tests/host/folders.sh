@@ -2,13 +2,14 @@
 # shellcheck shell=bash
 # The shape of rtla: no cycle between its files, and each folder uses only those below it.
 
-LOWEST_FIRST='util model analysis report machine recorder sampler view json output run cmd main'
+LOWEST_FIRST='util model analysis report machine bpf recorder sampler view json output run cmd without main'
 
 # Print "USER USED" for each pair of files, by includes and by symbols. x.c and x.h are one file.
 uses() {
 	(cd "$TOP/tools/rtla" && grep -r --include='*.[ch]' '^#include "[a-z]*/' .) |
 		sed -E 's/^\.\/(.*)\.[ch]:#include "(.*)\.h"/\1 \2/'
-	(cd "$TOP/tools/rtla" && find . -name '*.c' ! -path './plugin/*' | sed 's/^..//; s/c$/o/' |
+	(cd "$TOP/tools/rtla" && find . -name '*.c' ! -path './plugin/*' ! -path './without/*' \
+		! -path './bpf/kernel/*' | sed 's/^..//; s/c$/o/' |
 		(cd "$TOP/build/obj/tools/rtla" && xargs nm -Ag)) | awk '
 		{ file = $1; sub(/\.o:.*/, "", file) }
 		$2 == "U" { users[$3] = users[$3] " " file }

@@ -23,6 +23,9 @@ is_module() { [[ $O == /proc/* ]]; }
 is_rt() { [[ $(uname -v) == *PREEMPT_RT* ]]; }
 is_debug() { [[ -e /debug/kmemleak ]]; }
 on_upstream() { is_module && is_rt; }
+# A guest that has no module of ours, and so measures with BPF
+on_bpf() { is_module && [[ ! -e $MODULE ]]; }
+needs_tracer() { ! on_bpf || skip "it needs our tracer's files"; }
 
 # The prefix of a test's name says what it needs. A test_fifo_* has a real-time task that never
 # yields, which on PREEMPT_RT starves the kernel's own threads for RCU and timers.
@@ -30,6 +33,11 @@ applies() {
 	case $1 in
 	test_builtin_*) ! is_module || skip "it needs the built-in tracer" ;;
 	test_module_*) is_module || skip "it needs the module" ;;
+	test_tracer_*) needs_tracer ;;
+	test_btf_*)
+		[[ -e /sys/kernel/btf/vmlinux ]] || skip "the kernel has no BTF"
+		applies "test_${1#test_btf_}"
+		;;
 	test_senders_*) [[ -d $T/events/csd ]] || skip "the kernel has no csd events" ;;
 	test_fifo_*) ! is_rt || skip "it would starve PREEMPT_RT's own threads" ;;
 	test_ours_*)
@@ -99,7 +107,7 @@ samplers() { threads_of osnoise; }
 samplers_are() { [[ $(samplers) == "$1" ]]; }
 # taskset fails if the thread has ended before it can look at the result.
 move_sampler() { taskset -pc "$2" "$(total "$1" pid)" || true; }
-enable() { for event; do echo 1 >"$EVENTS/$event/enable"; done; }
+enable() { needs_tracer; for event; do echo 1 >"$EVENTS/$event/enable"; done; }
 tracer_on() {
 	if is_module; then
 		enable osnoise_sample osnoise_message
@@ -126,6 +134,7 @@ entries() {
 
 # One exact window: nothing is sampled before begin, or after finish.
 begin() {
+	needs_tracer
 	exec 9<>"$O/owner"
 	tracer_off
 	echo "${1:-1}" >"$O/cpus"
@@ -139,6 +148,7 @@ finish() { echo pause >&9; }
 
 # The tracer as someone starts it by hand, with short windows.
 by_hand() {
+	needs_tracer
 	echo "${1:-1}" >"$O/cpus"
 	echo 50000 >"$O/runtime_us"
 	echo 50000 >"$O/period_us"
@@ -262,18 +272,24 @@ survives_churn() {
 
 # The runner
 
-load() { [[ -e "$O/owner" ]] || insmod $MODULE; }
+load() { on_bpf || [[ -e "$O/owner" ]] || insmod $MODULE; }
 
 reset() {
 	local file
 	load
-	tracer_off
+	on_bpf || tracer_off
 	for file in "$T"/instances/*/; do [[ ! -d $file ]] || rmdir "$file"; done
 	for file in /sys/devices/system/cpu/cpu[1-9]*/online; do [[ ! -e $file ]] || echo 1 >"$file"; done
 	echo >$T/set_event
 	echo 1 >$T/tracing_on
-	echo 0 >"$THRESH"
 	echo >$T/trace
+	on_bpf || reset_tracer
+	inject settle
+}
+
+reset_tracer() {
+	local file
+	echo 0 >"$THRESH"
 	echo all >"$O/cpus"
 	echo DEFAULTS >"$O/options"
 	echo 1 >"$O/runtime_us"
@@ -287,7 +303,6 @@ reset() {
 	echo 1:0 >"$O/workload_pid" 2>/dev/null
 	echo 1000 >"$O/hist_bucket_ns"
 	echo 256 >"$O/hist_entries"
-	inject settle
 }
 
 # It reports what is 5 s old, and is found in two scans.

@@ -13,7 +13,7 @@ _rtla() {
 	done
 
 	case $previous in
-	--source) words="auto tracer module user" ;;
+	--source) words="auto tracer module bpf user" ;;
 	--view) words="top hist why hwnoise" ;;
 	--on-start) words="shell,command= signal,num=" ;;
 	--on-threshold | --on-end) words="trace signal,num= shell,command= continue" ;;

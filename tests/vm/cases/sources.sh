@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Every source agrees on one provoked run. The patched kernel has ours as "tracer", and
-# Debian's RT kernel has upstream's, so between them they cover all four.
+# Debian's RT kernel has upstream's and BTF, so between them they cover all five.
+
+TRACERS='tracer module'
+[[ ! -e /sys/kernel/btf/vmlinux ]] || TRACERS+=' bpf'
 
 # Upstream's tracer is blind between windows, so each run fits in one.
 test_each_counts_the_same_ipis() {
-	for source in tracer module user; do
+	for source in $TRACERS user; do
 		exits 0 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source \
 			"$(during 'inject call 1 200; inject reschedule 1 30; inject self 1 5')"
 		check "$(cell out 1 IPI)" == 240
@@ -15,7 +18,7 @@ test_each_counts_the_same_ipis() {
 }
 
 test_each_sees_the_same_nmis_and_gap() {
-	for source in tracer module user; do
+	for source in $TRACERS user; do
 		exits 0 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source \
 			"$(during 'inject nmi 1 6; inject call 1 1 300000')"
 		check "$(cell out 1 NMI)" == 6
@@ -25,7 +28,7 @@ test_each_sees_the_same_nmis_and_gap() {
 }
 
 test_each_stops_at_a_limit() {
-	for source in tracer module user; do
+	for source in $TRACERS user; do
 		for limit in -s -S; do
 			exits 2 rtla osnoise hist -c 1 --source $source -T 100ms $limit 400ms \
 				--on-start 'shell,command=inject call 1 1 500000'
@@ -36,7 +39,7 @@ test_each_stops_at_a_limit() {
 }
 
 test_why_finds_the_same_on_each_tracer() {
-	for source in tracer module; do
+	for source in $TRACERS; do
 		exits 0 rtla osnoise why -c 1 -T 100 -p 4s -r 4s --source $source -P o:1 \
 			"$(during 'inject call 1 20 200; inject reschedule 1 3; inject thread 1 2 1000')"
 		check "$(count 'IPI, call of injected_call')" == 20
@@ -51,7 +54,7 @@ test_why_finds_the_same_on_each_tracer() {
 }
 
 test_each_tracer_shows_the_gap_that_stopped_it() {
-	for source in tracer module; do
+	for source in $TRACERS; do
 		for limit in -s900ms --stop-ipi=1; do
 			exits 2 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source $limit \
 				--on-start 'shell,command=inject call 1 1 1000000'
@@ -62,7 +65,7 @@ test_each_tracer_shows_the_gap_that_stopped_it() {
 
 test_info_and_auto_take_the_most_capable() {
 	exits 0 rtla info
-	check "$(lines out ' yes')" == 3
+	check "$(lines out ' yes')" == "$(wc -w <<<"$TRACERS user")"
 	if is_module; then
 		has out '^tracer +our tracer.* no: the kernel was built without CONFIG_OSNOISE_IPI$'
 		wanted='the module osnoise_ipi'

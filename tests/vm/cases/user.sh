@@ -16,6 +16,7 @@ test_without_root_auto_falls_back_and_says_so() {
 	same "$(cell out 1 HW) $(cell out 1 Thread)" "- -"
 	exits 0 nobody rtla info
 	check "$(lines out 'no: it needs root$')" == 3
+	has out '^bpf .* no: (the kernel has no BTF|it needs root, or CAP_BPF)'
 }
 
 test_one_pinned_process_on_each_cpu_and_no_ipi_from_us() {

@@ -213,8 +213,7 @@ test_timers_softirqs_and_self_ipis() {
 test_the_tick_and_why_it_runs() {
 	taskset -c 1 bash -c 'touch spinning; while :; do :; done' &
 	wait_until test -e spinning
-	exits 0 rtla osnoise why -c 1 "$(readable_threshold 1000)" \
-		"$(during "until grep -q windows=[1-9] $O/totals; do sleep 0.1; done")"
+	exits 0 rtla osnoise why -c 1 "$(readable_threshold 1000)" -d 1
 	has err "^rtla: bash:$! is busy on CPU 1"
 	check "$(wc -l <err)" == 1
 	adds_up
@@ -233,7 +232,8 @@ test_functions_are_named_where_the_kernel_hides_its_addresses() {
 		echo $restrict >$SYS/kernel/kptr_restrict
 		exits 0 rtla osnoise why -D -c 1 "$(readable_threshold 1000)" "$(during 'inject call 1 4')"
 		echo 0 >$SYS/kernel/kptr_restrict
-		check "$(lines err 'recording the causes with ftrace, read as text')" == $((restrict / 2))
+		check "$(lines err 'recording the causes with ftrace, read as text')" == \
+			$((restrict / 2 * $(on_bpf && echo 0 || echo 1)))
 		blames 'IPI, call of injected_call .injector.$' 4 inject
 	done
 }

@@ -17,7 +17,7 @@ sampler_cpu() { awk '{ print $39 }' "/proc/$(total 1 pid)/stat"; }
 sampler_is_on() { [[ $(sampler_cpu) == "$1" ]]; }
 interrupts() { awk '$3 ~ /^[0-9]+$/ { n += $3 } END { print n }' /proc/interrupts; }
 
-test_the_file() {
+test_tracer_the_file() {
 	start spin
 	echo " 1 : $TASK " >"$O/workload_pid"
 	same "$(<"$O/workload_pid")" "1:$TASK"
@@ -236,6 +236,7 @@ test_a_workload_that_sleeps_or_dies_proves_nothing() {
 }
 
 test_namespace_pids_are_the_writers_and_are_not_reused() {
+	needs_tracer
 	cat >inside <<-EOF
 		taskset -c 1 workload spin &
 		until [ -e spinning ]; do sleep 0.02; done

@@ -33,6 +33,12 @@
 #include <asm/nmi.h>
 #endif
 
+/* Linux 5.10 lacks it. */
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function)	{ .func = (function), .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ) }
+#define irq_work_is_busy(work)		(atomic_read(&(work)->flags) & IRQ_WORK_BUSY)
+#endif
+
 struct job {
 	struct cpumask cpus;
 	unsigned int cpu;
@@ -446,9 +452,8 @@ static const struct {
 #endif
 };
 
-static ssize_t inject_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+static ssize_t run_job(struct job *job, const char __user *ubuf, size_t len)
 {
-	struct job *job __free(kfree) = kzalloc(sizeof(*job), GFP_KERNEL);
 	char line[80] = "", kind[16], cpus[32] = "0";
 	unsigned int count = 1;
 
@@ -469,6 +474,15 @@ static ssize_t inject_write(struct file *file, const char __user *ubuf, size_t l
 		return job->err ?: len;
 	}
 	return -EINVAL;
+}
+
+static ssize_t inject_write(struct file *file, const char __user *ubuf, size_t len, loff_t *pos)
+{
+	struct job *job = kzalloc(sizeof(*job), GFP_KERNEL);
+	ssize_t result = run_job(job, ubuf, len);
+
+	kfree(job);
+	return result;
 }
 
 static void count_probed(struct tracepoint *tracepoint, void *count)

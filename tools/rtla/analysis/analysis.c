@@ -206,9 +206,11 @@ static void on_stack(struct analysis *analysis, struct cpu_analysis *from,
 		if (pending->list[i].id != from->last_id || origin->activity)
 			continue;
 		origin->activity = activity_of(event->stack.frames, &analysis->stacks);
-		if (!analysis->no_stacks)
-			origin->stack = stacks_intern(&analysis->stacks, event->stack.frames,
-						      MAX_SENDER_FRAMES);
+		if (analysis->no_stacks)
+			continue;
+		origin->stack = stacks_intern(&analysis->stacks, event->stack.frames,
+					      MAX_SENDER_FRAMES);
+		origin->user_stack = event->stack.user;
 	}
 }
 
@@ -289,6 +291,7 @@ static void on_gap(struct analysis *analysis, struct cpu_analysis *cpu, const st
 	};
 
 	if (event->gap.derived) {
+		cpu->attribution.gap.until_ns = event->gap.exact ? event->time_ns : 0;
 		emit_gap(analysis, cpu, gap.duration_ns ? &gap : NULL, event->time_ns);
 		return;
 	}

@@ -214,6 +214,7 @@ static void explain_thread(struct shares *shares, const struct event *thread)
 	part = add_share(shares, CAUSE_THREAD, thread->context.name, was_woken ? &woken : NULL);
 	part->cause.number = pid;
 	part->cause.sibling = thread->task.sibling;
+	part->cause.identity = thread->task.pid == pid ? thread->task.identity : NULL;
 }
 
 void attribute_ipi(struct attribution *cpu, const struct event *ipi)
@@ -247,8 +248,11 @@ static bool has_one_payer(const struct shares *shares)
 static bool has_one_sender(const struct shares *shares)
 {
 	for (size_t i = 1; i < shares->count; i++) {
-		if (strcmp(shares->parts[i].culprit.task.comm, shares->parts->culprit.task.comm) !=
-		    0)
+		const struct task *first = &shares->parts->culprit.task;
+		const struct task *task = &shares->parts[i].culprit.task;
+
+		if (strcmp(task->comm, first->comm) != 0 ||
+		    !same_unit(task->identity, first->identity))
 			return false;
 	}
 	return true;

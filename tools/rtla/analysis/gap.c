@@ -80,11 +80,23 @@ void gap_add(struct open_gap *gap, const struct incident_part *part)
 	gap->nr_parts++;
 }
 
+/* Take the last parts off the list if they began too late for this gap, and return their number. */
+static size_t hold_back(struct open_gap *gap)
+{
+	size_t held = 0;
+
+	for (; gap->until_ns && gap->nr_parts &&
+	       gap->parts[gap->nr_parts - 1].start_ns > gap->until_ns; held++)
+		gap->nr_parts--;
+	gap->until_ns = 0;
+	return held;
+}
+
 /* Steal is certain, so it has the first claim on the gap's time. */
 void gap_close(struct open_gap *gap, struct incident *incident, const char *tick_reason)
 {
 	uint64_t left = incident ? excess_u64(incident->duration_ns, gap->steal_ns) : 0;
-	size_t inside = 0;
+	size_t held = hold_back(gap), inside = 0;
 
 	for (size_t i = 0; i < gap->nr_parts; i++) {
 		struct incident_part *part = &gap->parts[i];
@@ -116,7 +128,9 @@ void gap_close(struct open_gap *gap, struct incident *incident, const char *tick
 		incident->nr_parts = inside;
 		gap->sink.handle(gap->sink.context, incident);
 	}
-	gap->nr_parts = 0;
+	if (held)
+		memmove(gap->parts, gap->parts + gap->nr_parts, held * sizeof(*gap->parts));
+	gap->nr_parts = held;
 	gap->steal_ns = 0;
 	gap->smis = 0;
 }

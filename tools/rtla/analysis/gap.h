@@ -15,6 +15,7 @@ struct open_gap {
 	pid_t victim;
 	uint64_t steal_ns;
 	uint64_t smis;
+	uint64_t until_ns;	/* if set, the parts that begin after this are for the next gap */
 	uint64_t last_end_ns;	/* of the latest context */
 	int64_t clock_offset_ns;	/* from the clock of the parts to the trace clock */
 	uint64_t clock_time_ns;		/* when that was last estimated, or 0 */

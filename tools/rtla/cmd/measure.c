@@ -17,7 +17,7 @@ static OPTION_PARSER(opt_source)
 		if (is_word(text, source_name(*choice)))
 			return OPTIONS_RUN;
 	}
-	return invalid_value(option, text, "source (auto, tracer, module or user)");
+	return invalid_value(option, text, "source (auto, tracer, module, bpf or user)");
 }
 
 void measure_begin(struct parser *parser, struct measure *measure, enum tool_id tool)
@@ -40,7 +40,7 @@ void measure_begin(struct parser *parser, struct measure *measure, enum tool_id 
 		      INTO(opt_time, run->settings.warm_up_ns), RANGE(0, INT32_MAX),
 		      .unit_ns = NS_PER_SEC },
 		    { "source", 0, "SOURCE", OPTION_OURS,
-		      "auto, tracer, module or user; see rtla info",
+		      "auto, tracer, module, bpf or user; see rtla info",
 		      INTO(opt_source, run->source) });
 }
 
@@ -116,7 +116,7 @@ void measure_add_stop_ipi(struct parser *parser, struct measure *measure)
 void measure_add_stacks(struct parser *parser, struct measure *measure)
 {
 	ADD_OPTIONS(parser,
-		    { "stacks", 0, NULL, OURS_ALWAYS, "show the senders' kernel stacks",
+		    { "stacks", 0, NULL, OURS_ALWAYS, "show the senders' kernel and user stacks",
 		      INTO(opt_flag, measure->run.causes.stacks) });
 }
 

@@ -31,7 +31,8 @@ void add_verdict_options(struct parser *parser, struct limits *limits)
 		    { "limit", 0, "LIST", OPTION_FINAL | OURS_ALWAYS,
 		      "such as ipi=0,max-single=20us,p99.9=5us,cause:NAME=0", opt_limit, limits },
 		    { "allow", 0, "CAUSE", OPTION_FINAL | OURS_ALWAYS,
-		      "leave a known cause, or sender:NAME, out of counts and sums", opt_allow, limits });
+		      "leave a cause, sender:NAME or unit:NAME out of counts and sums",
+		      opt_allow, limits });
 }
 
 void add_histogram_layout(struct parser *parser, struct layout *layout)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Causes and their culprits, saved and read back. */
 #include "json/causes.h"
+#include "json/identity.h"
 #include "report/format.h"
 
 static json_t *task_json(const struct task *task)
@@ -12,6 +13,7 @@ static json_t *task_json(const struct task *task)
 	put(object, "cpu", json_integer(task->cpu));
 	if (task->sibling)
 		put(object, "sibling", json_true());
+	put_identity(object, task->identity);
 	return object;
 }
 
@@ -25,6 +27,7 @@ json_t *origin_json(const struct origin *origin)
 		put(object, "work", text_json(origin->work));
 	if (origin->work && *origin->queuer.comm)
 		put(object, "queued_by", task_json(&origin->queuer));
+	put_user_stack(object, origin->user_stack);
 	if (!origin->stack)
 		return object;
 
@@ -44,6 +47,8 @@ json_t *cause_name_json(const struct cause_id *cause)
 		put(object, "number", json_integer(cause->number));
 	if (cause->sibling)
 		put(object, "sibling", json_true());
+	if (cause->identity)
+		put_identity(object, cause->identity);
 	return object;
 }
 
@@ -148,6 +153,7 @@ static struct task get_task(struct decoder *decoder, const json_t *object)
 		.pid = (pid_t)get_number(decoder, object, "pid", INT32_MAX),
 		.cpu = (int)get_signed(decoder, object, "cpu"),
 		.sibling = get_flag(decoder, object, "sibling"),
+		.identity = get_identity(decoder, object),
 	};
 
 	copy_text(decoder, object, "comm", task.comm, COMM_SIZE);
@@ -158,6 +164,7 @@ struct origin get_origin(struct decoder *decoder, const json_t *object)
 {
 	struct origin origin = {
 		get_task(decoder, object),
+		.user_stack = get_user_stack(decoder, object),
 		.activity = get_name(decoder, object, "activity"),
 		.work = get_name(decoder, object, "work"),
 		.queuer = get_task(decoder, get(decoder, object, "queued_by", JSON_OBJECT)),
@@ -176,6 +183,7 @@ struct cause_id get_cause_name(struct decoder *decoder, const json_t *object)
 		kind == CAUSE_KINDS ? CAUSE_OTHERS : kind,
 		.number = get_signed(decoder, object, "number"),
 		.sibling = get_flag(decoder, object, "sibling"),
+		.identity = get_identity(decoder, object),
 	};
 
 	/* The later kinds have no names, and MAX_CAUSES does not bound them. */

@@ -23,6 +23,8 @@ const struct field settings_fields[] = {
 const struct field lost_fields[] = {
 	NAMED("records", results, lost_records),
 	NAMED("cause_records", results, lost_cause_records),
+	NAMED("missed", results, missed_records),
+	NAMED("stacks", results, lost_stacks),
 	NAMED("lines", results, skipped_lines),
 	FIELD(results, read_records),
 	{ 0 }

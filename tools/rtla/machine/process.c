@@ -17,7 +17,8 @@
 
 /* The fields of a stat file, counted from the state. */
 enum {
-	PARENT = 1, FLAGS = 6, USER_TIME = 11, SYSTEM_TIME, CHILD_USER_TIME, CHILD_SYSTEM_TIME,
+	PARENT = 1, FLAGS = 6, MINOR_FAULTS, MAJOR_FAULTS = 9,
+	USER_TIME = 11, SYSTEM_TIME, CHILD_USER_TIME, CHILD_SYSTEM_TIME,
 	START_TIME = 19, PENDING_SIGNALS = 28, PROCESSOR = 36, GUEST_TIME = 40,
 };
 
@@ -48,6 +49,7 @@ static bool read_stat(const char *path, pid_t pid, struct process *process)
 	process->dying = (fields[FLAGS] & (PF_EXITING | PF_SIGNALED)) ||
 			 (fields[PENDING_SIGNALS] & BIT(SIGKILL - 1));
 	process->guest_ticks = fields[GUEST_TIME];
+	process->page_faults = fields[MINOR_FAULTS] + fields[MAJOR_FAULTS];
 	return true;
 }
 
@@ -94,6 +96,14 @@ bool thread_is_runnable(pid_t pid, uint64_t *sleeps)
 
 	*sleeps = line ? strtoull(line + strlen(key), NULL, 10) : 0;
 	return line && strstr(status, "\nState:\tR");
+}
+
+bool has_capability(int capability)
+{
+	AUTO_FREE char *status = file_read("/proc/self/status");
+	const char *line = status ? strstr(status, "\nCapEff:") : NULL;
+
+	return !line || (strtoull(line + strlen("\nCapEff:"), NULL, 16) >> capability & 1);
 }
 
 uint64_t ticks_to_ns(uint64_t ticks)

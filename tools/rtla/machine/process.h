@@ -20,6 +20,7 @@ struct process {
 	uint64_t ticks;		/* of CPU time */
 	uint64_t child_ticks;	/* of the children that it has waited for */
 	uint64_t guest_ticks;
+	uint64_t page_faults;
 };
 
 /* Returns false if there is none. */
@@ -31,6 +32,9 @@ size_t threads_read(pid_t leader, struct process **threads);
 
 /* Is it running, or waiting to? If so, @sleeps is how often it has slept so far. */
 bool thread_is_runnable(pid_t pid, uint64_t *sleeps);
+
+/* Do we have this CAP_*? True if /proc cannot tell. */
+bool has_capability(int capability);
 
 /* From the unit of CPU times in /proc. */
 uint64_t ticks_to_ns(uint64_t ticks);

@@ -206,6 +206,7 @@ struct cause cause_bare(const struct cause *cause)
 	struct cause bare = { .id = cause->id, .role = cause->role };
 
 	bare.id.sibling = false;
+	bare.id.identity = NULL;
 	return bare;
 }
 

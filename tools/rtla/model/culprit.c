@@ -21,23 +21,40 @@ static void learn_name(struct task *known, const struct task *task)
 static bool same_origin(const struct origin *a, const struct origin *b)
 {
 	return a->task.cpu == b->task.cpu && a->stack == b->stack && a->work == b->work &&
+	       a->user_stack == b->user_stack &&
 	       a->task.sibling == b->task.sibling && share_a_name(&a->task, &b->task) &&
 	       (!a->work || share_a_name(&a->queuer, &b->queuer));
 }
 
+/*
+ * /proc knows the unit of only those tasks that still live. One whose unit is not known joins a
+ * culprit of its name, which then has no unit either.
+ */
 static struct culprit *culprit_for(struct blame *blame, const struct origin *origin)
 {
-	struct culprit *lightest = blame->culprits;
+	const struct task *task = &origin->task;
+	struct culprit *lightest = blame->culprits, *vague = NULL;
 
 	for (size_t i = 0; i < blame->nr_culprits; i++) {
 		struct culprit *culprit = &blame->culprits[i];
 
-		if (same_origin(&culprit->origin, origin))
-			return culprit;
+		if (same_origin(&culprit->origin, origin)) {
+			if (same_unit(culprit->origin.task.identity, task->identity))
+				return culprit;
+			if (!culprit->origin.task.identity || !task->identity)
+				vague = culprit;
+		}
 		if (culprit->count + culprit->credit < lightest->count + lightest->credit)
 			lightest = culprit;
 	}
 
+	if (vague) {
+		struct task *first = &vague->origin.task;
+
+		first->identity = first->pid == task->pid && !vague->several ?
+				  first->identity ?: task->identity : NULL;
+		return vague;
+	}
 	if (blame->nr_culprits < MAX_CULPRITS)
 		lightest = APPEND(blame->culprits, blame->nr_culprits);
 	blame->others += lightest->count;
@@ -67,7 +84,8 @@ static struct sender *sender_for(struct blame *blame, const struct task *task)
 	struct sender *lightest = blame->senders;
 
 	for (size_t i = 0; i < blame->nr_senders; i++) {
-		if (share_a_name(&blame->senders[i].task, task))
+		if (share_a_name(&blame->senders[i].task, task) &&
+		    same_unit(blame->senders[i].task.identity, task->identity))
 			return &blame->senders[i];
 		if (blame->senders[i].count < lightest->count)
 			lightest = &blame->senders[i];

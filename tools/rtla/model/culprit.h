@@ -17,22 +17,23 @@ struct origin {
 	struct task task;
 	uint64_t time_ns;		/* by the trace clock, or 0 */
 	const struct stack *stack;
+	const struct user_stack *user_stack;
 	const char *activity;		/* what its stack shows it doing, such as "munmap" */
 	const char *work;		/* that it was running, if it is a kworker */
 	struct task queuer;		/* of that work; it has no name if it is not known */
 };
 
-/* Tasks of one name on one CPU are one culprit, or a script would be thousands. */
+/* Tasks of one name and unit on one CPU are one culprit, or a script would be thousands. */
 struct culprit {
 	struct origin origin;
-	bool several;		/* the PID is that of the first */
+	bool several;		/* the PID and the parents are those of the first */
 	uint64_t count;
 	uint64_t credit;
 	struct recurrence recurrence;
 	uint64_t period_ns;	/* found from that, or 0 */
 };
 
-/* The share of a cause that the tasks of one name asked for, which --allow can leave out. */
+/* The share of a cause that the tasks of one name and unit asked for, for --allow to leave out. */
 struct sender {
 	struct task task;
 	uint64_t count;

@@ -60,5 +60,5 @@ bool is_kernel_thread(const char *comm)
 bool is_sampler(const char *comm)
 {
 	return starts_with(comm, "osnoise/") || starts_with(comm, "timerlat/") ||
-	       starts_with(comm, "timerlatu/");
+	       starts_with(comm, "timerlatu/") || starts_with(comm, "rtla-spin/");
 }

@@ -2,7 +2,7 @@
 #ifndef RTLA_EVENT_H
 #define RTLA_EVENT_H
 
-#include "model/stack.h"
+#include "model/identity.h"
 #include "model/tally.h"
 
 /* Each kind has the member of struct event that is named here. */
@@ -59,6 +59,7 @@ struct task {
 	bool in_irq;		/* the event came from an interrupt, and not from the task */
 	bool in_softirq;
 	bool sibling;		/* it is another thread of the workload */
+	const struct identity *identity;	/* or NULL */
 };
 
 #define LOST_UNKNOWN	(-1)
@@ -82,6 +83,7 @@ struct event {
 		struct {
 			uint64_t contexts;	/* that began in it */
 			bool derived;		/* so it comes late, and may have no duration */
+			bool exact;		/* a context that begins after it is not in it */
 		} gap;
 		struct {
 			char name[NAME_SIZE];
@@ -120,6 +122,7 @@ struct event {
 		} waking;
 		struct {
 			const struct frames *frames;
+			const struct user_stack *user;	/* or NULL */
 			bool of_cycle;		/* timerlat saved it */
 		} stack;
 		struct {
@@ -138,6 +141,12 @@ struct event {
 		} workload;
 	};
 };
+
+/* Does it ask something of the target CPU, so that its task is a culprit? */
+static inline bool is_request(enum event_kind kind)
+{
+	return kind >= EVENT_CALL_QUEUED && kind <= EVENT_WAKING;
+}
 
 /* By the clock of @time_ns. */
 static inline uint64_t event_began_ns(const struct event *event)

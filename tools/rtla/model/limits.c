@@ -9,6 +9,7 @@
 
 #define CAUSE_PREFIX	"cause:"
 #define SENDER_PREFIX	"sender:"
+#define UNIT_PREFIX	"unit:"
 /* A thousand times as bad */
 #define MAX_MARGIN	(1000 * WHOLE)
 
@@ -207,6 +208,8 @@ static char *parse_item(struct limit *limit, const char *item)
 	if (limit->kind >= LIMIT_CAUSE_COUNT &&
 	    !*(pattern_sender(limit->pattern) ?: limit->pattern))
 		return xformat("'%s' names no cause", item);
+	if (limit->kind == LIMIT_ALLOW && !*(pattern_unit(limit->pattern) ?: limit->pattern))
+		return xformat("'%s' names no unit", item);
 	/* A thread may be called "sender", and have its PID after that. */
 	if (limit->kind == LIMIT_CAUSE_COUNT && pattern_sender(limit->pattern) &&
 	    isalpha((unsigned char)*pattern_sender(limit->pattern)))
@@ -293,16 +296,37 @@ const struct limit *limits_need_baseline(const struct limits *limits)
 	return NULL;
 }
 
-const char *pattern_sender(const char *pattern)
+static const char *after_prefix(const char *pattern, const char *prefix)
 {
-	if (strncasecmp(pattern, SENDER_PREFIX, strlen(SENDER_PREFIX)) != 0)
+	if (strncasecmp(pattern, prefix, strlen(prefix)) != 0)
 		return NULL;
-	pattern += strlen(SENDER_PREFIX);
+	pattern += strlen(prefix);
 	return pattern + strspn(pattern, " ");
 }
 
+const char *pattern_sender(const char *pattern)
+{
+	return after_prefix(pattern, SENDER_PREFIX);
+}
+
+const char *pattern_unit(const char *pattern)
+{
+	return after_prefix(pattern, UNIT_PREFIX);
+}
+
+bool limits_allow_unit(const struct limits *limits, const struct identity *identity)
+{
+	for_each_limit(limit, limits) {
+		if (limit->kind == LIMIT_ALLOW && pattern_unit(limit->pattern) &&
+		    unit_matches(identity, pattern_unit(limit->pattern)))
+			return true;
+	}
+	return false;
+}
+
 /* The kernel keeps only the start of a long name. */
-bool limits_allow_sender(const struct limits *limits, const char *comm)
+bool limits_allow_sender(const struct limits *limits, const char *comm,
+			 const struct identity *identity)
 {
 	for_each_limit(limit, limits) {
 		const char *name = limit->kind == LIMIT_ALLOW ? pattern_sender(limit->pattern) :
@@ -312,5 +336,5 @@ bool limits_allow_sender(const struct limits *limits, const char *comm)
 		    (!strncmp(name, comm, COMM_SIZE - 1) || !fnmatch(name, comm, FNM_CASEFOLD)))
 			return true;
 	}
-	return false;
+	return limits_allow_unit(limits, identity);
 }

@@ -2,6 +2,7 @@
 #ifndef RTLA_LIMITS_H
 #define RTLA_LIMITS_H
 
+#include "model/identity.h"
 #include "model/metrics.h"
 
 #define MAX_LIMITS	64
@@ -49,11 +50,16 @@ bool limits_need_percentiles(const struct limits *limits);
 /* The first limit that needs a baseline, or NULL. */
 const struct limit *limits_need_baseline(const struct limits *limits);
 
-/* Is there an "allow=sender:NAME" for a task of this name? */
-bool limits_allow_sender(const struct limits *limits, const char *comm);
+/* Is there an "allow=unit:NAME" for it? @identity may be NULL. */
+bool limits_allow_unit(const struct limits *limits, const struct identity *identity);
 
-/* The NAME of a pattern "sender:NAME", or NULL. */
+/* The same, or an "allow=sender:NAME" for a task of this name. */
+bool limits_allow_sender(const struct limits *limits, const char *comm,
+			 const struct identity *identity);
+
+/* The NAME of a pattern "sender:NAME" or "unit:NAME", or NULL. */
 const char *pattern_sender(const char *pattern);
+const char *pattern_unit(const char *pattern);
 
 /* What a limit could be put on, such as "ipi" or "p99". False if there is no such thing. */
 bool limit_parse_name(struct limit *limit, const char *name);

@@ -32,6 +32,19 @@ static void *intern(void **tree, void *item, int (*compare)(const void *a, const
 	return *found;
 }
 
+void *pool_intern(struct pool *pool, size_t limit, void *item,
+		  int (*compare)(const void *a, const void *b))
+{
+	void **known = tfind(item, &pool->tree, compare);
+
+	if (known || pool->count == limit) {
+		free(item);
+		return known ? *known : NULL;
+	}
+	pool->count++;
+	return intern(&pool->tree, item, compare);
+}
+
 const char *stacks_intern_name(struct stacks *stacks, const char *name)
 {
 	char **known = tfind(name, &stacks->names, compare_names);
@@ -64,8 +77,51 @@ const struct stack *stacks_intern(struct stacks *stacks, const struct frames *fr
 	return intern(&stacks->by_frames, stack, compare_stacks);
 }
 
+static int compare_user_stacks(const void *a, const void *b)
+{
+	const struct user_stack *x = a, *y = b;
+
+	return compare_u64(x->depth, y->depth) ?:
+	       memcmp(x->frames, y->frames, x->depth * sizeof(*x->frames));
+}
+
+/* Once the pool is full, a name that is new cannot be in any of its stacks. */
+static const char *intern_text(struct stacks *stacks, const char *text, bool *missing)
+{
+	char copy[4 * NAME_SIZE], **known;
+
+	if (!text || !*text)
+		return NULL;
+	copy_printable(copy, sizeof(copy), text, SIZE_MAX);
+	if (stacks->user_stacks.count < MAX_STACKS)
+		return intern(&stacks->names, xformat("%s", copy), compare_names);
+	known = tfind(copy, &stacks->names, compare_names);
+	*missing |= !known;
+	return known ? *known : NULL;
+}
+
+const struct user_stack *stacks_intern_user(struct stacks *stacks, const struct user_frame *frames,
+					    size_t depth)
+{
+	struct user_stack *stack = xalloc(1, sizeof(*stack) + depth * sizeof(*frames));
+	bool missing = !depth;
+
+	for (; stack->depth < depth; stack->depth++, frames++)
+		stack->frames[stack->depth] = (struct user_frame) {
+			intern_text(stacks, frames->function, &missing),
+			intern_text(stacks, frames->file, &missing), frames->line,
+			intern_text(stacks, frames->object, &missing),
+		};
+	if (!missing)
+		return pool_intern(&stacks->user_stacks, MAX_STACKS, stack, compare_user_stacks);
+	free(stack);
+	return NULL;
+}
+
 void stacks_free(struct stacks *stacks)
 {
+	tdestroy(stacks->user_stacks.tree, free);
+	tdestroy(stacks->identities.tree, free);
 	tdestroy(stacks->by_frames, free);
 	tdestroy(stacks->names, free);
 }

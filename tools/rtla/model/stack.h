@@ -25,8 +25,36 @@ struct stack {
 	const char *frames[];
 };
 
-/* Start with zeros. */
+/* A frame of a program's stack. What is not known is NULL, or line 0. */
+struct user_frame {
+	const char *function;
+	const char *file;	/* of the source */
+	uint64_t line;
+	const char *object;	/* the path of the program or the library */
+};
+
+#define MAX_USER_FRAMES	32
+
+/* Interned likewise. A function that was inlined has a frame of its own. */
+struct user_stack {
+	size_t depth;
+	struct user_frame frames[];
+};
+
+/* A set that keeps one copy of each item. */
+struct pool {
+	void *tree;		/* for tsearch() */
+	size_t count;
+};
+
+/* Takes over @item. Returns the pool's copy, or NULL if it is new and the pool has @limit already. */
+void *pool_intern(struct pool *pool, size_t limit, void *item,
+		  int (*compare)(const void *a, const void *b));
+
+/* All that culprits point to: stacks, names and identities. Start with zeros. */
 struct stacks {
+	struct pool user_stacks;
+	struct pool identities;
 	void *by_frames;	/* these two are trees for tsearch() */
 	void *names;
 	size_t count;
@@ -37,6 +65,8 @@ struct stacks {
 const struct stack *stacks_intern(struct stacks *stacks, const struct frames *frames,
 				  size_t max_depth);
 const char *stacks_intern_name(struct stacks *stacks, const char *name);
+const struct user_stack *stacks_intern_user(struct stacks *stacks, const struct user_frame *frames,
+					    size_t depth);
 void stacks_free(struct stacks *stacks);
 
 #endif /* RTLA_STACK_H */

@@ -48,12 +48,13 @@ static json_t *text_index(struct texts *texts, char *text)
 
 static json_t *slice_data(struct texts *texts, const struct slice *slice)
 {
+	const struct user_stack *user = slice->culprit.user_stack;
 	const struct stack *stack = slice->culprit.stack;
 	json_t *object = json_object(), *frames = put(object, "stack", json_array());
 
 	put(object, "cause", text_index(texts, cause_text(&slice->cause, false)));
 	put(object, "name", text_index(texts, cause_text(&slice->cause, true)));
-	put(object, "who", text_index(texts, slice_culprit_text(slice)));
+	put(object, "who", text_index(texts, slice_full_culprit_text(slice)));
 	put(object, "count", number_json(slice->count));
 	put(object, "net", number_json(slice->duration_ns));
 	put(object, "at", maybe_json(slice->placed, slice->offset_ns));
@@ -61,6 +62,8 @@ static json_t *slice_data(struct texts *texts, const struct slice *slice)
 	put(object, "depth", json_integer(slice->depth));
 	for (size_t i = 0; stack && i < stack->depth; i++)
 		push(frames, text_index(texts, xformat("%s", stack->frames[i])));
+	for (size_t i = 0; user && i < user->depth; i++)
+		push(frames, text_index(texts, user_frame_text(&user->frames[i])));
 	return object;
 }
 
@@ -147,7 +150,7 @@ static void write_worst(FILE *out, const struct incident_list *incidents)
 		markup(out, "<td>@<td class=text>@", brief_time((double)record->duration_ns).text,
 		       cause);
 		for_each_slice(slice, record) {
-			AUTO_FREE char *who = slice_culprit_text(slice);
+			AUTO_FREE char *who = slice_full_culprit_text(slice);
 
 			if (who && same_cause(&slice->cause, record_main_cause(record))) {
 				markup(out, "<small>@</small>", who);

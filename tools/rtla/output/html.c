@@ -241,17 +241,24 @@ static void print_cpus(FILE *out, const struct report *report)
 static void print_blame(FILE *out, const struct cause *cause)
 {
 	AUTO_FREE char *activities = activities_text(&cause->blame);
+	AUTO_FREE char *thread = identity_text(cause->id.name, cause->id.identity);
 
 	if (cause->period_ns)
 		markup(out, ", @", period_text(cause->period_ns).text);
+	if (thread)
+		markup(out, "<small>The thread is @</small>", thread);
 	for (size_t i = 0; i < cause->blame.nr_culprits; i++) {
 		const struct culprit *culprit = &cause->blame.culprits[i];
 		AUTO_FREE char *who =
 			origin_text(cause->id.kind, &culprit->origin.task, culprit->several);
 		AUTO_FREE char *work = work_text(&culprit->origin);
+		AUTO_FREE char *whose =
+			identity_text(culprit->origin.task.comm, culprit->origin.task.identity);
 
 		fprintf(out, "<small>%" PRIu64, culprit->count);
 		markup(out, " @@@", who, work ? ", in " : "", work ?: "");
+		if (whose)
+			markup(out, ": @", whose);
 		if (culprit->period_ns && !cause->period_ns)
 			markup(out, ", @", period_text(culprit->period_ns).text);
 		fputs("</small>", out);

@@ -209,6 +209,14 @@ static void name_ipi(struct event *event)
 		 strstr(name, "IRQ work") ? "irq_work" : "IPI");
 }
 
+void event_name_context(struct event *event, bool has_ipi_reason)
+{
+	if (event->kind == EVENT_SOFTIRQ)
+		name_softirq(event);
+	else if (has_ipi_reason)
+		name_ipi(event);
+}
+
 /* Returns false if the fields make no sense. */
 bool event_complete(struct event *event, const struct event_type *type)
 {

@@ -55,6 +55,9 @@ void event_begin(struct event *event, const struct event_type *type);
 void event_set_number(struct event *event, const struct event_field *field, int64_t value);
 bool event_complete(struct event *event, const struct event_type *type);
 
+/* Name a softirq by its number, or an arm64 IPI by the kernel's phrase for it, which is its name. */
+void event_name_context(struct event *event, bool has_ipi_reason);
+
 static inline char *event_text(struct event *event, const struct event_field *field)
 {
 	return (char *)event + field->offset;

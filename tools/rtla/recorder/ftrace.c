@@ -9,23 +9,24 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "machine/identities.h"
 #include "machine/instances.h"
 #include "machine/process.h"
 #include "recorder/events.h"
-#include "recorder/recorder.h"
+#include "recorder/ftrace.h"
 #include "recorder/rings.h"
 #include "recorder/symbols.h"
 #include "recorder/task_names.h"
 #include "recorder/text.h"
 
 #define READ_SIZE	4096
-#define ABILITIES	(RECORDS_LIVE | RECORDS_STACKS | RECORDS_WORKERS | RECORDS_SWITCHES)
 
 struct ftrace {
 	struct recorder recorder;
 	struct tracefs_instance *instance;
 	struct event_stream stream;
 	char *tgids;			/* saved_tgids, once it is needed */
+	struct identities identities;
 
 	/* For binary records */
 	struct rings *rings;
@@ -36,8 +37,6 @@ struct ftrace {
 	int fd;
 	struct text_parser parser;
 };
-
-extern const struct recorder_kind recorder_ftrace, recorder_ftrace_text;
 
 static struct ftrace *ftrace_of(struct recorder *recorder)
 {
@@ -78,10 +77,10 @@ static void describe_task(void *context, const struct event *event)
 	if (!strcmp(event->task.comm, UNNAMED_TASK) && process_read(event->task.pid, &process))
 		memcpy(named.task.comm, printable(process.name), COMM_SIZE);
 
-	/* Any other event on the workload's CPU may be the measured thread's own. */
-	if (request->workload && cpuset_has(request->cpus, event->target) &&
-	    (event->kind == EVENT_THREAD || event->target != event->task.cpu))
+	if (may_be_sibling(request, event))
 		named.task.sibling = is_sibling(ftrace, &event->task);
+	if (event->kind == EVENT_THREAD || is_request(event->kind))
+		named.task.identity = identities_find(&ftrace->identities, &named.task);
 	request->sink.handle(request->sink.context, &named);
 }
 
@@ -92,6 +91,7 @@ static int set_options(struct tracefs_instance *instance, const struct recorder_
 		"context-info", "sym-offset", "nosym-addr", "nolatency-format", "noraw", "nohex",
 		"nobin", "nostacktrace", "nouserstacktrace", "overwrite", "record-cmd",
 	};
+	AUTO_FREE char *size = xformat("%" PRIu64, request->buffer_kb);
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
 		if (instance_write(instance, "trace_options", options[i]))
@@ -101,13 +101,15 @@ static int set_options(struct tracefs_instance *instance, const struct recorder_
 	if ((tracefs_file_exists(instance, "options/fields") &&
 	     instance_write(instance, "options/fields", "0")) ||
 	    (request->workload && instance_write(instance, "trace_options", "record-tgid")) ||
-	    (request->buffer_kb && instance_write(instance, "buffer_size_kb", request->buffer_kb)))
+	    (request->buffer_kb && instance_write(instance, "buffer_size_kb", size)))
 		return -1;
 	return instance_write(instance, "trace_clock", request->clock);
 }
 
 static bool is_wanted(const struct event_type *type, const struct recorder_request *request)
 {
+	if (is_request(type->kind))
+		return !request->without_requests;
 	return !type->ordinary ||
 	       (type->kind == EVENT_SWITCH && (request->needs & RECORDS_SWITCHES));
 }
@@ -186,6 +188,7 @@ static void ftrace_close(struct recorder *recorder)
 	rings_close(ftrace->rings);
 	symbols_free(&ftrace->symbols);
 	cpuset_free(&ftrace->stream.after_sample);
+	identities_free(&ftrace->identities);
 	free(ftrace->names.list);
 	free(ftrace->tgids);
 	free(ftrace);
@@ -201,6 +204,7 @@ static struct recorder *open_as(const struct recorder_kind *kind,
 	ftrace->recorder = (struct recorder) { kind, *request };
 	ftrace->stream.sink = (struct sink) { describe_task, ftrace };
 	ftrace->stream.stack_format = request->stack_format;
+	ftrace->identities.store = request->store;
 	ftrace->fd = -1;
 	ftrace->instance = request->add_instance(request->sink.context);
 
@@ -260,6 +264,26 @@ static uint64_t ftrace_lost(struct recorder *recorder)
 	return instance_lost(ftrace_of(recorder)->instance);
 }
 
+struct tracefs_instance *ftrace_instance(struct recorder *recorder)
+{
+	return ftrace_of(recorder)->instance;
+}
+
+int ftrace_enable_ordinary(struct tracefs_instance *instance, const struct cpuset *cpus)
+{
+	for (const struct event_type *type = event_types; type->name; type++) {
+		struct event_type filtered = *type;
+
+		if (!type->cpu_filter && (!type->ordinary || type->kind == EVENT_RETURN ||
+					  type->kind == EVENT_WOKEN))
+			continue;
+		filtered.cpu_filter = type->cpu_filter ?: "CPU";
+		if (enable(instance, &filtered, &(struct recorder_request) { .cpus = cpus }))
+			return -1;
+	}
+	return instance_write(instance, "trace_clock", "mono");
+}
+
 static bool text_usable(const struct recorder_request *request)
 {
 	return request->add_instance && tracefs_tracing_dir();
@@ -271,11 +295,11 @@ static bool binary_usable(const struct recorder_request *request)
 }
 
 const struct recorder_kind recorder_ftrace = {
-	"ftrace", ABILITIES,
+	"ftrace", LIVE_ABILITIES,
 	binary_usable, binary_open, binary_read, binary_flush, ftrace_lost, ftrace_close,
 };
 
 const struct recorder_kind recorder_ftrace_text = {
-	"ftrace, read as text since the kernel hides its addresses", ABILITIES,
+	"ftrace, read as text since the kernel hides its addresses", LIVE_ABILITIES,
 	text_usable, text_open, text_read, text_flush, ftrace_lost, ftrace_close,
 };

@@ -6,6 +6,8 @@
 
 #include "recorder/stream.h"
 
+struct probes;
+
 /* A recorder says what ran on the measured CPUs, and who asked for it. Its events go to a sink. */
 enum recorder_ability {
 	RECORDS_LIVE	= BIT(0),
@@ -14,6 +16,8 @@ enum recorder_ability {
 	RECORDS_WORKERS	= BIT(3),	/* the work items of every CPU, as a kworker may be a sender */
 	RECORDS_SWITCHES = BIT(4),	/* which have the priority of a task */
 };
+
+#define LIVE_ABILITIES	(RECORDS_LIVE | RECORDS_STACKS | RECORDS_WORKERS | RECORDS_SWITCHES)
 
 struct recorder_request {
 	unsigned int needs;		/* enum recorder_ability */
@@ -24,9 +28,13 @@ struct recorder_request {
 	/* For a live run */
 	const struct cpuset *cpus;
 	pid_t workload;			/* the process whose threads are siblings, or 0 */
+	bool follows;			/* all the events are wanted, and not only those of a stop */
 	bool read_at_end;		/* and not during the run, so set-up need not prepare for it */
 	const char *clock;		/* as trace_clock spells it */
-	const char *buffer_kb;		/* for each CPU; NULL leaves the size alone */
+	uint64_t buffer_kb;		/* for each CPU; 0 leaves the size alone */
+	struct stacks *store;		/* for the identities and user stacks that events point to */
+	struct probes *probes;		/* the sampler's, if those record everything already */
+	bool without_requests;		/* another recorder has them */
 
 	/*
 	 * Make a trace instance that has the sampler's events, of the system @event_system. It is
@@ -35,6 +43,13 @@ struct recorder_request {
 	struct tracefs_instance *(*add_instance)(void *context);
 	const char *event_system;
 };
+
+/* Any other event on the workload's CPU may be the measured thread's own. */
+static inline bool may_be_sibling(const struct recorder_request *request, const struct event *event)
+{
+	return request->workload && cpuset_has(request->cpus, event->target) &&
+	       (event->kind == EVENT_THREAD || event->target != event->task.cpu);
+}
 
 struct recorder {
 	const struct recorder_kind *kind;
@@ -45,6 +60,8 @@ struct recorder {
 	const char *mangled;		/* how mail has spoilt the text, or NULL */
 	bool clock_unknown;		/* so the times of events are only estimates */
 	bool may_reread;		/* while this is set, a pipe is copied to a temporary file */
+	bool needs_tending;		/* so tend() must be called often, even if nothing is read */
+	const char *notes[3];		/* on what it cannot tell on this machine; or NULL */
 };
 
 struct recorder_kind {
@@ -69,6 +86,16 @@ struct recorder_kind {
 	uint64_t (*lost)(struct recorder *recorder);
 
 	void (*close)(struct recorder *recorder);
+
+	/*
+	 * These two may be NULL. Forget all that came while the sampler was paused; and do what
+	 * cannot wait for the next read.
+	 */
+	void (*restart)(struct recorder *recorder);
+	void (*tend)(struct recorder *recorder);
+
+	/* Fill in the events that the kernel has not shown it, and the lost stacks. It may be NULL. */
+	void (*count_missed)(struct recorder *recorder, struct results *results);
 };
 
 #endif /* RTLA_RECORDER_H */

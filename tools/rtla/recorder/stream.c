@@ -5,13 +5,12 @@
 #include "recorder/stream.h"
 #include "recorder/tokens.h"
 
-/* The frames of the tracing code are left out of a stack. */
-static bool is_tracing(const char *name)
+bool is_tracing_frame(const char *name)
 {
 	static const char *const prefixes[] = {
 		"trace_event_", "event_triggers_", "stacktrace_trigger", "__traceiter_",
 		"__ftrace_",	"__trace_stack",   "trace_buffer_",	 "__stack_chk",
-		"perf_trace_",
+		"perf_trace_",	"bpf_trace_run",   "__bpf_trace_",	 "bpf_trampoline",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
@@ -33,7 +32,7 @@ void stream_add_frame(struct event_stream *stream, const char *text)
 		snprintf(name, sizeof(name), "%#llx", strtoull(text, NULL, 16));
 	stream->stack_cut |= !*name && of_cycle && stream->stack_format == STACK_TRUNCATE;
 
-	if (*name && !stream->stack_cut && !is_tracing(name) && frames->depth < MAX_FRAMES)
+	if (*name && !stream->stack_cut && !is_tracing_frame(name) && frames->depth < MAX_FRAMES)
 		memcpy(frames->names[frames->depth++], name, NAME_SIZE);
 }
 

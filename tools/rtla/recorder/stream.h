@@ -47,6 +47,9 @@ void stream_emit(struct event_stream *stream, const struct event *event);
 void stream_skip(struct event_stream *stream, int cpu);
 void stream_begin_stack(struct event_stream *stream, const struct event *header);
 
+/* The frames of the tracing code are left out of a stack. */
+bool is_tracing_frame(const char *name);
+
 /* @text is a function's name, or an address. */
 void stream_add_frame(struct event_stream *stream, const char *text);
 

@@ -141,6 +141,8 @@ static unsigned int kinds_behind(const struct cause *cause, bool has_timers, boo
 	case CAUSE_IRQ:
 		return !has_timers && strstr(cause->id.name, "timer") ?
 		       BIT(CAUSE_TIMER) | BIT(CAUSE_TICK) : 0;
+	case CAUSE_TIMER:
+		return *cause->id.name ? 0 : BIT(CAUSE_TIMER) | BIT(CAUSE_TICK);
 	case CAUSE_SOFTIRQ:
 		return !has_timers && strstr(cause->id.name, "TIMER") ? BIT(CAUSE_TIMER) : 0;
 	case CAUSE_THREAD:
@@ -242,6 +244,13 @@ char *events_unaccounted(const struct report *report, const struct cpu_results *
 	    would_break(cpu, check, cpu->untyped_irqs))
 		return xformat("%" PRIu64 " IRQs of CPU %d have no event, and may have been IPIs",
 			       cpu->untyped_irqs, cpu->cpu);
+	/* A request that BPF missed may have shared an IPI, and then has no cause of its own. */
+	if ((limit->kind == LIMIT_CAUSE_COUNT || limit->kind == LIMIT_CAUSE_TIME) &&
+	    (pattern_counters(limit->pattern) & BIT(COUNT_IPI)) && cpu->count[COUNT_IPI] &&
+	    report->results.missed_records &&
+	    (limit->kind == LIMIT_CAUSE_TIME || would_break(cpu, check, report->results.missed_records)))
+		return xformat("BPF missed %" PRIu64 " events that name causes",
+			       report->results.missed_records);
 	if (!summary || report->ending != ENDED_INPUT)
 		return NULL;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The phrases on incidents and culprits that every output shares. */
 #include <sched.h>
+#include <string.h>
 
 #include "report/describe.h"
 
@@ -28,6 +29,51 @@ char *work_text(const struct origin *origin)
 				      xformat("the work %s", origin->work);
 }
 
+/* A script's subshells have its name, so a name that repeats is given once. */
+char *identity_text(const char *comm, const struct identity *identity)
+{
+	const char *last;
+	char *text = NULL;
+	size_t size;
+	FILE *out;
+
+	if (!identity)
+		return NULL;
+	out = open_memstream(&text, &size);
+	if (!out)
+		out_of_memory();
+
+	last = *identity->lineage.program ? identity->lineage.program : comm;
+	fputs(comm, out);
+	if (strcmp(last, comm) != 0)
+		fprintf(out, " of %s", last);
+	for (size_t i = 0; i < MAX_PARENTS && *identity->lineage.parents[i]; i++) {
+		if (strcmp(identity->lineage.parents[i], last) != 0)
+			fprintf(out, ", from %s", identity->lineage.parents[i]);
+		last = identity->lineage.parents[i];
+	}
+	if (*identity->unit)
+		fprintf(out, ", in %s", identity->unit);
+	else if (strlen(identity->cgroup) > 1)
+		fprintf(out, ", in the cgroup %s", identity->cgroup);
+	if (fclose(out))
+		out_of_memory();
+
+	if (strcmp(text, comm) != 0)
+		return text;
+	free(text);
+	return NULL;
+}
+
+char *user_frame_text(const struct user_frame *frame)
+{
+	const char *object = frame->object ? basename(frame->object) : "an unknown file";
+	const char *function = frame->function ?: "an unnamed function";
+
+	return frame->file ? xformat("%s at %s:%" PRIu64, function, frame->file, frame->line) :
+			     xformat("%s in %s", function, object);
+}
+
 char *slice_culprit_text(const struct slice *slice)
 {
 	const struct origin *origin = &slice->culprit;
@@ -39,6 +85,15 @@ char *slice_culprit_text(const struct slice *slice)
 	if (work)
 		return xformat("%s, in %s", who, work);
 	return origin->activity ? xformat("%s (%s)", who, origin->activity) : xformat("%s", who);
+}
+
+char *slice_full_culprit_text(const struct slice *slice)
+{
+	const struct task *task = &slice->culprit.task;
+	AUTO_FREE char *whose = identity_text(task->comm, task->identity);
+	AUTO_FREE char *who = slice_culprit_text(slice);
+
+	return who ? xformat("%s%s%s", who, whose ? ": " : "", whose ?: "") : NULL;
 }
 
 char *activities_text(const struct blame *blame)

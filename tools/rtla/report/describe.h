@@ -12,6 +12,15 @@ char *when_text(const struct incident_record *record);
 /* Who asked for @slice, with a kworker's work and what the stack shows. NULL if it is not known. */
 char *slice_culprit_text(const struct slice *slice);
 
+/* The same, followed by the culprit's identity. */
+char *slice_full_culprit_text(const struct slice *slice);
+
+/* "sh, from backupd, in backup.service". NULL if nothing is known but the task's name. */
+char *identity_text(const char *comm, const struct identity *identity);
+
+/* "main at app.c:12", or "munmap in libc.so.6". */
+char *user_frame_text(const struct user_frame *frame);
+
 /* Such as "the work vmstat_shepherd, queued by sh, PID 12, on CPU 0". NULL for any other task. */
 char *work_text(const struct origin *origin);
 

@@ -108,7 +108,8 @@ static char *blame_text(const struct report *report, const struct cause *cause)
 
 	culprit = cause->blame.culprits;
 	for (size_t i = 0; i < cause->blame.nr_culprits; i++, culprit++) {
-		if (limits_allow_sender(&report->settings.limits, culprit->origin.task.comm))
+		if (limits_allow_sender(&report->settings.limits, culprit->origin.task.comm,
+					culprit->origin.task.identity))
 			continue;
 		if (cause->blame.others > culprit->count)
 			return xformat("%s, from many tasks", what);

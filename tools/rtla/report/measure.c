@@ -26,7 +26,7 @@ static struct cause sent_by_allowed(const struct limits *limits, const struct ca
 	for (size_t i = 0; i < cause->blame.nr_senders; i++) {
 		const struct sender *sender = &cause->blame.senders[i];
 
-		if (!limits_allow_sender(limits, sender->task.comm))
+		if (!limits_allow_sender(limits, sender->task.comm, sender->task.identity))
 			continue;
 		share.count += sender->count;
 		share.total_ns += sender->total_ns;
@@ -43,7 +43,8 @@ bool cause_is_allowed(const struct limits *limits, const struct cause *cause)
 		if (limit->kind == LIMIT_ALLOW && cause_matches(&cause->id, limit->pattern))
 			return true;
 	}
-	return cause->count && sent_by_allowed(limits, cause).count >= cause->count;
+	return limits_allow_unit(limits, cause->id.identity) ||
+	       (cause->count && sent_by_allowed(limits, cause).count >= cause->count);
 }
 
 static bool is_new(const struct cpu_summary *baseline, const struct cause *cause)

@@ -30,18 +30,18 @@ static const struct cause_ops {
 	void (*explain[STOP_REASONS])(FILE *out, const struct stop_view *view);
 	const char *clock;
 	unsigned int needs;		/* enum recorder_ability */
-	const char *stop_buffer_kb;	/* enough for one incident, and quick to read on many CPUs */
+	uint64_t stop_buffer_kb;	/* enough for one incident, and quick to read on many CPUs */
 } cause_ops[TRACERS] = {
 	[TRACER_OSNOISE] = {
 		osnoise_wants_causes, { [STOP_SINGLE] = view_anatomy, [STOP_IPI] = view_anatomy },
-		"mono", 0, "128",
+		"mono", 0, 128,
 	},
 	/* A cycle's expiry is compared with the starts of events, which are by the local clock. */
 	[TRACER_TIMERLAT] = {
 		timerlat_wants_causes,
 		{ [STOP_SINGLE] = view_cycles, [STOP_TOTAL] = view_cycles,
 		  [STOP_IPI] = view_anatomy },
-		"local", RECORDS_SWITCHES, "512",
+		"local", RECORDS_SWITCHES, 512,
 	},
 };
 
@@ -155,38 +155,57 @@ static void describe_cpus(struct cause_trace *trace, const struct report *report
 	trace->analysis.latencies = trace->sampler->latencies;
 }
 
-static bool wants_all_causes(const struct cause_trace *trace)
+static bool wants_all_causes(const struct cause_request *request, const struct settings *settings)
 {
-	const struct settings *settings = trace->sampler->settings;
+	const struct cause_ops *ops = &cause_ops[settings->tool->tracer->id];
 
-	return settings->tool->lists_causes || trace->request->incidents ||
+	return settings->tool->lists_causes || request->incidents ||
 	       limits_name_causes(&settings->limits) ||
-	       (!trace->request->no_anatomy &&
-		ops_of(trace)->wants_causes(settings, trace->request->has_baseline));
+	       (!request->no_anatomy && ops->wants_causes(settings, request->has_baseline));
 }
 
-static bool may_explain_a_stop(const struct cause_trace *trace)
+static bool may_explain_a_stop(const struct cause_request *request, const struct settings *settings)
 {
-	const struct settings *settings = trace->sampler->settings;
+	const struct cause_ops *ops = &cause_ops[settings->tool->tracer->id];
 
-	return !trace->request->no_anatomy &&
-	       (settings->stop_single_ns || settings->stop_ipis ||
-		(settings->stop_total_ns && ops_of(trace)->explain[STOP_TOTAL]));
+	return !request->no_anatomy && (settings->stop_single_ns || settings->stop_ipis ||
+					(settings->stop_total_ns && ops->explain[STOP_TOTAL]));
+}
+
+static bool requires_causes(const struct cause_request *request, const struct settings *settings)
+{
+	return settings->tool->lists_causes || request->incidents;
+}
+
+void cause_trace_plan(const struct cause_request *request, struct sampler_request *sampler)
+{
+	const struct settings *settings = sampler->settings;
+	const struct cause_ops *ops = &cause_ops[settings->tool->tracer->id];
+	bool follows = wants_all_causes(request, settings);
+
+	if (!follows && !may_explain_a_stop(request, settings))
+		return;
+	sampler->recorder_needs = RECORDS_LIVE | ops->needs | (request->stacks ? RECORDS_STACKS : 0) |
+				  (requires_causes(request, settings) ? RECORDS_WORKERS : 0);
+	/* BPF does not stop recording at a stop, so it needs more room if the run continues. */
+	sampler->recorder_kb = (uint64_t)sampler->trace_buffer_kb ?:
+			       follows || sampler->continues ? 0 : ops->stop_buffer_kb;
 }
 
 int cause_trace_open(struct cause_trace *trace, const struct cause_request *request,
-		     struct sampler *sampler, const struct report *report, pid_t workload,
+		     struct sampler *sampler, struct report *report, pid_t workload,
 		     struct publisher *publisher)
 {
-	bool required = sampler->settings->tool->lists_causes || request->incidents;
 	struct recorder_request wanted = {
-		.needs = RECORDS_LIVE | (request->stacks ? RECORDS_STACKS : 0) |
-			 (required ? RECORDS_WORKERS : 0) |
-			 cause_ops[sampler->settings->tool->tracer->id].needs,
+		.needs = sampler->request->recorder_needs,
 		.sink = { handle_event, trace },
 		.stack_format = request->stack_format,
 		.cpus = &sampler->placement->cpus,
 		.workload = workload,
+		.follows = wants_all_causes(request, sampler->settings),
+		.buffer_kb = (uint64_t)sampler->request->trace_buffer_kb,
+		.store = &trace->analysis.stacks,
+		.probes = sampler->probes,
 		.add_instance = sampler->ops->prepare_trace ? add_instance : NULL,
 		.event_system = sampler->event_system,
 	};
@@ -196,30 +215,58 @@ int cause_trace_open(struct cause_trace *trace, const struct cause_request *requ
 		request, sampler, .worst = worst_for(sampler->settings), .publisher = publisher,
 	};
 	analysis_init(&trace->analysis, (struct incident_sink) { handle_incident, trace });
-	if (!wants_all_causes(trace) && !may_explain_a_stop(trace))
+	if (!wanted.needs)
 		return 0;
 	kind = recorder_choose(&wanted);
-	if (!kind && required)
+	if (!kind && requires_causes(request, sampler->settings))
 		return fail("the causes cannot be recorded, as tracefs cannot be mounted");
 	if (!kind)
 		return 0;
 
 	debug("recording the causes with %s", kind->title);
-	trace->follows = wants_all_causes(trace);
+	trace->follows = wanted.follows;
 	describe_cpus(trace, report);
 	wall_clock_check(&trace->wall_clock);
 	publisher_begin_streams(publisher);
 	wanted.read_at_end = !trace->follows && !sampler->request->continues;
 	wanted.clock = ops_of(trace)->clock;
-	if (!trace->follows && !sampler->request->trace_buffer_kb)
+	if (!trace->follows && !wanted.buffer_kb)
 		wanted.buffer_kb = ops_of(trace)->stop_buffer_kb;
 	trace->recorder = kind->open(&wanted);
 	if (!trace->recorder)
 		return -1;
+
+	for (size_t i = 0; trace->follows && i < ARRAY_SIZE(trace->recorder->notes); i++) {
+		if (trace->recorder->notes[i])
+			*APPEND(report->notes, report->nr_notes) =
+				xformat("%s", trace->recorder->notes[i]);
+	}
 	if (trace->follows && sampler->traces[TRACE_CAUSES].handle)
 		instrument_watch_instance(&sampler->instrument,
 					  sampler->traces[TRACE_CAUSES].handle, true);
 	return 0;
+}
+
+bool cause_trace_needs_polling(const struct cause_trace *trace)
+{
+	return trace->follows || (trace->recorder && trace->recorder->needs_tending);
+}
+
+void cause_trace_restart(struct cause_trace *trace)
+{
+	if (trace->recorder && trace->recorder->kind->restart)
+		trace->recorder->kind->restart(trace->recorder);
+}
+
+void cause_trace_resume(struct cause_trace *trace)
+{
+	bool was_off = trace->sampler->traces[TRACE_CAUSES].handle &&
+		       !(trace->follows && trace->sampler->continues);
+
+	if (was_off) {
+		cause_trace_follow(trace);
+		cause_trace_restart(trace);
+	}
 }
 
 void cause_trace_close(struct cause_trace *trace)
@@ -276,6 +323,8 @@ void cause_trace_follow(struct cause_trace *trace)
 {
 	uint64_t until_ns = monotonic_ns() + FOLLOW_NS;
 
+	if (!trace->follows && cause_trace_needs_polling(trace))
+		trace->recorder->kind->tend(trace->recorder);
 	while (trace->follows && read_some(trace) && monotonic_ns() < until_ns)
 		;
 }
@@ -335,6 +384,8 @@ void cause_trace_report(struct cause_trace *trace, struct report *report)
 	worst_rank(&trace->worst);
 	report->incidents = &trace->worst.incidents;
 	lost = trace->recorder->kind->lost(trace->recorder);
+	if (trace->recorder->kind->count_missed)
+		trace->recorder->kind->count_missed(trace->recorder, results);
 	if (report->settings.tool->lists_causes) {
 		results->read_records += trace->analysis.events;
 		results->lost_records += lost;

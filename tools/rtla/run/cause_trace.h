@@ -31,17 +31,26 @@ struct cause_trace {
 	uint64_t anatomy_value;		/* that stop's, to tell it from one that we gave up on */
 };
 
+/* Tell a sampler what will be recorded beside it, before it is opened. */
+void cause_trace_plan(const struct cause_request *request, struct sampler_request *sampler);
+
 /*
  * Either way, call cause_trace_close() before the sampler is closed, and cause_trace_free() once
- * the causes are no longer needed. @report tells how the CPUs are used.
+ * the causes are no longer needed. @report tells how the CPUs are used, and gets the notes on
+ * what the recorder cannot tell.
  */
 int cause_trace_open(struct cause_trace *trace, const struct cause_request *request,
-		     struct sampler *sampler, const struct report *report, pid_t workload,
+		     struct sampler *sampler, struct report *report, pid_t workload,
 		     struct publisher *publisher);
 void cause_trace_close(struct cause_trace *trace);
 void cause_trace_free(struct cause_trace *trace);
 
-/* Analyse what has come, without blocking. */
+/* Call these just before the sampler starts to measure, and before it goes on after a stop. */
+void cause_trace_restart(struct cause_trace *trace);
+void cause_trace_resume(struct cause_trace *trace);
+
+/* Analyse what has come, without blocking. If it needs polling, call this often. */
+bool cause_trace_needs_polling(const struct cause_trace *trace);
 void cause_trace_follow(struct cause_trace *trace);
 
 /* There has been a stop. Call this before the trace is read any further. */

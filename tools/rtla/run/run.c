@@ -126,7 +126,8 @@ static void service(struct run *run)
 	outcome = actions_run(
 		&run->request->on_threshold,
 		&(struct action_context) { run->sampler, &stop, ++run->report.stops, time,
-					  run->causes.follows ? &while_waiting : NULL });
+					  cause_trace_needs_polling(&run->causes) ? &while_waiting :
+										    NULL });
 	debug("a limit was hit on CPU %d, at %" PRIu64 " %s", stop.cpu,
 	      stop.value, stop.reason == STOP_IPI ? "IPIs" : "ns");
 
@@ -140,9 +141,10 @@ static void service(struct run *run)
 	view_continued_stop(stdout, &run->report, &stop, time, anatomy);
 	flush_output(run);
 	run->gathered.unsampled_stops += !run->sampler->continues;
-	if (!run->ending)
-		control(run, sampler_resume,
-			run->sampler->continues ? WROTE_SWITCHES : WROTE_CONTROLS);
+	if (run->ending)
+		return;
+	cause_trace_resume(&run->causes);
+	control(run, sampler_resume, run->sampler->continues ? WROTE_SWITCHES : WROTE_CONTROLS);
 }
 
 static enum ending ending_of(const struct run *run)
@@ -242,7 +244,7 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 {
 	const struct sampler *sampler = run->sampler;
 	uint64_t end = length_ns ? run->started_ns + length_ns : INT64_MAX;
-	bool follow = run->starting.actions && run->causes.follows;
+	bool follow = run->starting.actions && cause_trace_needs_polling(&run->causes);
 	uint64_t due = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
 	uint64_t poll_ns = sampler->poll_ns;
 
@@ -318,6 +320,7 @@ static bool arm_and_start(struct run *run)
 	int err;
 
 	instrument_check(&sampler->instrument, WROTE_NOTHING);
+	cause_trace_restart(&run->causes);
 	err = sampler->ops->arm(sampler) ||
 	      saved_trace_clear_triggers(sampler, &run->request->events) ||
 	      sampler_clear_traces(sampler) || sampler->ops->start(sampler);
@@ -506,12 +509,13 @@ static struct sampler *open_sampler(struct run *run)
 	interrupts_open(&run->gathered.interrupts, &placement->cpus);
 
 	run->sampler_request = request_sampler(request, placement);
+	cause_trace_plan(&request->causes, &run->sampler_request);
 	run->kind = sampler_choose(&run->sampler_request);
-	if (!run->kind || (run->kind == &sampler_user ?
+	if (!run->kind || (run->kind->loops_in_user_space && !request_has_workload(request) ?
 			   placement_confine(placement) :
 			   workload_open(&run->workload, &request->workload, placement)))
 		return NULL;
-	subject_describe(&run->report, run->settings, placement, run->kind);
+	subject_describe(&run->report, run->settings, placement);
 	run->report.baseline = publisher_baseline(&run->publisher);
 	return run->kind->open(&run->sampler_request);
 }
@@ -532,6 +536,7 @@ int run(const struct run_request *request)
 
 		live_init(&run.live, &request->layout, publisher_has_table(&run.publisher),
 			  request->quiet, request->workload.program);
+		subject_name_source(&run.report, run.sampler->kind ?: run.kind);
 		run.report.results.latencies = run.sampler->latencies;
 		measured = run_with_sampler(&run);
 		ok(&run, run.sampler->ops->close(run.sampler));

@@ -173,8 +173,9 @@ static void check(const struct limits *limits, const char *where,
 	for_each_limit(limit, limits) {
 		struct search search;
 
-		/* A sender may be a program that runs only now and then. */
+		/* A sender or a unit may be one that runs only now and then. */
 		if (limit->kind < LIMIT_CAUSE_COUNT || pattern_sender(limit->pattern) ||
+		    (limit->kind == LIMIT_ALLOW && pattern_unit(limit->pattern)) ||
 		    !search_init(&search, limit->pattern))
 			continue;
 		consider_known(&search);

@@ -43,15 +43,19 @@ static void describe_tasks(struct report *report, const struct placement *placem
 	}
 }
 
+void subject_name_source(struct report *report, const struct sampler_kind *kind)
+{
+	snprintf(report->source, sizeof(report->source), "%s", source_name(kind->choice));
+	snprintf(report->source_title, sizeof(report->source_title), "%s", kind->title);
+}
+
 void subject_describe(struct report *report, const struct settings *settings,
-		      const struct placement *placement, const struct sampler_kind *kind)
+		      const struct placement *placement)
 {
 	report_init(report, settings, &placement->cpus);
 	report->stops_known = true;
 	report->settings.threshold_ns =
 		settings->threshold_ns ?: settings->tool->tracer->default_threshold_ns;
-	snprintf(report->source, sizeof(report->source), "%s", source_name(kind->choice));
-	snprintf(report->source_title, sizeof(report->source_title), "%s", kind->title);
 	host_read(&report->host);
 
 	for (size_t i = 0; i < report->results.nr_cpus; i++)

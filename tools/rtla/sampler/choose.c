@@ -4,14 +4,17 @@
 
 #include "sampler/choose.h"
 
+#define GET_A_TRACER \
+	"that takes a sampler in the kernel: install osnoise-ipi-dkms (under Secure Boot, enrol its key), or boot a kernel with the osnoise and timerlat tracers"
+
 /* The most capable first. */
 static const struct sampler_kind * const kinds[] = {
-	&sampler_builtin, &sampler_module, &sampler_upstream, &sampler_user,
+	&sampler_builtin, &sampler_module, &sampler_upstream, &sampler_bpf, &sampler_user,
 };
 
 const char *source_name(enum sampler_choice choice)
 {
-	static const char * const names[SOURCES] = { "auto", "tracer", "module", "user" };
+	static const char * const names[SOURCES] = { "auto", "tracer", "module", "bpf", "user" };
 
 	return names[choice];
 }
@@ -22,10 +25,11 @@ static const char *refusal(const struct sampler_kind *kind, const struct sampler
 		unsigned int abilities;
 		const char *text;
 	} lacks[] = {
-		{ SAMPLES_TIMERS, "it cannot see the timer's interrupt, as timerlat needs" },
-		{ DISABLES_IRQS, "it cannot turn interrupts off, as hwnoise needs" },
-		{ WATCHES_THREADS | SEPARATES_HOST_NOISE,
-		  "a workload and --guest-only need our tracer or module" },
+		{ SAMPLES_TIMERS,
+		  "it cannot see the timer's interrupt, as timerlat needs; " GET_A_TRACER },
+		{ DISABLES_IRQS, "it cannot turn interrupts off, as hwnoise needs; " GET_A_TRACER },
+		{ SEPARATES_HOST_NOISE, "--guest-only needs our tracer or module" },
+		{ WATCHES_THREADS, "a workload needs our tracer or module, or BPF" },
 		{ EMITS_EVENTS, "it cannot see what ran, as why, --incidents and --timeline need" },
 		{ SAVES_TRACES, "it has no trace to save for -t, -a or a trace action" },
 		{ SEES_EACH_IPI,
@@ -68,7 +72,7 @@ static const struct sampler_kind *first_usable(const struct sampler_request *req
 		if (!obstacle.why)
 			return kinds[i];
 
-		if (debugging || obstacle.notable || (last && !geteuid()))
+		if (debugging || obstacle.notable || (last && (!geteuid() || kinds[i] == &sampler_bpf)))
 			warning("cannot use %s: %s", kinds[i]->title, obstacle.why);
 		free(obstacle.why);
 	}
@@ -87,7 +91,7 @@ const struct sampler_kind *sampler_choose(const struct sampler_request *request)
 			geteuid() ? "not root" : "no tracer or module is available");
 	if (refused) {
 		fail("%s cannot do this run: %s", kind->title, refused);
-		if (fallback)
+		if (kind->loops_in_user_space && request->choice == SOURCE_AUTO)
 			say_as_upstream(request);
 		return NULL;
 	}

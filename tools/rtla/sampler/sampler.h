@@ -17,6 +17,7 @@ enum sampler_choice {
 	SOURCE_AUTO,
 	SOURCE_TRACER,
 	SOURCE_MODULE,
+	SOURCE_BPF,
 	SOURCE_USER,
 	SOURCES
 };
@@ -39,6 +40,10 @@ struct sampler_request {
 	bool continues;			/* the run goes on after a stop */
 	bool signals;			/* a signal waits for each stop, so tell of one quickly */
 	int64_t trace_buffer_kb;	/* or 0 */
+
+	/* For a sampler whose probes also record the causes */
+	unsigned int recorder_needs;	/* enum recorder_ability, or 0 for no recorder */
+	uint64_t recorder_kb;		/* for each CPU, or 0 */
 };
 
 /* The instances that record while a sampler runs. */
@@ -97,6 +102,8 @@ struct sampler {
 	enum latency latencies;		/* how many timerlat measures, or 0 */
 	bool finished;			/* every workload has ended */
 	const char *event_system;	/* what the user calls "osnoise" */
+	const struct sampler_kind *kind;	/* set if it is not the one that was opened */
+	struct probes *probes;		/* BPF probes that record the causes too, or NULL */
 };
 
 /* Why a sampler cannot be used. The caller frees @why, which is NULL if it can. */
@@ -109,6 +116,7 @@ struct sampler_kind {
 	enum sampler_choice choice;
 	const char *title;
 	unsigned int abilities;
+	bool loops_in_user_space;
 
 	/* Unless @prepare, it only looks: nothing is mounted or loaded. */
 	struct obstacle (*obstacle)(bool prepare);
@@ -120,7 +128,8 @@ struct sampler_kind {
 	struct sampler *(*open)(const struct sampler_request *request);
 };
 
-extern const struct sampler_kind sampler_builtin, sampler_module, sampler_upstream, sampler_user;
+extern const struct sampler_kind sampler_builtin, sampler_module, sampler_upstream, sampler_bpf,
+	sampler_user;
 
 /* Make one of the traces, of the size that was asked for. NULL after printing the reason. */
 struct tracefs_instance *sampler_add_trace(struct sampler *sampler, enum trace trace);

@@ -5,6 +5,7 @@
  */
 #include <limits.h>
 #include <linux/futex.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -60,6 +61,11 @@ struct loop {
 	struct window window;
 	struct stop stop;
 	bool total_hit;		/* in this window, which goes on */
+
+	/* With BPF */
+	struct probe_cpu *probes;
+	uint64_t entries;	/* of contexts, as they were at the end of the last gap */
+	uint64_t stop_ipis;	/* the count of IPIs at the last stop */
 };
 
 /* Both clocks at one moment: of several tries, the one that was disturbed least. */
@@ -168,6 +174,17 @@ static uint64_t measure_floor_ns(const struct loop *loop, bool cycles)
 	return max_u64(to_ns(loop, ticks), 1);
 }
 
+/* For the BPF recorder. */
+static void write_record(const struct loop *loop, const struct probe_record *record)
+{
+	struct probe_ring *ring = &loop->probes->rings[PROBE_LOOP_RING];
+
+	/* These records end within their first cache line. */
+	memcpy(&loop->control->records[ring->first + (ring->head & ring->mask)], record,
+	       offsetof(struct probe_record, gap) + sizeof(record->gap));
+	__atomic_store_n(&ring->head, ring->head + 1, __ATOMIC_RELEASE);
+}
+
 /* Returns false if rtla has yet to deal with an earlier stop. */
 static bool claim_stop(struct loop *loop)
 {
@@ -181,14 +198,16 @@ static bool claim_stop(struct loop *loop)
 	return true;
 }
 
-static void record_gap(struct loop *loop, uint64_t ticks)
+static uint64_t new_ipis(const struct loop *loop)
+{
+	return loop->probes ? __atomic_load_n(&loop->probes->ipis, __ATOMIC_RELAXED) - loop->stop_ipis : 0;
+}
+
+/* After a gap of @ns, or an interrupt that made none. */
+static void check_limits(struct loop *loop, uint64_t ns, uint64_t ipis)
 {
 	struct spin_control *control = loop->control;
 	const struct settings *settings = control->settings;
-	uint64_t ns = to_ns(loop, ticks);
-
-	window_add_gap(&loop->window, ns);
-	osnoise_hist_add(&loop->spinner->hist, ns);
 
 	if (!control->armed)
 		return;
@@ -196,13 +215,74 @@ static void record_gap(struct loop *loop, uint64_t ticks)
 		loop->stop = (struct stop) { STOP_SINGLE, .value = ns };
 	else if (exceeds(loop->window.noise_ns, settings->stop_total_ns) && !loop->total_hit)
 		loop->stop = (struct stop) { STOP_TOTAL, .value = loop->window.noise_ns };
+	else if (settings->stop_ipis && ipis >= (uint64_t)settings->stop_ipis)
+		loop->stop = (struct stop) { STOP_IPI, .value = ipis };
 	if (!loop->stop.reason || !control->continues)
 		return;
 
-	if (claim_stop(loop))
+	if (claim_stop(loop)) {
+		if (control->records)
+			write_record(loop, &(struct probe_record) {
+				control->stop.time_ns, RECORD_STOP,
+				.stop = { loop->stop.reason, loop->stop.value },
+			});
 		atomic_store(&control->stopped, true);
+	}
 	loop->total_hit = exceeds(loop->window.noise_ns, settings->stop_total_ns);
+	loop->stop_ipis += loop->stop.reason == STOP_IPI ? ipis : 0;
 	loop->stop.reason = STOP_NONE;
+}
+
+static void add_gap(struct loop *loop, uint64_t ns)
+{
+	window_add_gap(&loop->window, ns);
+	if (!loop->control->settings->hist.ipi_only)
+		osnoise_hist_add(&loop->spinner->hist, ns);
+}
+
+static void record_gap(struct loop *loop, uint64_t ticks)
+{
+	add_gap(loop, to_ns(loop, ticks));
+	check_limits(loop, to_ns(loop, ticks), 0);
+}
+
+static inline uint64_t read_entries(const struct loop *loop)
+{
+	return __atomic_load_n(&loop->probes->entries, __ATOMIC_RELAXED);
+}
+
+/*
+ * With BPF: something has happened since the reading @last. The gap's end is read again, until no
+ * context has begun around that reading, so that it has exactly the contexts that are counted for
+ * it. Returns that end.
+ */
+static inline __attribute__((always_inline)) uint64_t record_probed_gap(struct loop *loop,
+									uint64_t last, bool cycles)
+{
+	uint64_t before = loop->entries, end_ns = 0, now, ns, ipis;
+
+	do {
+		loop->entries = read_entries(loop);
+		ipis = new_ipis(loop);
+		if (loop->control->records)
+			end_ns = monotonic_ns();
+		now = read_ticks(cycles);
+		atomic_signal_fence(memory_order_seq_cst);
+	} while (loop->entries != read_entries(loop));
+
+	ns = to_ns(loop, now - last);
+	if (loop->control->records)
+		write_record(loop, &(struct probe_record) {
+			end_ns, RECORD_GAP,
+			.gap = { end_ns - ns, end_ns, now - last >= loop->threshold ? ns : 0,
+				 loop->entries - before },
+		});
+	if (now - last >= loop->threshold) {
+		add_gap(loop, ns);
+		loop->window.count[COUNT_HW] += loop->entries == before;
+	}
+	check_limits(loop, now - last >= loop->threshold ? ns : 0, ipis);
+	return now;
 }
 
 static void record_window(struct loop *loop, uint64_t ticks)
@@ -233,11 +313,11 @@ static bool interrupted(const struct loop *loop)
 }
 
 /*
- * Sample until interrupted, or until a window ends that a pause follows. @cycles is
- * a constant, which gives each clock a loop with no test for it.
+ * Sample until interrupted, or until a window ends that a pause follows. @cycles and
+ * @probed are constants, which gives each case a loop with no test for it.
  */
 static inline __attribute__((always_inline)) void sample(struct loop *loop, bool pauses,
-							 bool cycles)
+							 bool cycles, bool probed)
 {
 	uint64_t opened = read_ticks(cycles), now = opened, last;
 	const uint64_t threshold = loop->threshold;
@@ -250,13 +330,17 @@ static inline __attribute__((always_inline)) void sample(struct loop *loop, bool
 		do {
 			last = now;
 			now = read_ticks(cycles);
-		} while (now - last < threshold && --passes);
+		} while (now - last < threshold && (!probed || read_entries(loop) == loop->entries) &&
+			 --passes);
 
 		if (now < last) {
 			opened -= last - now;
 			loop->spinner->totals.clock_steps++;
-		} else if (now - last >= threshold && !strayed(loop)) {
-			record_gap(loop, now - last);
+		} else if (passes && !strayed(loop)) {
+			if (probed)
+				now = record_probed_gap(loop, last, cycles);
+			else
+				record_gap(loop, now - last);
 			recorded = true;
 		}
 
@@ -283,6 +367,30 @@ static inline __attribute__((always_inline)) void sample(struct loop *loop, bool
 	}
 }
 
+/* The probes count only while a window is open. */
+static void sample_with_probes(struct loop *loop, bool pauses, bool cycles)
+{
+	__atomic_store_n(&loop->probes->sampling, true, __ATOMIC_SEQ_CST);
+	loop->entries = read_entries(loop);
+	if (cycles)
+		sample(loop, pauses, true, true);
+	else
+		sample(loop, pauses, false, true);
+	__atomic_store_n(&loop->probes->sampling, false, __ATOMIC_SEQ_CST);
+}
+
+/* A forked process may fault on its first write to each page, and on its first use of the vDSO. */
+static void touch_probes(const struct loop *loop)
+{
+	const struct probe_ring *ring = &loop->probes->rings[PROBE_LOOP_RING];
+
+	loop->probes->sampling = false;
+	if (loop->control->records)
+		memset(&loop->control->records[ring->first], 0,
+		       (ring->mask + 1) * sizeof(*loop->control->records));
+	monotonic_ns();
+}
+
 static void announce_stop(struct loop *loop)
 {
 	struct spin_control *control = loop->control;
@@ -307,8 +415,11 @@ void spin(struct spin_control *control, struct spinner *spinner)
 		.spinner = spinner,
 		.ns_per_tick = cycles ? control->ns_per_cycle : 1,
 		.cheapest = UINT32_MAX,
+		.probes = control->probe_cpus ? &control->probe_cpus[spinner->totals.cpu] : NULL,
 	};
 
+	if (loop.probes)
+		touch_probes(&loop);
 	loop.threshold = to_ticks(&loop, threshold_ns) + cycles;
 	loop.runtime = to_ticks(&loop, settings->runtime_ns);
 	loop.record_budget = max_u64(loop.threshold, to_ticks(&loop, RECORD_BUDGET_NS));
@@ -324,10 +435,12 @@ void spin(struct spin_control *control, struct spinner *spinner)
 			continue;
 		}
 
-		if (cycles)
-			sample(&loop, pause_ns, true);
+		if (loop.probes)
+			sample_with_probes(&loop, pause_ns, cycles);
+		else if (cycles)
+			sample(&loop, pause_ns, true, false);
 		else
-			sample(&loop, pause_ns, false);
+			sample(&loop, pause_ns, false, false);
 
 		if (loop.stop.reason)
 			announce_stop(&loop);

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "bpf/shared.h"
 #include "model/tally.h"
 
 /* The user-space sampling loop, and the memory that it shares with rtla. */
@@ -24,6 +25,8 @@ struct spin_control {
 	double ns_per_cycle;	/* 0: there is no cycle counter to trust */
 	bool continues;		/* sampling goes on through a stop */
 	int wake_fd;		/* otherwise written after one */
+	struct probe_cpu *probe_cpus;	/* where BPF counts, by CPU number; or NULL */
+	struct probe_record *records;	/* where gaps go for the BPF recorder; or NULL */
 };
 
 /* One CPU's. Its spinner writes it, except while idle. */

@@ -12,11 +12,13 @@
 #include <unistd.h>
 
 #include "machine/instances.h"
-#include "sampler/module.h"
+#include "sampler/module_loader.h"
 #include "sampler/status.h"
 #include "sampler/takeover.h"
 #include "sampler/tracer_settings.h"
 #include "util/file.h"
+
+#define MODULE_DIR	"/proc/osnoise"
 
 struct tracer {
 	struct sampler sampler;	/* its fd is the owner file */
@@ -420,6 +422,13 @@ static struct obstacle builtin_obstacle(bool prepare)
 	if (!obstacle.why && !tracefs_file_exists(NULL, "osnoise/owner"))
 		obstacle.why = xformat("the kernel was built without CONFIG_OSNOISE_IPI");
 	return obstacle;
+}
+
+static struct obstacle module_obstacle(bool prepare)
+{
+	struct obstacle obstacle = root_obstacle();
+
+	return obstacle.why || !access(MODULE_DIR "/owner", F_OK) ? obstacle : module_load(prepare);
 }
 
 const struct sampler_kind sampler_builtin = {

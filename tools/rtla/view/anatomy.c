@@ -25,7 +25,8 @@ static void end_part(FILE *out, const struct incident_part *part, int indent)
 		print_origin(out, part->cause.kind, &part->culprit.task, false);
 	}
 	fputc('\n', out);
-	print_stack(out, indent, part->culprit.stack);
+	print_identity(out, indent, "the thread is", part->cause.name, part->cause.identity);
+	print_culprit_details(out, indent, &part->culprit);
 }
 
 /* A line of the anatomy. */

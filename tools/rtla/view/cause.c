@@ -2,7 +2,7 @@
 /* A cause in a terminal: its name, who is behind it, and the advice. */
 #include <string.h>
 
-#include "report/format.h"
+#include "report/describe.h"
 #include "view/cause.h"
 
 #define WIDTH	79
@@ -27,10 +27,27 @@ void print_origin(FILE *out, enum cause_kind kind, const struct task *task, bool
 	fputs(text, out);
 }
 
-void print_stack(FILE *out, int indent, const struct stack *stack)
+void print_identity(FILE *out, int indent, const char *lead, const char *comm,
+		    const struct identity *identity)
 {
-	for (size_t i = 0; stack && i < stack->depth; i++)
-		fprintf(out, "%*s<- %s\n", indent, "", stack->frames[i]);
+	AUTO_FREE char *text = identity_text(comm, identity);
+
+	if (text)
+		fprintf(out, "%*s%s %s\n", indent, "", lead, text);
+}
+
+void print_culprit_details(FILE *out, int indent, const struct origin *culprit)
+{
+	const struct user_stack *user = culprit->user_stack;
+
+	print_identity(out, indent, "that is", culprit->task.comm, culprit->task.identity);
+	for (size_t i = 0; culprit->stack && i < culprit->stack->depth; i++)
+		fprintf(out, "%*s<- %s\n", indent, "", culprit->stack->frames[i]);
+	for (size_t i = 0; user && i < user->depth; i++) {
+		AUTO_FREE char *frame = user_frame_text(&user->frames[i]);
+
+		fprintf(out, "%*s<- %s\n", indent, "", frame);
+	}
 }
 
 void print_wrapped(FILE *out, int indent, const char *text)

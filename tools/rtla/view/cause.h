@@ -8,7 +8,11 @@ void print_us(FILE *out, int width, uint64_t ns);
 void print_cause(FILE *out, const struct cause_id *cause);
 void print_origin(FILE *out, enum cause_kind kind, const struct task *task, bool several);
 void print_wrapped(FILE *out, int indent, const char *text);
-void print_stack(FILE *out, int indent, const struct stack *stack);
+void print_identity(FILE *out, int indent, const char *lead, const char *comm,
+		    const struct identity *identity);
+
+/* The lines below a culprit's own: its identity, and its stacks from the innermost frame. */
+void print_culprit_details(FILE *out, int indent, const struct origin *culprit);
 
 /* What is known of @cause, and what to change. */
 void view_advice(FILE *out, int indent, const struct cause *cause, int cpu);

@@ -11,6 +11,7 @@
 static void print_slice(FILE *out, const struct slice *slice)
 {
 	AUTO_FREE char *who = slice_culprit_text(slice);
+	int indent = NAME_COLUMN + 2 * slice->depth + 2;
 
 	fprintf(out, "%*s", INDENT, "");
 	if (slice->placed) {
@@ -26,7 +27,8 @@ static void print_slice(FILE *out, const struct slice *slice)
 	if (slice->count > 1)
 		fprintf(out, " (%" PRIu64 " times)", slice->count);
 	fprintf(out, "%s%s\n", who ? ", " : "", who ?: "");
-	print_stack(out, NAME_COLUMN + 2 * slice->depth + 2, slice->culprit.stack);
+	print_identity(out, indent, "the thread is", slice->cause.name, slice->cause.identity);
+	print_culprit_details(out, indent, &slice->culprit);
 }
 
 static void print_cycle(FILE *out, const struct cycle_record *cycle)

@@ -14,7 +14,7 @@ static void print_culprit(FILE *out, const struct cause *cause, const struct cul
 	fprintf(out, "%*s%" PRIu64 " ", INDENT, "", culprit->count);
 	print_origin(out, cause->id.kind, &culprit->origin.task, culprit->several);
 	fputc('\n', out);
-	print_stack(out, INDENT + 2, culprit->origin.stack);
+	print_culprit_details(out, INDENT + 2, &culprit->origin);
 	if (work)
 		fprintf(out, "%*sIt was running %s.\n", INDENT, "", work);
 	if (culprit->period_ns && !cause->period_ns)
@@ -26,6 +26,7 @@ static void print_details(FILE *out, const struct cause *cause)
 {
 	AUTO_FREE char *activities = activities_text(&cause->blame);
 
+	print_identity(out, INDENT, "The thread is", cause->id.name, cause->id.identity);
 	for (size_t i = 0; i < cause->blame.nr_culprits; i++)
 		print_culprit(out, cause, &cause->blame.culprits[i]);
 	if (cause->blame.others)

@@ -8,7 +8,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "sampler/module.h"
+#include "machine/process.h"
+#include "sampler/module_loader.h"
 #include "util/file.h"
 
 #define MODULE_NAME	"osnoise_ipi"
@@ -55,11 +56,8 @@ static char *module_info(const struct kmod_module *module, const char *key)
 
 static bool may_load_modules(void)
 {
-	AUTO_FREE char *status = file_read("/proc/self/status");
-	const char *line = status ? strstr(status, "\nCapEff:") : NULL;
-
 	return !file_has("/proc/sys/kernel/modules_disabled", "1") &&
-	       (!line || (strtoull(line + strlen("\nCapEff:"), NULL, 16) & BIT(CAP_SYS_MODULE)));
+	       has_capability(CAP_SYS_MODULE);
 }
 
 static bool is_blacklisted(struct kmod_ctx *kmod)
@@ -120,16 +118,13 @@ static struct obstacle not_installed(void)
 		machine.release) };
 }
 
-struct obstacle module_obstacle(bool prepare)
+struct obstacle module_load(bool prepare)
 {
-	struct obstacle obstacle = root_obstacle();
+	struct obstacle obstacle = { 0 };
 	struct kmod_module *module;
 	struct kmod_ctx *kmod;
 	bool diverted;
 	int err = 0;
-
-	if (obstacle.why || !access(MODULE_DIR "/owner", F_OK))
-		return obstacle;
 
 	kmod = kmod_new(NULL, NULL);
 	if (!kmod)

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The recorder for --source bpf, whose sampler has attached probes that record everything. */
+#include "recorder/bpf_events.h"
+
+struct bpf_recorder {
+	struct recorder recorder;
+	struct bpf_events events;
+};
+
+extern const struct recorder_kind recorder_bpf;
+
+static struct bpf_events *events_of(struct recorder *recorder)
+{
+	return &((struct bpf_recorder *)recorder)->events;
+}
+
+static bool bpf_usable(const struct recorder_request *request)
+{
+	return request->probes;
+}
+
+static void bpf_close(struct recorder *recorder)
+{
+	bpf_events_close(events_of(recorder));
+	free(recorder);
+}
+
+static struct recorder *bpf_open(const struct recorder_request *request)
+{
+	struct bpf_recorder *bpf = xalloc(1, sizeof(*bpf));
+
+	bpf->recorder = (struct recorder) { &recorder_bpf, *request };
+	if (!bpf_events_open(&bpf->events, &bpf->recorder, request->probes))
+		return &bpf->recorder;
+	bpf_close(&bpf->recorder);
+	return NULL;
+}
+
+static void bpf_tend(struct recorder *recorder)
+{
+	if (events_of(recorder)->stacks)
+		bpf_stacks_read(events_of(recorder)->stacks);
+}
+
+static int bpf_read(struct recorder *recorder)
+{
+	struct bpf_events *events = events_of(recorder);
+
+	bpf_tend(recorder);
+	bpf_events_read(events, UINT64_MAX);
+	bpf_events_read_gaps(events, false);
+	/* That was all there is, up to a moment ago. */
+	return 0;
+}
+
+static void bpf_flush(struct recorder *recorder)
+{
+	bpf_events_read_gaps(events_of(recorder), true);
+}
+
+static uint64_t bpf_lost(struct recorder *recorder)
+{
+	return bpf_events_lost(events_of(recorder));
+}
+
+static void bpf_restart(struct recorder *recorder)
+{
+	bpf_events_restart(events_of(recorder));
+}
+
+static void bpf_count_missed(struct recorder *recorder, struct results *results)
+{
+	bpf_events_count_missed(events_of(recorder), results);
+}
+
+const struct recorder_kind recorder_bpf = {
+	"BPF", LIVE_ABILITIES & ~RECORDS_SWITCHES,
+	bpf_usable, bpf_open, bpf_read, bpf_flush, bpf_lost, bpf_close,
+	.restart = bpf_restart, .tend = bpf_tend, .count_missed = bpf_count_missed,
+};
