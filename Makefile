@@ -13,6 +13,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prot
 CLANG    ?= clang
 # The optional libraries to do without, besides those that are missing
 WITHOUT  ?=
+LEFT_OUT_LIST := build/without
 
 find_libraries = CC='$(CC)' CLANG='$(CLANG)' scripts/find-libraries
 MISSING       := $(shell $(find_libraries) $(WITHOUT))
@@ -43,7 +44,7 @@ MAN        := $(patsubst Documentation/man/%.rst,build/man/%.1,$(wildcard Docume
 all: build/rtla $(LINKS) build/plugin_osnoise.so
 
 # The list of missing libraries. It is rewritten, and rtla linked again, only if it changes.
-build/without: FORCE
+$(LEFT_OUT_LIST): FORCE
 	@mkdir -p $(@D)
 	@$(find_libraries) --explain $(WITHOUT) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
@@ -53,31 +54,31 @@ BPF_CFLAGS = -target bpf -O2 -g -Wall -Itools/rtla -Iinclude -fdebug-compilation
 	     $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),-mcpu=v3,-mcpu=v2 -D__TARGET_ARCH_x86) \
 	     $(shell pkg-config --cflags libbpf) -idirafter /usr/include/$(shell gcc -print-multiarch)
 
-build/probes.bpf.o: tools/rtla/bpf/kernel/probes.c | build/without
+build/probes.bpf.o: tools/rtla/bpf/kernel/probes.c | $(LEFT_OUT_LIST)
 	$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(foreach kind,obj unit fuzz,build/$(kind)/tools/rtla/bpf/probes.o): build/probes.bpf.o
 
-build/obj/%.o: %.c | build/without
+build/obj/%.o: %.c | $(LEFT_OUT_LIST)
 	@mkdir -p $(@D)
 	$(CC) $(RTLA_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-build/rtla: $(RTLA_OBJ) build/without
+build/rtla: $(RTLA_OBJ) $(LEFT_OUT_LIST)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(RTLA_OBJ) $(RTLA_LIBS)
 
 # Debian has no static libraries for these three.
 static:
-	@$(MAKE) build/rtla-static WITHOUT='libtracecmd libkmod libcpupower $(WITHOUT)' \
-		PKG_CONFIG_FLAGS=--static
+	@$(MAKE) build/static/rtla WITHOUT='libtracecmd libkmod libcpupower $(WITHOUT)' \
+		LEFT_OUT_LIST=build/static/without PKG_CONFIG_FLAGS=--static
 
 # The linker warns of dlopen() in libtraceevent and libdw, for plugins that rtla never loads.
-build/rtla-static: $(RTLA_OBJ) build/without
+build/static/rtla: $(RTLA_OBJ) $(LEFT_OUT_LIST)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -o $@ $(RTLA_OBJ) $(RTLA_LIBS)
 
 $(LINKS): build/rtla
 	ln -sf rtla $@
 
-build/plugin_osnoise.so: $(PLUGIN_SRC) | build/without
+build/plugin_osnoise.so: $(PLUGIN_SRC) | $(LEFT_OUT_LIST)
 	@mkdir -p $(@D)
 	$(CC) $(RTLA_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -o $@ $< -ltraceevent
 
@@ -198,11 +199,11 @@ check:
 	@tests/run --check
 
 test:
-	$(call prepare,kernel deb test,test-programs)
+	$(call prepare,kernel deb rpm static test,test-programs)
 	@tests/run $(TESTS)
 
 test-all:
-	$(call prepare,kernel deb test,test-programs)
+	$(call prepare,kernel deb rpm static test,test-programs)
 	@tests/run --all
 
 bench:

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # --source bpf counts known disturbances exactly, with every limit and stop, and leaves no trace.
 # vm-cpus: 3
+# vm-append: transparent_hugepage=never
 # vm-needs: jq setpriv
 
 BPF=(--source bpf -c 1)
@@ -20,7 +21,7 @@ start() {
 	wait_until test -e spinning
 }
 
-# The softirq and the work item each take IPIs too, so they are apart from those that are counted.
+# A softirq and a work item take IPIs too, so they have a run of their own.
 test_each_kind_of_context_is_counted() {
 	exits 0 rtla osnoise top -q --source bpf -c 1,2 -T 1ms --json=r.json \
 		"$(during 'inject call 1 1000; inject mask 1,2 100; inject reschedule 1 30; inject self 2 5; inject nmi 1 6')"
@@ -80,10 +81,10 @@ test_nested_durations_add_up() {
 }
 
 test_nothing_is_counted_between_windows() {
-	exits 0 rtla osnoise top -q "${BPF[@]}" -p 60s -r 1ms "$(during 'sleep 1; inject call 1 10')"
+	exits 0 rtla osnoise top -q "${BPF[@]}" -p 10s -r 1ms "$(during 'sleep 1; inject call 1 10')"
 	check "$(cell out 1 IPI)" == 0
 	check "$(cell out 1 Period)" == 1
-	exits 0 rtla osnoise top -q "${BPF[@]}" -p 60s -r 50s "$(during 'inject call 1 10')"
+	exits 0 rtla osnoise top -q "${BPF[@]}" -p 10s -r 9s "$(during 'inject call 1 10')"
 	check "$(cell out 1 IPI)" == 10
 }
 

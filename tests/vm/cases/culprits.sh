@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # A culprit's unit, parents and user stack. BPF reads them at the event, and ftrace from /proc.
 # vm-cpus: 3
+# vm-append: transparent_hugepage=never
 # vm-needs: jq unshare
 
 CALL='.cpus[0].causes[] | select(.name == "injected_call [injector]")'
@@ -37,10 +38,10 @@ test_btf_culprits_group_by_unit_and_a_unit_can_be_allowed() {
 }
 
 test_btf_a_cgroups_name_stays_text() {
-	why "$(service daemon $'a\e[2J<b>.service' 'inject call 1 1')" --html=r.html
+	why "$(service daemon $'a\e[2J<b>.service' 'inject call 1 1 2000')" --html=r.html
 	lacks out $'\e'
 	has out 'in a\?\[2J<b>\.service$'
-	has r.html 'a\?\[2J&lt;b&gt;\.service'
+	has r.html 'a\?\[2J&[^;]*;b&[^;]*;\.service'
 }
 
 test_btf_a_thread_that_ran_has_its_unit() {

@@ -51,7 +51,10 @@ test_static_key() {
 test_tracepoint() {
 	patched=4
 	! is_debug || patched=3
+	# Or the first event would bring three more tracepoints with it, for the names of tasks.
+	echo norecord-cmd >$T/trace_options
 	why "$(repeat 10 "echo \$((i % 2)) >$T/events/signal/signal_generate/enable")"
+	echo record-cmd >$T/trace_options
 	blames 'IPI, call of do_sync_core' $((10 * 3 * patched)) sh
 }
 

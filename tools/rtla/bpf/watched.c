@@ -53,6 +53,9 @@ struct watched watched_read(const struct probes *probes, int number)
 	struct watched watched = { cpu.watch, .ipis = cpu.ipis };
 	struct probe_watch *watch = &watched.watch;
 
+	/* Ending a program of ours after the run moves it to another CPU. */
+	if (watch->ended_ns >= watch->until_ns)
+		watch->end = 0;
 	watched.time_ns = min_u64(min_u64(now_ns, watch->until_ns),
 				  watch->end ? watch->ended_ns : UINT64_MAX);
 	watched.runtime_ns = watch_sampled_ns(watch, &windows, now_ns);
