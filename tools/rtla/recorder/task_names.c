@@ -42,9 +42,10 @@ static void parse(struct task_names *names, const char *text)
 /*
  * A trace.dat has a copy of that file. libtraceevent's parser stops at a newline in a name, and so
  * loses every name after it. libtracecmd shows the text to nothing but this function, so our
- * definition takes the place of libtraceevent's.
+ * definition takes the place of libtraceevent's. It is weak for the static build, which has no
+ * libtracecmd.
  */
-int tep_parse_saved_cmdlines(struct tep_handle *tep, const char *buf)
+__attribute__((weak)) int tep_parse_saved_cmdlines(struct tep_handle *tep, const char *buf)
 {
 	struct task_names names = { 0 };
 
