@@ -19,7 +19,8 @@ TEST(a_cgroups_path_tells_its_unit)
 	static const char * const paths[][2] = {
 		{ "/system.slice/backup.service", "backup.service" },
 		{ "/system.slice/systemd-udevd.service/udev", "systemd-udevd.service" },
-		{ "/user.slice/user-1000.slice/user@1000.service/app.slice/a.service", "a.service" },
+		{ "/user.slice/user-1000.slice/user@1000.service/app.slice/a.service",
+		  "a.service of user@1000.service" },
 		{ "/user.slice/user-0.slice/session-4.scope", "session-4.scope" },
 		{ "/system.slice/podman.service", "podman.service" },
 		{ "/system.slice/docker-" ID ".scope", "container 3f4e5d6c7b8a" },
@@ -33,6 +34,7 @@ TEST(a_cgroups_path_tells_its_unit)
 		{ "/system.slice/slurmstepd.scope/job_42/step_0/user/task_0", "Slurm job 42" },
 		{ "/slurm/uid_1000/job_7/step_batch", "Slurm job 7" },
 		{ "/system.slice/slurmd.service", "slurmd.service" },
+		{ "/lxc/101/ns/system.slice/cron.service", "container 101" },
 		{ "/batch/job_7", "" },
 		{ "/", "" },
 	};
@@ -43,16 +45,23 @@ TEST(a_cgroups_path_tells_its_unit)
 	stacks_free(&store);
 }
 
-TEST(a_pattern_names_a_unit_a_word_of_it_or_a_cgroup)
+TEST(a_pattern_names_a_unit_an_id_or_a_cgroup)
 {
 	struct stacks store = { 0 };
 	const struct identity *backup = in(&store, "/system.slice/backup.service");
 	const struct identity *pod = in(&store, "/kubepods/pod" UID "/" ID);
+	const struct identity *users = in(&store, "/user.slice/user@7.service/backup.service");
 
 	assert_true(unit_matches(backup, "backup"));
 	assert_true(unit_matches(backup, "Back*"));
 	assert_true(unit_matches(backup, "/system.slice"));
 	assert_true(unit_matches(pod, UID));
+	assert_true(unit_matches(pod, "container * of pod 5b1c*"));
+	assert_false(unit_matches(pod, "container*"));
+	assert_false(unit_matches(pod, "pod*"));
+	assert_false(unit_matches(pod, "3f*"));
+	assert_true(unit_matches(users, "user@*"));
+	assert_false(unit_matches(users, "backup"));
 	assert_false(unit_matches(backup, "back"));
 	assert_false(unit_matches(backup, "/system"));
 	assert_false(unit_matches(NULL, "*"));
@@ -87,6 +96,18 @@ TEST(culprits_group_by_unit_and_one_with_an_unknown_member_claims_none)
 	assert_int_equal(blame.nr_culprits, 2);
 	assert_int_equal(blame.culprits[1].count, 4);
 	assert_null(blame.culprits[1].origin.task.identity);
+	blame_free(&blame);
+	stacks_free(&store);
+}
+
+TEST(what_allow_goes_by_is_summed_for_each_cgroup)
+{
+	struct stacks store = { 0 };
+	struct blame blame = { 0 };
+
+	blame_add_sender(&blame, &(struct sender) { { "sh", 1, .identity = in(&store, "/a.scope/x") } });
+	blame_add_sender(&blame, &(struct sender) { { "sh", 2, .identity = in(&store, "/a.scope/y") } });
+	assert_int_equal(blame.nr_senders, 2);
 	blame_free(&blame);
 	stacks_free(&store);
 }

@@ -2,12 +2,15 @@
 # shellcheck shell=bash
 # --source bpf counts known disturbances exactly, with every limit and stop, and leaves no trace.
 # vm-cpus: 3
-# vm-append: transparent_hugepage=never
+# vm-append: transparent_hugepage=never nowatchdog sysctl.vm.stat_interval=3600
 # vm-needs: jq setpriv
 
 BPF=(--source bpf -c 1)
 
 proc_ipis() { awk '/^ *(RES|CAL|IWI):/ { sum += $3 } END { print sum }' /proc/interrupts; }
+
+# Debian's 5.10 cloud kernel has no nohz_full.
+is_tickless() { [[ -e /sys/devices/system/cpu/nohz_full ]]; }
 
 # How many of the kernel's tracepoints have a probe.
 probed() { cat /proc/inject; }
@@ -63,6 +66,7 @@ test_a_gap_is_hardware_only_if_no_context_began_in_it() {
 	is r.json '.cpus[0] | .hw_count == ([.causes[] | select(.kind == "hardware").count] | add // 0)' true
 
 	# With the tick stopped, no timer falls due while the guest is frozen.
+	is_tickless || return 0
 	launch osnoise top -q "${BPF[@]}" -T 300ms --warm-up 1
 	freeze 0.4
 	freeze 0.4
@@ -94,11 +98,12 @@ test_it_disturbs_nothing_while_it_measures() {
 	for options in "top -q" "why --stacks"; do
 		# shellcheck disable=SC2086 # several words
 		exits 0 rtla osnoise $options --source bpf --pid "$TASK" -d 3 --json=r.json --limit ipi=0,thread=0
-		is r.json '.cpus[0] | .irq_count <= 2 and .own_ipis > 0' true
+		is r.json '.cpus[0].own_ipis > 0' true
+		! is_tickless || is r.json '.cpus[0].irq_count <= 2' true
 	done
 	kill -9 "$TASK"
 	wait
-	exits 0 rtla osnoise why "${BPF[@]}" -T 1ms --stacks -d 3 -P f:1 --limit ipi=0,thread=0
+	exits 0 rtla osnoise why "${BPF[@]}" -T 1ms --stacks -d 3 --limit ipi=0,thread=0
 }
 
 test_nothing_stays_attached_after_sigkill() {
@@ -125,6 +130,12 @@ test_each_stop_ends_the_run_with_its_gap() {
 		check "$(cell out "$cpu" IPI)" == 3
 		has out 'IPI, call of injected_call .injector., sent by inject'
 	done
+}
+
+test_a_slow_action_does_not_cost_a_stop_its_anatomy() {
+	exits 2 rtla osnoise top -q "${BPF[@]}" -T 100ms -s 900ms --on-start 'shell,command=inject call 1 1 1000000' \
+		--on-threshold 'shell,command=inject call 1 3000'
+	has out ' 1[0-9]{6}\.[0-9]{3}  IPI, call of injected_call .injector., sent by inject'
 }
 
 test_it_counts_through_stops() {
@@ -168,6 +179,7 @@ test_a_thread_that_sleeps_loses_nothing() {
 
 # No probe runs while the hog holds the CPU, from before the run until after it.
 test_fifo_a_starved_thread_is_no_pass() {
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	start spin
 	victim=$TASK
 	chrt -f -p 1 "$victim"
@@ -181,6 +193,7 @@ test_fifo_a_starved_thread_is_no_pass() {
 	adds_up
 	exits 2 rtla osnoise top -q --source bpf --pid "$victim" -s 10ms
 	has out "thread hog:$!"
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 }
 
 test_fifo_waiting_after_a_wake_up_is_thread_noise() {

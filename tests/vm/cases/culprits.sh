@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A culprit's unit, parents and user stack. BPF reads them at the event, and ftrace from /proc.
 # vm-cpus: 3
-# vm-append: transparent_hugepage=never
+# vm-append: transparent_hugepage=never nowatchdog sysctl.vm.stat_interval=3600
 # vm-needs: jq unshare
 
 CALL='.cpus[0].causes[] | select(.name == "injected_call [injector]")'
@@ -95,6 +95,14 @@ test_btf_a_stack_is_unwound_after_its_process_has_ended_in_another_mount_namespa
 	[[ ! -e box/boxed ]]
 	[[ $(frames main) =~ ^4\ inject\.c:[0-9]+$ ]] || fail "$(<out)"
 	has r.json '/box/boxed"'
+}
+
+# rtla has the first file mapped when the second, a shorter one, is written over it.
+test_btf_a_program_that_is_overwritten_is_read_again() {
+	cp /usr/bin/provoke sender
+	why './sender perf-read 1; sleep 0.5; cat /usr/bin/inject >sender; ./sender call 1 2' --stacks
+	has out '<- perf_read at .*provoke\.c:'
+	[[ $(frames main) =~ 2\ inject\.c: ]] || fail "$(<out)"
 }
 
 # Hiding the BTF leaves ftrace, as on a kernel that has none.

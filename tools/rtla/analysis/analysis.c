@@ -255,6 +255,8 @@ static void on_ran(struct analysis *analysis, struct cpu_analysis *cpu, const st
 	if (!pending_claim(pending, request, &ran) && call && analysis->queues_traced &&
 	    !event->task.in_irq)
 		return;
+	if (event->call.uncounted)
+		return;
 	ran.kind = kinds[event->kind];
 	ran.pid = event->task.pid;
 	ran.time_ns = event->time_ns;

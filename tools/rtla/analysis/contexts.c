@@ -252,7 +252,7 @@ static bool has_one_sender(const struct shares *shares)
 		const struct task *task = &shares->parts[i].culprit.task;
 
 		if (strcmp(task->comm, first->comm) != 0 ||
-		    !same_unit(task->identity, first->identity))
+		    !same_cgroup(task->identity, first->identity))
 			return false;
 	}
 	return true;

@@ -60,7 +60,7 @@ static void add_part(struct cpu_summary *cpu, const struct incident_part *part, 
 		add_sender(cause, part);
 
 	if (!part->root.kind) {
-		cause->id.identity = !cause->count || same_unit(cause->id.identity, part->cause.identity) ?
+		cause->id.identity = !cause->count || same_cgroup(cause->id.identity, part->cause.identity) ?
 				     part->cause.identity : NULL;
 		cause->count += part->count;
 		cause->shared += part->shared ? part->count : 0;

@@ -5,8 +5,9 @@
 #define REQUIRED	true
 #define OPTIONAL	false
 #define TRACEPOINT(name, ...)	{ name, name, __VA_ARGS__ }
+#define FUNCTION(name, uses)	{ NULL, "kprobe_" name, uses, OPTIONAL, "fentry_" name }
 
-/* An exit is attached before its entry, so that no context is left open. */
+/* An exit is attached before its entry, and switches before wake-ups, so that nothing is left open. */
 #define VECTOR(name, program, uses, required) \
 	{ name "_exit", "vector_exit", HOOKS_TIME, required }, \
 	{ name "_entry", program, uses, required }
@@ -18,9 +19,9 @@ const struct hook hooks[] = {
 	TRACEPOINT("irq_handler_entry", HOOKS_COUNT, REQUIRED),
 	TRACEPOINT("softirq_exit", HOOKS_TIME_SOFTIRQS, REQUIRED),
 	TRACEPOINT("softirq_entry", HOOKS_COUNT_SOFTIRQS, REQUIRED),
+	TRACEPOINT("sched_switch", HOOKS_COUNT | HOOKS_REQUESTS, REQUIRED),
 	TRACEPOINT("sched_wakeup", HOOKS_WATCH, REQUIRED),
 	TRACEPOINT("sched_migrate_task", HOOKS_WATCH, REQUIRED),
-	TRACEPOINT("sched_switch", HOOKS_COUNT | HOOKS_REQUESTS, REQUIRED),
 	TRACEPOINT("sys_enter", HOOKS_SYSCALLS, REQUIRED),
 
 #ifdef __x86_64__
@@ -36,9 +37,9 @@ const struct hook hooks[] = {
 	OTHER_VECTOR("threshold_apic", OPTIONAL),
 	OTHER_VECTOR("deferred_error_apic", OPTIONAL),
 	TRACEPOINT("nmi_handler", HOOKS_COUNT, REQUIRED),
-	{ NULL, "send_call_single", HOOKS_OLD_CALLS, OPTIONAL },
-	{ NULL, "send_call_mask", HOOKS_OLD_CALLS, OPTIONAL },
-	{ NULL, "send_reschedule", HOOKS_OLD_RESCHEDULES, OPTIONAL },
+	FUNCTION("send_call_single", HOOKS_OLD_CALLS),
+	FUNCTION("send_call_mask", HOOKS_OLD_CALLS),
+	FUNCTION("send_reschedule", HOOKS_OLD_RESCHEDULES),
 #else
 	TRACEPOINT("ipi_entry", HOOKS_COUNT | HOOKS_OLD_FUNCTIONS, REQUIRED),
 	TRACEPOINT("ipi_raise", HOOKS_OLD_RESCHEDULES, OPTIONAL),

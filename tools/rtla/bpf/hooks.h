@@ -28,6 +28,7 @@ struct hook {
 	const char *program;
 	unsigned int uses;		/* any of these needs it */
 	bool required;			/* the others are not in every kernel */
+	const char *fallback;		/* the program to try if a kprobe is refused */
 };
 
 /* In the order in which to attach them. The last has no program. */

@@ -4,6 +4,7 @@
 #include <bpf/libbpf.h>
 #include <linux/perf_event.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "bpf/mapping_events.h"
@@ -119,6 +120,7 @@ static void apply(struct address_spaces *spaces, const struct side_band *record)
 		spaces_map(spaces, pid, &(struct mapping) {
 			record->mmap.start, record->mmap.start + record->mmap.length,
 			record->mmap.offset, record->mmap.inode, record->path,
+			makedev(record->mmap.major, record->mmap.minor),
 		});
 		break;
 	case PERF_RECORD_FORK:

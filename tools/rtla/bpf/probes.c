@@ -10,6 +10,7 @@
 
 #include "bpf/hooks.h"
 #include "bpf/probes.h"
+#include "util/file.h"
 
 #define MAX_RING_SLOTS		32768
 #define MIN_RING_SLOTS		1024
@@ -118,6 +119,8 @@ static void choose_programs(struct probes *probes)
 	for (const struct hook *hook = hooks; hook->program; hook++) {
 		if (hook->uses & probes->uses)
 			bpf_program__set_autoload(program_named(probes, hook->program), true);
+		if ((hook->uses & probes->uses) && hook->fallback)
+			bpf_program__set_autoload(program_named(probes, hook->fallback), true);
 	}
 	bpf_program__set_autoload(program_named(probes, "begin_watch"), probes->config.watches);
 	bpf_program__set_autoload(program_named(probes, "name_address"),
@@ -267,19 +270,33 @@ int probes_load(struct probes *probes, const struct probes_request *request)
 	return share_memory(probes, request);
 }
 
+/*
+ * Removing an fentry program waits for a kworker on every CPU, with ftrace's lock held. Without RT
+ * throttling, a real-time poller would make that last for ever.
+ */
+static struct bpf_link *attach_function(const struct probes *probes, const struct hook *hook)
+{
+	struct bpf_link *link = bpf_program__attach(program_named(probes, hook->program));
+
+	if (link || file_has("/proc/sys/kernel/sched_rt_runtime_us", "-1"))
+		return link;
+	return bpf_program__attach(program_named(probes, hook->fallback));
+}
+
 int probes_attach(struct probes *probes)
 {
 	for (const struct hook *hook = hooks; hook->program; hook++) {
-		int link;
+		struct bpf_link *link;
 
 		if (!(hook->uses & probes->uses))
 			continue;
-		link = bpf_raw_tracepoint_open(hook->tracepoint,
-					       bpf_program__fd(program_named(probes, hook->program)));
-		if (link < 0 && hook->tracepoint && (hook->required || errno != ENOENT))
+		link = !hook->tracepoint ? attach_function(probes, hook) :
+		       bpf_program__attach_raw_tracepoint(program_named(probes, hook->program),
+							  hook->tracepoint);
+		if (!link && hook->tracepoint && (hook->required || errno != ENOENT))
 			return failed(probes, "cannot attach BPF to the tracepoint ",
 				      hook->tracepoint);
-		if (link < 0)
+		if (!link)
 			continue;
 		*APPEND(probes->links, probes->nr_links) = link;
 		probes->hooks_old_sends |= !!(hook->uses & (HOOKS_OLD_CALLS | HOOKS_OLD_RESCHEDULES));
@@ -291,7 +308,7 @@ int probes_attach(struct probes *probes)
 void probes_close(struct probes *probes)
 {
 	while (probes->nr_links)
-		close(probes->links[--probes->nr_links]);
+		bpf_link__destroy(probes->links[--probes->nr_links]);
 	for (size_t i = 0; i < probes->nr_mapped; i++)
 		munmap(probes->mapped[i].memory, probes->mapped[i].size);
 	bpf_object__close(probes->object);
@@ -316,13 +333,13 @@ int probes_run(const struct probes *probes, const char *name, int cpu, uint64_t 
 	return (int)options.retval;
 }
 
-static bool serves_totals(const struct probes *probes, const struct bpf_program *program)
+static unsigned int uses_of(const struct probes *probes, const struct bpf_program *program)
 {
-	for (const struct hook *hook = hooks; hook->program; hook++) {
-		if (!strcmp(hook->program, bpf_program__name(program)))
-			return hook->uses & probes->uses & HOOKS_OF_TOTALS;
-	}
-	return false;
+	unsigned int uses = 0;
+
+	for (const struct hook *hook = hooks; hook->program; hook++)
+		uses |= strcmp(hook->program, bpf_program__name(program)) ? 0 : hook->uses;
+	return uses & probes->uses;
 }
 
 uint64_t probes_missed(const struct probes *probes, bool of_totals)
@@ -333,8 +350,9 @@ uint64_t probes_missed(const struct probes *probes, bool of_totals)
 	bpf_object__for_each_program(program, probes->object) {
 		struct bpf_prog_info info = { 0 };
 		uint32_t size = sizeof(info);
+		unsigned int uses = uses_of(probes, program) & ~HOOKS_SYSCALLS;
 
-		if (bpf_program__autoload(program) && serves_totals(probes, program) == of_totals &&
+		if (uses && !!(uses & HOOKS_OF_TOTALS) == of_totals &&
 		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
 			missed += info.recursion_misses;
 	}

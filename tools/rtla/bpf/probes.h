@@ -26,7 +26,7 @@ struct probes {
 	struct bpf_support support;	/* only if it records */
 	unsigned int uses;		/* enum hook_use */
 	struct bpf_object *object;
-	int *links;
+	struct bpf_link **links;
 	size_t nr_links;
 	bool hooks_old_sends;		/* in place of the events that an old kernel lacks */
 	char *error;			/* why the last operation failed */

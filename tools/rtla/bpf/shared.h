@@ -97,6 +97,7 @@ enum record_flag {
 	RECORD_HANDLED		= 1 << 5,	/* by this NMI handler */
 	RECORD_VECTOR		= 1 << 6,	/* the IRQ is an x86 system vector, and has no name */
 	RECORD_IPI_REASON	= 1 << 7,	/* the IRQ's name is arm64's phrase for an IPI */
+	RECORD_UNCOUNTED	= 1 << 8,	/* the function ran in a context that will have no record */
 };
 
 struct probe_task {
@@ -108,8 +109,8 @@ struct probe_task {
 struct probe_record {
 	__u64 time_ns;
 	__u8 kind;
-	__u8 flags;
 	__u8 level;		/* of a context */
+	__u16 flags;
 	__s32 target;		/* the CPU that it is about, or -1 */
 	struct probe_task task;
 
@@ -185,6 +186,7 @@ struct probe_stacks {
 	__u64 kernel[PROBE_KERNEL_FRAMES];
 	struct probe_user_stack {	/* left out for an interrupt or a kernel thread */
 		__u64 registers[PROBE_REGISTERS];
+		__u64 code_end;		/* of the program, which tells one from the next at an exec */
 		__u64 size;
 		char bytes[PROBE_USER_STACK_SIZE];	/* from the stack pointer up */
 	} user;
@@ -265,6 +267,7 @@ struct probe_cpu {
 	__u32 index;		/* among the measured CPUs */
 
 	struct probe_context contexts[PROBE_LEVELS];
+	__u32 frozen;		/* rtla sets it at a stop, so that its records stay */
 	__u32 in_ipi;		/* the open IRQ is one */
 	__u32 interrupt_flags;	/* enum record_flag, if the probes track that */
 	__u64 ipi_reason;	/* on arm64, the address of the open IPI's description */

@@ -147,8 +147,7 @@ struct bpf_support bpf_support_read(void)
 	support.call_events = has_type(btf, "btf_trace_csd_queue_cpu", BTF_KIND_TYPEDEF);
 	support.send_events = has_type(btf, "btf_trace_ipi_send_cpu", BTF_KIND_TYPEDEF);
 	support.send_functions = !support.call_events &&
-				 has_type(btf, "native_send_call_func_single_ipi", BTF_KIND_FUNC) &&
-				 has_type(btf, "ftrace_set_filter_ip", BTF_KIND_FUNC);
+				 has_type(btf, "native_send_call_func_single_ipi", BTF_KIND_FUNC);
 	support.names_addresses = has_type(btf, "btf_bpf_snprintf", BTF_KIND_TYPEDEF);
 
 	/* Linux 7.3 has put a count of disabled interrupts into the bits that these had. */

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "machine/mappings.h"
@@ -57,21 +58,25 @@ static void free_space(void *item)
 
 void spaces_map(struct address_spaces *spaces, pid_t pid, const struct mapping *mapping)
 {
-	struct address_space *space;
+	bool has_file = mapping->inode && *mapping->path == '/';
+	struct address_space *space = has_file ? find_or_add(spaces, pid) : find(spaces, pid);
 	size_t kept = 0;
 
-	if (!mapping->inode || *mapping->path != '/')
+	if (!space)
 		return;
-	space = find_or_add(spaces, pid);
 	for (size_t i = 0; i < space->count; i++) {
 		struct mapping *old = &space->list[i];
+		bool overlaps = old->start < mapping->end && mapping->start < old->end;
 
-		spaces->changes += old->start < mapping->end && mapping->start < old->end;
-		if (old->start >= mapping->start && old->end <= mapping->end)
+		spaces->changes += overlaps;
+		if (has_file ? old->start >= mapping->start && old->end <= mapping->end : overlaps)
 			free((char *)old->path);
 		else
 			space->list[kept++] = *old;
 	}
+	space->count = kept;
+	if (!has_file)
+		return;
 	*SLOT(space->list, space->room, kept) = *mapping;
 	space->list[kept].path = xformat("%s", mapping->path);
 	space->count = kept + 1;
@@ -112,6 +117,7 @@ static void read_maps(struct address_spaces *spaces, pid_t pid)
 
 	for (char *rest = text, *at; (at = strsep(&rest, "\n"));) {
 		struct mapping mapping = { strtoull(at, &at, 16) };
+		unsigned int major;
 
 		if (*at != '-')
 			continue;
@@ -119,7 +125,9 @@ static void read_maps(struct address_spaces *spaces, pid_t pid)
 		if (strlen(at) < strlen(" r-xp ") || at[3] != 'x')
 			continue;
 		mapping.offset = strtoull(at + strlen(" r-xp "), &at, 16);
-		mapping.inode = strtoull(strchrnul(at + !!*at, ' '), &at, 10);
+		major = (unsigned int)strtoul(at, &at, 16);
+		mapping.device = makedev(major, (unsigned int)strtoul(at + !!*at, &at, 16));
+		mapping.inode = strtoull(at, &at, 10);
 		mapping.path = at + strspn(at, " ");
 		spaces_map(spaces, pid, &mapping);
 	}
@@ -144,6 +152,14 @@ static const struct mapping *look_up(const struct address_space *space, uint64_t
 			return &space->list[i];
 	}
 	return NULL;
+}
+
+void spaces_check_program(struct address_spaces *spaces, pid_t pid, uint64_t code_end)
+{
+	const struct mapping *last = look_up(find(spaces, pid), code_end - 1);
+
+	if (!last || last->end - code_end >= (uint64_t)getpagesize())
+		spaces_forget(spaces, pid);
 }
 
 const struct mapping *spaces_find(struct address_spaces *spaces, pid_t pid, uint64_t address)
@@ -200,7 +216,7 @@ int mapping_open(const struct mapping *mapping, pid_t pid, const pid_t *relative
 	*root = NULL;
 	fd = open_below(mapping, pid, root);
 	if (fd < 0)
-		fd = open_regular(link);
+		fd = open_inode(link, mapping->inode);
 	for (size_t i = 0; i < count && fd < 0; i++)
 		fd = open_below(mapping, relatives[i], root);
 	if (fd < 0)

@@ -13,6 +13,7 @@ struct mapping {
 	uint64_t offset;
 	uint64_t inode;
 	const char *path;	/* as that process sees it */
+	dev_t device;
 };
 
 /* The code mappings of each process. Start with zeros. */
@@ -29,6 +30,9 @@ void spaces_map(struct address_spaces *spaces, pid_t pid, const struct mapping *
 void spaces_fork(struct address_spaces *spaces, pid_t parent, pid_t child);
 void spaces_forget(struct address_spaces *spaces, pid_t pid);
 void spaces_forget_all(struct address_spaces *spaces);
+
+/* Forget the process if its program's code does not end at @code_end: it has called exec unseen. */
+void spaces_check_program(struct address_spaces *spaces, pid_t pid, uint64_t code_end);
 
 /* The mapping at @address, or NULL. It asks /proc if it has none. Valid until the next call. */
 const struct mapping *spaces_find(struct address_spaces *spaces, pid_t pid, uint64_t address);

@@ -51,7 +51,7 @@ struct cause_id {
 	char name[NAME_SIZE];
 	int64_t number;		/* an IRQ's, or a thread's PID */
 	bool sibling;		/* it is a thread of the workload's own */
-	const struct identity *identity;	/* a thread's; in sums, only if all had one unit */
+	const struct identity *identity;	/* a thread's; in sums, only if all had one cgroup */
 };
 
 struct cause_id cause_id(enum cause_kind kind, const char *name, int64_t number);

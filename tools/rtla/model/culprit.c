@@ -85,7 +85,7 @@ static struct sender *sender_for(struct blame *blame, const struct task *task)
 
 	for (size_t i = 0; i < blame->nr_senders; i++) {
 		if (share_a_name(&blame->senders[i].task, task) &&
-		    same_unit(blame->senders[i].task.identity, task->identity))
+		    same_cgroup(blame->senders[i].task.identity, task->identity))
 			return &blame->senders[i];
 		if (blame->senders[i].count < lightest->count)
 			lightest = &blame->senders[i];

@@ -33,7 +33,7 @@ struct culprit {
 	uint64_t period_ns;	/* found from that, or 0 */
 };
 
-/* The share of a cause that the tasks of one name and unit asked for, for --allow to leave out. */
+/* The share of a cause that the tasks of one name and cgroup asked for, for --allow to leave out. */
 struct sender {
 	struct task task;
 	uint64_t count;

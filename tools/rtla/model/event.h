@@ -113,6 +113,7 @@ struct event {
 			char function[NAME_SIZE];
 			char site[NAME_SIZE];	/* that queued or sent it */
 			uint64_t work;		/* a work item's address, or 0 */
+			bool uncounted;		/* its context will have no event */
 			int handled;		/* by an NMI handler */
 			int64_t handler_ns;	/* likewise */
 		} call;

@@ -12,7 +12,8 @@
 
 /* What the parts of a path have told so far. A deeper part replaces an earlier one. */
 struct owners {
-	char systemd[NAME_SIZE];
+	char systemd[NAME_SIZE];	/* the outermost unit */
+	char inner[NAME_SIZE / 2];	/* one of a systemd that runs within that */
 	char container[NAME_SIZE / 2];
 	char pod[40];
 	char job[24];
@@ -74,12 +75,18 @@ static void name_unit(char unit[NAME_SIZE], const char *cgroup)
 	struct owners owners = { 0 };
 
 	for (char *rest = copy, *part; (part = strsep(&rest, "/"));) {
-		if (is_systemd_unit(part))
+		if (is_systemd_unit(part) && *owners.systemd)
+			copy_printable(owners.inner, sizeof(owners.inner), part, SIZE_MAX);
+		else if (is_systemd_unit(part))
 			copy_printable(owners.systemd, NAME_SIZE, part, SIZE_MAX);
 		find_container(&owners, part);
 		find_pod(&owners, part);
 		find_job(&owners, part);
 	}
+
+	if (starts_with(cgroup, "/lxc/") && !*owners.container)
+		copy_printable(owners.container, sizeof(owners.container), cgroup + strlen("/lxc/"),
+			       strcspn(cgroup + strlen("/lxc/"), "/"));
 
 	if (*owners.job)
 		snprintf(unit, NAME_SIZE, "Slurm job %s", owners.job);
@@ -89,6 +96,8 @@ static void name_unit(char unit[NAME_SIZE], const char *cgroup)
 		snprintf(unit, NAME_SIZE, "container %s", owners.container);
 	else if (*owners.pod)
 		snprintf(unit, NAME_SIZE, "pod %s", owners.pod);
+	else if (*owners.inner)
+		snprintf(unit, NAME_SIZE, "%s of %.44s", owners.inner, owners.systemd);
 	else
 		memcpy(unit, owners.systemd, NAME_SIZE);
 	printable(unit);
@@ -123,24 +132,41 @@ bool same_unit(const struct identity *a, const struct identity *b)
 	return !strcmp(a->unit, b->unit) && (*a->unit || !strcmp(a->cgroup, b->cgroup));
 }
 
-/* As for systemctl, "backup" means backup.service. */
+bool same_cgroup(const struct identity *a, const struct identity *b)
+{
+	return a == b || (a && b && !strcmp(a->cgroup, b->cgroup));
+}
+
+static bool is_like(const char *pattern, const char *text)
+{
+	return !fnmatch(pattern, text, FNM_CASEFOLD | FNM_NOESCAPE);
+}
+
+/* Is @id the word that follows @noun in @unit? */
+static bool has_id(const char *unit, const char *noun, const char *id)
+{
+	const char *at = strstr(unit, noun);
+
+	return at && strcspn(at + strlen(noun), " ") == strlen(id) &&
+	       !strncasecmp(at + strlen(noun), id, strlen(id));
+}
+
+/* A pattern for a service, such as "container*" or "db*", must not match the IDs or our nouns. */
 bool unit_matches(const struct identity *identity, const char *pattern)
 {
 	AUTO_FREE char *service = xformat("%s.service", pattern);
-	char words[NAME_SIZE];
+	const char *unit = identity ? identity->unit : "";
 
-	if (!identity || !*identity->cgroup)
-		return false;
 	if (*pattern == '/')
-		return !fnmatch(pattern, identity->cgroup, FNM_LEADING_DIR | FNM_NOESCAPE);
-	if (!*identity->unit)
-		return false;
+		return identity && !fnmatch(pattern, identity->cgroup, FNM_LEADING_DIR | FNM_NOESCAPE);
+	if (strchr(pattern, ' '))
+		return is_like(pattern, unit);
+	if (starts_with(unit, "container ") || starts_with(unit, "pod ") ||
+	    starts_with(unit, "Slurm job "))
+		return has_id(unit, "container ", pattern) || has_id(unit, "pod ", pattern) ||
+		       has_id(unit, "job ", pattern);
 
-	memcpy(words, identity->unit, NAME_SIZE);
-	for (char *rest = words, *word; (word = strsep(&rest, " "));) {
-		if (!fnmatch(pattern, word, FNM_CASEFOLD | FNM_NOESCAPE))
-			return true;
-	}
-	return !fnmatch(pattern, identity->unit, FNM_CASEFOLD | FNM_NOESCAPE) ||
-	       !fnmatch(service, identity->unit, FNM_CASEFOLD | FNM_NOESCAPE);
+	/* Any user can give a unit of their own any name, so only the outer one counts. */
+	unit = strstr(unit, " of ") ? strstr(unit, " of ") + strlen(" of ") : unit;
+	return *unit && (is_like(pattern, unit) || is_like(service, unit));
 }

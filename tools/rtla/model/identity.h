@@ -29,7 +29,10 @@ const struct identity *identity_intern(struct stacks *store, const struct lineag
 /* Either may be NULL. A cgroup that shows no unit stands for itself. */
 bool same_unit(const struct identity *a, const struct identity *b);
 
-/* @pattern is a shell pattern for the unit, a word of it, or the cgroup. @identity may be NULL. */
+/* What --allow goes by must be summed apart for each cgroup, as a pattern may name one. */
+bool same_cgroup(const struct identity *a, const struct identity *b);
+
+/* @pattern is as for "--allow unit:". @identity may be NULL. */
 bool unit_matches(const struct identity *identity, const char *pattern);
 
 #endif /* RTLA_IDENTITY_H */

@@ -147,7 +147,7 @@ struct results {
 	uint64_t read_records;		/* by a sampler that reads a trace */
 	uint64_t lost_records;
 	uint64_t lost_cause_records;	/* of a trace that only named the causes */
-	uint64_t missed_records;	/* for which the kernel skipped a BPF probe on a sender */
+	uint64_t missed_records;	/* for which the kernel skipped a BPF probe that names causes */
 	uint64_t lost_stacks;		/* of senders, whose events are there */
 	bool has_seams;			/* the sampler misses a moment between its windows */
 	struct evidence evidence[PROOFS];

@@ -63,6 +63,11 @@ static uint64_t bpf_lost(struct recorder *recorder)
 	return bpf_events_lost(events_of(recorder));
 }
 
+static void bpf_freeze(struct recorder *recorder)
+{
+	bpf_events_freeze(events_of(recorder), true);
+}
+
 static void bpf_restart(struct recorder *recorder)
 {
 	bpf_events_restart(events_of(recorder));
@@ -76,5 +81,6 @@ static void bpf_count_missed(struct recorder *recorder, struct results *results)
 const struct recorder_kind recorder_bpf = {
 	"BPF", LIVE_ABILITIES & ~RECORDS_SWITCHES,
 	bpf_usable, bpf_open, bpf_read, bpf_flush, bpf_lost, bpf_close,
-	.restart = bpf_restart, .tend = bpf_tend, .count_missed = bpf_count_missed,
+	.freeze = bpf_freeze, .restart = bpf_restart, .tend = bpf_tend,
+	.count_missed = bpf_count_missed,
 };

@@ -148,6 +148,7 @@ static void describe_call(struct bpf_events *events, const struct probe_record *
 	copy_function(events, event->call.function, record->call.function);
 	copy_function(events, event->call.site, record->call.site);
 	event->call.work = record->call.work;
+	event->call.uncounted = record->flags & RECORD_UNCOUNTED;
 	if (record->flags & RECORD_IRQ_WORK)
 		strcpy(event->call.site, "irq_work_queue_on");
 }
@@ -324,7 +325,7 @@ static const char *note_on_senders(const struct probes *probes)
 	if (probes->support.call_events)
 		return NULL;
 	if (!probes->hooks_old_sends)
-		return "this kernel has no events for sends, so IPIs have no senders; Linux 6.5 has them";
+		return "this kernel has no events for sends, and refuses our kprobes, so IPIs have no senders; Linux 6.5 has them";
 	if (!probes->support.call_queue_offset)
 		return "this kernel has no events for sends, and hides its queue of calls, so calls have no functions and self-IPIs no senders; Linux 6.5 has those events";
 	return "this kernel has no events for sends, so self-IPIs and calls that shared an IPI have no senders; Linux 6.5 has those events";
@@ -363,11 +364,18 @@ void bpf_events_close(struct bpf_events *events)
 	free(events->tasks);
 }
 
+void bpf_events_freeze(struct bpf_events *events, bool frozen)
+{
+	for (size_t cpu = 0; cpu < events->probes->nr_cpus; cpu++)
+		events->probes->cpus[cpu].frozen = frozen;
+}
+
 void bpf_events_restart(struct bpf_events *events)
 {
 	if (events->stacks)
 		bpf_stacks_read(events->stacks);
 	bpf_rings_skip(&events->rings);
+	bpf_events_freeze(events, false);
 	events->missed_before = probes_missed(events->probes, false);
 	events->probes->control->lost_stacks = 0;
 }

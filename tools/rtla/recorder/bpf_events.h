@@ -23,7 +23,8 @@ struct bpf_events {
 int bpf_events_open(struct bpf_events *events, struct recorder *recorder, const struct probes *probes);
 void bpf_events_close(struct bpf_events *events);
 
-/* These three are as for a recorder. */
+/* These are as for a recorder. */
+void bpf_events_freeze(struct bpf_events *events, bool frozen);
 void bpf_events_restart(struct bpf_events *events);
 uint64_t bpf_events_lost(const struct bpf_events *events);
 void bpf_events_count_missed(const struct bpf_events *events, struct results *results);

@@ -9,6 +9,7 @@
 #include "recorder/bpf_stacks.h"
 #include "recorder/stream.h"
 #include "recorder/unwind.h"
+#include "util/file.h"
 
 /* A stack that waits replaces the one of its ring from this many records before. */
 #define WAITING		16384
@@ -63,6 +64,7 @@ static const struct user_stack *unwind_user(struct bpf_stacks *stacks,
 	if (!stacks->unwinder || !saved->user.size)
 		return NULL;
 	mapping_events_apply(stacks->mappings, &stacks->spaces, saved->time_ns);
+	spaces_check_program(&stacks->spaces, saved->tgid, saved->user.code_end);
 	return unwind(stacks->unwinder, &(struct thread_snapshot) {
 		saved->pid, saved->tgid, saved->parents, PROBE_PARENTS,
 		(const uint64_t *)saved->user.registers, saved->user.bytes, saved->user.size,
@@ -88,6 +90,7 @@ struct bpf_stacks *bpf_stacks_open(struct bpf_names *names, const struct cpuset 
 {
 	struct bpf_stacks *stacks = xalloc(1, sizeof(*stacks));
 
+	allow_many_files();
 	stacks->names = names;
 	stacks->nr_rings = names->probes->nr_cpus * PROBE_RINGS;
 	stacks->rings = xalloc(stacks->nr_rings, sizeof(*stacks->rings));

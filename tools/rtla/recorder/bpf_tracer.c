@@ -160,6 +160,11 @@ static uint64_t both_lost(struct recorder *recorder)
 	return recorder_ftrace.lost(both->ftrace) + bpf_events_lost(&both->events);
 }
 
+static void both_freeze(struct recorder *recorder)
+{
+	bpf_events_freeze(&tracer_of(recorder)->events, true);
+}
+
 static void both_restart(struct recorder *recorder)
 {
 	bpf_events_restart(&tracer_of(recorder)->events);
@@ -173,5 +178,6 @@ static void both_count_missed(struct recorder *recorder, struct results *results
 const struct recorder_kind recorder_bpf_with_tracer = {
 	"BPF, and the tracer's events from ftrace", LIVE_ABILITIES,
 	both_usable, both_open, both_read, both_flush, both_lost, both_close,
-	.restart = both_restart, .tend = both_tend, .count_missed = both_count_missed,
+	.freeze = both_freeze, .restart = both_restart, .tend = both_tend,
+	.count_missed = both_count_missed,
 };

@@ -9,38 +9,49 @@
 #include "machine/mappings.h"
 #include "recorder/objects.h"
 
-#define DEBUG_DIR	"/usr/lib/debug"
+#define BY_BUILD_ID	"/usr/lib/debug/.build-id/%.2s/%s.debug"
 
-/* Takes over @path. Returns the file if it has the module's build ID, or -1. */
-static int open_debug_file(Dwfl_Module *module, char *path, char **name)
+struct build_id {
+	const unsigned char *bytes;
+	ssize_t length;
+};
+
+/* Takes over @path. Returns the file if it has that build ID, or -1. */
+static int open_debug_file(struct build_id id, char *path)
 {
-	const unsigned char *wanted;
-	int fd = open_regular(path), length = dwfl_module_build_id(module, &wanted, &(GElf_Addr) { 0 });
-	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	int fd = open_regular(path);
+	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
 	const void *found;
-	bool same = elf && length > 0 && dwelf_elf_gnu_build_id(elf, &found) == length &&
-		    !memcmp(found, wanted, (size_t)length);
+	bool same = elf && id.length > 0 && dwelf_elf_gnu_build_id(elf, &found) == id.length &&
+		    !memcmp(found, id.bytes, (size_t)id.length);
 
 	elf_end(elf);
-	if (same) {
-		*name = path;
-		return fd;
-	}
-	if (fd >= 0)
-		close(fd);
 	free(path);
-	return -1;
+	if (!same && fd >= 0)
+		close(fd);
+	return same ? fd : -1;
 }
 
-static char *build_id_path(Dwfl_Module *module, const char *root)
+/* By its build ID, or by the @link that the object has for it, which may be NULL. */
+static int search_debug_file(const struct object *object, struct build_id id, const char *link)
 {
-	const unsigned char *id;
-	int length = dwfl_module_build_id(module, &id, &(GElf_Addr) { 0 });
+	const char *root = object->root, *path = object->path;
+	int directory = (int)(strrchr(path, '/') - path), fd;
 	char hex[2 * 64 + 1] = "00";
 
-	for (size_t i = 0; (int)i < length && i < sizeof(hex) / 2; i++)
-		snprintf(hex + 2 * i, 3, "%02x", id[i]);
-	return xformat("%s" DEBUG_DIR "/.build-id/%.2s/%s.debug", root, hex, hex + 2);
+	for (size_t i = 0; (ssize_t)i < id.length && i < sizeof(hex) / 2; i++)
+		snprintf(hex + 2 * i, 3, "%02x", id.bytes[i]);
+	fd = open_debug_file(id, xformat("%s" BY_BUILD_ID, root, hex, hex + 2));
+	if (fd < 0)
+		fd = open_debug_file(id, xformat(BY_BUILD_ID, hex, hex + 2));
+	if (fd >= 0 || !link)
+		return fd;
+
+	if (*link == '/')
+		return open_debug_file(id, xformat("%s%s", root, link));
+	fd = open_debug_file(id, xformat("%s%.*s/%s", root, directory, path, link));
+	return fd >= 0 ? fd :
+	       open_debug_file(id, xformat("%s%.*s/.debug/%s", root, directory, path, link));
 }
 
 /* libdw's own search would ask a debuginfod server, and does not look in a container's root. */
@@ -48,26 +59,37 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *module_
 			   Dwarf_Addr base, const char *file, const char *link, GElf_Word checksum,
 			   char **name)
 {
-	const struct object *object = *data;
-	const char *root = object->root, *path = object->path;
-	int directory = (int)(strrchr(path, '/') - path), fd;
+	struct build_id id;
 	Dwarf_Addr bias;
 
-	/* Once there is a debug file, libdw is asking for the one that dwz has shared out of it. */
+	/* Once there is a debug file, libdw is asking for the one that has_whole_dwarf() finds. */
 	dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
 	if (bias != (Dwarf_Addr)-1)
-		return dwfl_build_id_find_debuginfo(module, data, module_name, base, file, link,
-						    checksum, name);
+		return -1;
+	id.length = dwfl_module_build_id(module, &id.bytes, &(GElf_Addr) { 0 });
+	return search_debug_file(*data, id, link);
+}
 
-	fd = open_debug_file(module, build_id_path(module, root), name);
-	if (fd < 0)
-		fd = open_debug_file(module, build_id_path(module, ""), name);
-	if (fd < 0 && link)
-		fd = open_debug_file(module, xformat("%s%.*s/%s", root, directory, path, link), name);
-	if (fd < 0 && link)
-		fd = open_debug_file(module, xformat("%s%.*s/.debug/%s", root, directory, path, link),
-				     name);
-	return fd;
+/*
+ * dwz moves what files have in common into another one. libdw would open that by itself, even if it
+ * is a FIFO, so the debug information is used only if we have found that file first.
+ */
+static bool has_whole_dwarf(struct object *object)
+{
+	Dwarf *dwarf = dwfl_module_getdwarf(object->module, &(Dwarf_Addr) { 0 });
+	struct build_id id = { 0 };
+	const char *link;
+
+	if (dwarf)
+		id.length = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, (const void **)&id.bytes);
+	if (id.length <= 0)
+		return dwarf && !id.length;
+
+	object->shared_fd = search_debug_file(object, id, link);
+	object->shared = object->shared_fd < 0 ? NULL : dwarf_begin(object->shared_fd, DWARF_C_READ);
+	if (object->shared)
+		dwarf_setalt(dwarf, object->shared);
+	return object->shared;
 }
 
 static int find_nothing(Dwfl_Module *module, void **data, const char *module_name, Dwarf_Addr base,
@@ -160,9 +182,11 @@ size_t object_describe(struct object *object, uint64_t address, struct user_fram
 	if (!object->session && object->fd >= 0) {
 		object->session = object_session_begin(true);
 		object->module = object_report(object, object->session, 0);
+		object->has_lines = object->module && has_whole_dwarf(object);
 	}
-	if (object->module) {
+	if (object->module)
 		frame.function = dwfl_module_addrname(object->module, address);
+	if (object->has_lines) {
 		unit = dwfl_module_addrdie(object->module, address, &bias);
 		frame.file = dwfl_lineinfo(dwfl_module_getsrc(object->module, address), NULL, &line,
 					   NULL, NULL, NULL);
@@ -187,10 +211,22 @@ size_t object_describe(struct object *object, uint64_t address, struct user_fram
 	return depth;
 }
 
+bool object_has_changed(const struct object *object)
+{
+	struct stat now;
+
+	return object->fd >= 0 && !fstat(object->fd, &now) &&
+	       (now.st_size != object->status.st_size ||
+		memcmp(&now.st_mtim, &object->status.st_mtim, sizeof(now.st_mtim)) != 0);
+}
+
 void object_close(struct object *object)
 {
 	if (object->session)
 		dwfl_end(object->session);
+	dwarf_end(object->shared);
+	if (object->shared_fd >= 0)
+		close(object->shared_fd);
 	if (object->fd >= 0)
 		close(object->fd);
 	free(object->path);

@@ -9,11 +9,11 @@
  */
 #include <fcntl.h>
 #include <kbuffer.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "recorder/merge.h"
 #include "recorder/rings.h"
+#include "util/file.h"
 
 /* In the word that follows a page's timestamp */
 #define MISSED_EVENTS	BIT(31)
@@ -36,17 +36,6 @@ struct rings {
 	uint64_t newest;		/* of the records that have been fetched */
 	uint64_t time;
 };
-
-/* Each buffer takes a file. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
 
 /* tracefs_cpu_open() would let the actions inherit the file, and they would keep the instance. */
 static int open_ring(struct rings *rings, struct tracefs_instance *instance, int cpu)

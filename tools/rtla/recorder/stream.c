@@ -11,6 +11,7 @@ bool is_tracing_frame(const char *name)
 		"trace_event_", "event_triggers_", "stacktrace_trigger", "__traceiter_",
 		"__ftrace_",	"__trace_stack",   "trace_buffer_",	 "__stack_chk",
 		"perf_trace_",	"bpf_trace_run",   "__bpf_trace_",	 "bpf_trampoline",
+		"trace_call_bpf", "kprobe_perf_func", "kprobe_dispatcher", "kprobe_ftrace_handler",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Unwinding a copy of a thread's stack. Only the frames' names leave this file. */
 #include <search.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <string.h>
 
 #include "recorder/objects.h"
@@ -54,11 +56,23 @@ struct unwinder {
 	struct chain *chain;
 };
 
+/* libdw maps the files, and their owners can cut them short at any moment. */
+static sigjmp_buf *file_was_cut;
+
+static void on_bus_error(int number)
+{
+	if (file_was_cut)
+		siglongjmp(*file_was_cut, 1);
+	signal(SIGBUS, SIG_DFL);
+}
+
 struct unwinder *unwinder_open(struct address_spaces *spaces, struct stacks *store)
 {
 	struct unwinder *unwinder = xalloc(1, sizeof(*unwinder));
 
 	elf_version(EV_CURRENT);
+	sigaction(SIGBUS, &(struct sigaction) { .sa_handler = on_bus_error, .sa_flags = SA_NODEFER },
+		  NULL);
 	unwinder->spaces = spaces;
 	unwinder->store = store;
 	return unwinder;
@@ -95,15 +109,22 @@ static struct object *object_for(struct unwinder *unwinder, const struct mapping
 	struct object *object = unwinder->objects;
 
 	while (object < unwinder->objects + unwinder->nr_objects &&
-	       (object->inode != mapping->inode || strcmp(object->path, mapping->path) != 0))
+	       (object->inode != mapping->inode || object->device != mapping->device ||
+		strcmp(object->path, mapping->path) != 0))
 		object++;
 	if (object == unwinder->objects + unwinder->nr_objects) {
-		*object = (struct object) { mapping->inode, xformat("%s", mapping->path), .fd = -1 };
+		*object = (struct object) {
+			mapping->device, mapping->inode, xformat("%s", mapping->path), .fd = -1,
+			.shared_fd = -1,
+		};
 		unwinder->nr_objects++;
 	}
-	if (object->fd < 0)
-		object->fd = mapping_open(mapping, thread->tgid, thread->parents, thread->nr_parents,
-					  &object->root);
+	if (object->fd >= 0)
+		return object;
+	object->fd = mapping_open(mapping, thread->tgid, thread->parents, thread->nr_parents,
+				  &object->root);
+	if (object->fd >= 0)
+		fstat(object->fd, &object->status);
 	return object;
 }
 
@@ -215,22 +236,60 @@ static int compare_chains(const void *a, const void *b)
 	       memcmp(x->links, y->links, x->depth * sizeof(*x->links));
 }
 
-const struct user_stack *unwind(struct unwinder *unwinder, const struct thread_snapshot *thread)
+/* Returns NULL if one of the files is no longer what the caches know. */
+static struct chain *find_chain(struct unwinder *unwinder)
+{
+	struct chain *chain = xalloc(1, sizeof(*chain));
+
+	unwinder->chain = chain;
+	follow_chain(unwinder);
+	unwinder->chain = NULL;
+	for (size_t i = 0; i < chain->depth; i++) {
+		if (object_has_changed(chain->links[i].object)) {
+			free(chain);
+			return NULL;
+		}
+	}
+	return pool_intern(&unwinder->chains, MAX_CHAINS, chain, compare_chains);
+}
+
+static const struct user_stack *find_stack(struct unwinder *unwinder)
 {
 	struct user_frame frames[MAX_USER_FRAMES];
-	struct chain *chain;
+	struct chain *chain = find_chain(unwinder);
 	size_t depth = 0;
+
+	if (!chain) {
+		drop_caches(unwinder);
+		chain = find_chain(unwinder);
+	}
+	if (!chain || chain->stack)
+		return chain ? chain->stack : NULL;
+	for (size_t i = 0; i < chain->depth; i++)
+		depth = object_describe(chain->links[i].object, chain->links[i].address, frames,
+					depth);
+	chain->stack = stacks_intern_user(unwinder->store, frames, depth);
+	return chain->stack;
+}
+
+const struct user_stack *unwind(struct unwinder *unwinder, const struct thread_snapshot *thread)
+{
+	const struct user_stack *stack;
+	sigjmp_buf escape;
 
 	if (unwinder->nr_objects >= MAX_OBJECTS || unwinder->chains.count == MAX_CHAINS)
 		drop_caches(unwinder);
-	unwinder->thread = thread;
-	unwinder->chain = xalloc(1, sizeof(*chain));
-	follow_chain(unwinder);
+	if (sigsetjmp(escape, false)) {
+		file_was_cut = NULL;
+		free(unwinder->chain);
+		unwinder->chain = NULL;
+		drop_caches(unwinder);
+		return NULL;
+	}
 
-	chain = pool_intern(&unwinder->chains, MAX_CHAINS, unwinder->chain, compare_chains);
-	for (size_t i = 0; !chain->stack && i < chain->depth; i++)
-		depth = object_describe(chain->links[i].object, chain->links[i].address, frames,
-					depth);
-	chain->stack = chain->stack ?: stacks_intern_user(unwinder->store, frames, depth);
-	return chain->stack;
+	unwinder->thread = thread;
+	file_was_cut = &escape;
+	stack = find_stack(unwinder);
+	file_was_cut = NULL;
+	return stack;
 }

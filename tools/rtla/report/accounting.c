@@ -226,6 +226,22 @@ char *causes_unnamed(const struct report *report, const struct cpu_results *cpu,
 		       pattern_kinds(limit->pattern) ? "" : ", so give the cause's kind, as in thread:NAME");
 }
 
+/* A function whose event BPF missed has no cause of its own, if it shared its context. */
+static bool missed_could_break(const struct report *report, const struct cpu_results *cpu,
+			       const struct check *check)
+{
+	const struct limit *limit = check->limit;
+	bool ran = false;
+
+	if (!report->results.missed_records ||
+	    (limit->kind != LIMIT_CAUSE_COUNT && limit->kind != LIMIT_CAUSE_TIME))
+		return false;
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		ran |= (pattern_counters(limit->pattern) & BIT(counter)) && cpu->count[counter];
+	return ran && (limit->kind == LIMIT_CAUSE_TIME ||
+		       would_break(cpu, check, report->results.missed_records));
+}
+
 char *events_unaccounted(const struct report *report, const struct cpu_results *cpu,
 			 const struct check *check)
 {
@@ -244,11 +260,7 @@ char *events_unaccounted(const struct report *report, const struct cpu_results *
 	    would_break(cpu, check, cpu->untyped_irqs))
 		return xformat("%" PRIu64 " IRQs of CPU %d have no event, and may have been IPIs",
 			       cpu->untyped_irqs, cpu->cpu);
-	/* A request that BPF missed may have shared an IPI, and then has no cause of its own. */
-	if ((limit->kind == LIMIT_CAUSE_COUNT || limit->kind == LIMIT_CAUSE_TIME) &&
-	    (pattern_counters(limit->pattern) & BIT(COUNT_IPI)) && cpu->count[COUNT_IPI] &&
-	    report->results.missed_records &&
-	    (limit->kind == LIMIT_CAUSE_TIME || would_break(cpu, check, report->results.missed_records)))
+	if (missed_could_break(report, cpu, check))
 		return xformat("BPF missed %" PRIu64 " events that name causes",
 			       report->results.missed_records);
 	if (!summary || report->ending != ENDED_INPUT)

@@ -187,7 +187,7 @@ void cause_trace_plan(const struct cause_request *request, struct sampler_reques
 		return;
 	sampler->recorder_needs = RECORDS_LIVE | ops->needs | (request->stacks ? RECORDS_STACKS : 0) |
 				  (requires_causes(request, settings) ? RECORDS_WORKERS : 0);
-	/* BPF does not stop recording at a stop, so it needs more room if the run continues. */
+	/* A sampler that continues goes on filling the buffer until we notice a stop. */
 	sampler->recorder_kb = (uint64_t)sampler->trace_buffer_kb ?:
 			       follows || sampler->continues ? 0 : ops->stop_buffer_kb;
 }
@@ -260,10 +260,8 @@ void cause_trace_restart(struct cause_trace *trace)
 
 void cause_trace_resume(struct cause_trace *trace)
 {
-	bool was_off = trace->sampler->traces[TRACE_CAUSES].handle &&
-		       !(trace->follows && trace->sampler->continues);
-
-	if (was_off) {
+	/* Otherwise the recorder has gone on through the stop. */
+	if (!trace->follows || !trace->sampler->continues) {
 		cause_trace_follow(trace);
 		cause_trace_restart(trace);
 	}
@@ -331,6 +329,8 @@ void cause_trace_follow(struct cause_trace *trace)
 
 void cause_trace_note_stop(struct cause_trace *trace, const struct stop *stop)
 {
+	if (trace->recorder && !trace->follows && trace->recorder->kind->freeze)
+		trace->recorder->kind->freeze(trace->recorder);
 	if (trace->recorder && !trace->sampler->continues && !trace->analysis.latencies)
 		trace->analysis.stop = *stop;
 }

@@ -21,6 +21,7 @@ struct bpf_watch {
 	} *faults;		/* for each of the placement's tasks */
 	uint64_t checked_ns;	/* when the threads' affinities were last read */
 	struct stop stop;	/* one that we found ourselves */
+	uint64_t overdue_ns;	/* when we stop waiting for the probes to report it */
 	bool armed;
 	bool sampling;
 };
@@ -121,6 +122,8 @@ static int watch_start(struct sampler *sampler)
 	struct bpf_watch *watch = watch_of(sampler);
 
 	for_each_task(task, sampler) {
+		/* Or a gap of the warm-up that is still open would be added to the new sums. */
+		cpu_of(sampler, task)->watch.until_ns = 0;
 		if (begin_watch(sampler, task))
 			return -1;
 		count_faults(sampler, task);
@@ -154,12 +157,11 @@ static struct stop stop_in_open_gap(struct sampler *sampler, const struct watche
 	struct watched watched = watched_read(&watch_of(sampler)->bpf.probes, task->cpu);
 	const struct settings *settings = sampler->settings;
 	const struct probe_watch *watch = &watched.watch;
-	uint64_t grace_ns = watch_of(sampler)->sampling ? OPEN_GAP_NS : 0;
 	struct stop stop = { .cpu = task->cpu, .time_ns = watched.time_ns };
 
-	if (watch->gap != WATCH_IN_GAP || watch->gap_charged_ns < grace_ns)
+	if (watch->gap != WATCH_IN_GAP)
 		return stop;
-	if (exceeds(watch->gap_charged_ns - grace_ns, settings->stop_single_ns)) {
+	if (exceeds(watch->gap_charged_ns, settings->stop_single_ns)) {
 		stop.reason = STOP_SINGLE;
 		stop.value = watch->gap_charged_ns;
 	} else if (exceeds(watch->totals.max_noise_ns, settings->stop_total_ns) &&
@@ -174,6 +176,15 @@ static struct stop stop_in_open_gap(struct sampler *sampler, const struct watche
 	return stop;
 }
 
+static void await_open_gap(struct bpf_watch *watch, struct stop stop)
+{
+	if (!stop.reason)
+		return;
+	watch->overdue_ns = watch->overdue_ns ?: monotonic_ns() + OPEN_GAP_NS;
+	if (!watch->sampling || monotonic_ns() > watch->overdue_ns)
+		watch->stop = stop;
+}
+
 static void find_stop(struct sampler *sampler, const struct watched_task *task, struct stop *stop)
 {
 	const struct probe_cpu *cpu = cpu_of(sampler, task);
@@ -185,7 +196,7 @@ static void find_stop(struct sampler *sampler, const struct watched_task *task, 
 			(enum stop_reason)reason, task->cpu, cpu->stop.value, cpu->stop.time_ns,
 		};
 	else if (watch->armed && !watch->stop.reason && (!sampler->continues || !watch->sampling))
-		watch->stop = stop_in_open_gap(sampler, task);
+		await_open_gap(watch, stop_in_open_gap(sampler, task));
 }
 
 static int watch_service(struct sampler *sampler, struct stop *stop)

@@ -179,7 +179,9 @@ static void write_record(const struct loop *loop, const struct probe_record *rec
 {
 	struct probe_ring *ring = &loop->probes->rings[PROBE_LOOP_RING];
 
-	/* These records end within their first cache line. */
+	if (loop->probes->frozen)
+		return;
+	/* Only the part that these records use is copied. */
 	memcpy(&loop->control->records[ring->first + (ring->head & ring->mask)], record,
 	       offsetof(struct probe_record, gap) + sizeof(record->gap));
 	__atomic_store_n(&ring->head, ring->head + 1, __ATOMIC_RELEASE);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <mntent.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "util/file.h"
@@ -81,4 +82,14 @@ char *mount_point(const char *type)
 	if (mounts)
 		endmntent(mounts);
 	return dir;
+}
+
+void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
 }

@@ -15,6 +15,9 @@ bool file_has(const char *path, const char *text);
 /* One write to a file that exists, as the kernel's control files expect. */
 int file_write(const char *path, const char *text);
 
+/* For a file on each CPU: raise the limit on open files as far as we may. */
+void allow_many_files(void);
+
 /* Where a file system of that type is mounted, or NULL. */
 char *mount_point(const char *type);
 

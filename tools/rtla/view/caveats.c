@@ -67,7 +67,7 @@ void view_caveats(FILE *out, FILE *errors, const struct results *results, bool s
 			results->lost_cause_records);
 	if (results->missed_records)
 		fprintf(errors,
-			"rtla: BPF missed %" PRIu64 " events on all CPUs together, so a cause may lack its sender; the totals are whole\n",
+			"rtla: BPF missed %" PRIu64 " events on all CPUs together, so a cause may lack its name or sender; the totals are whole\n",
 			results->missed_records);
 	if (results->lost_stacks)
 		fprintf(errors, "rtla: %" PRIu64 " senders lack their stacks, which came too fast\n",

@@ -52,7 +52,7 @@ static __always_inline __u64 net_duration(struct probe_cpu *cpu, enum probe_leve
 
 struct context_name {
 	__s32 id;
-	__u8 flags;
+	__u16 flags;
 	const char *text;	/* in the kernel, or NULL */
 };
 

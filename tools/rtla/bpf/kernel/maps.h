@@ -79,6 +79,8 @@ static __always_inline void publish(__u64 *word, __u64 value)
 /* Returns a ring that is the caller's until ring_release(), or NULL. */
 static __always_inline struct probe_ring *ring_claim(struct probe_cpu *cpu)
 {
+	if (cpu->frozen)
+		return NULL;
 	for (int i = 0; i < PROBE_KERNEL_RINGS; i++) {
 		if (!READ_ONCE(cpu->rings[i].busy)) {
 			WRITE_ONCE(cpu->rings[i].busy, true);

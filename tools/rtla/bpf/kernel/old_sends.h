@@ -83,39 +83,52 @@ static __always_inline __u32 first_of(__u64 bits, __u32 word)
 	for (__u32 word = 0; word < PROBE_OLD_MASK_WORDS && word < config.mask_words; word++)
 
 #ifdef __TARGET_ARCH_x86
-SEC("fentry/native_send_call_func_single_ipi")
-int send_call_single(__u64 *args)
+static __always_inline void send_call_single(void *context, __u64 argument)
 {
-	if (is_measured((__u32)args[0]))
-		record_call_sent(args, args[0], 0);
-	return 0;
+	if (is_measured((__u32)argument))
+		record_call_sent(context, argument, 0);
 }
 
-SEC("fentry/native_send_call_func_ipi")
-int send_call_mask(__u64 *args)
+static __always_inline void send_call_mask(void *context, __u64 argument)
 {
 	__u64 mask = 0;
 
-	/* The verifier allows no arithmetic on the argument, which it knows as a pointer. */
-	bpf_probe_read_kernel(&mask, sizeof(mask), &(__u64) { args[0] });
+	/* The verifier allows no arithmetic on the argument, if it knows that as a pointer. */
+	bpf_probe_read_kernel(&mask, sizeof(mask), &argument);
 	for_each_mask_word(word) {
 		__u64 bits = measured_in_word(mask, word);
 
 		if (bits)
-			record_call_sent(args, first_of(bits, word), bits);
+			record_call_sent(context, first_of(bits, word), bits);
 	}
-	return 0;
 }
 
-SEC("fentry/native_smp_send_reschedule")
-int send_reschedule(__u64 *args)
+static __always_inline void send_reschedule(void *context, __u64 argument)
 {
-	struct call call = { RECORD_IPI_SENT, 0, args[0] };
+	struct call call = { RECORD_IPI_SENT, 0, argument };
 
 	if (is_measured(call.target))
-		record_request(args, &call, 0);
-	return 0;
+		record_request(context, &call, 0);
 }
+
+#define FIRST_ARGUMENT	14	/* in struct pt_regs */
+
+/* Each is a kprobe and an fentry program. bpf/probes.c says when it takes which. */
+#define HOOK_FUNCTION(function, handler)					\
+	SEC("kprobe/" #function) int kprobe_##handler(__u64 *registers)		\
+	{									\
+		handler(registers, registers[FIRST_ARGUMENT]);			\
+		return 0;							\
+	}									\
+	SEC("fentry/" #function) int fentry_##handler(__u64 *args)		\
+	{									\
+		handler(args, args[0]);						\
+		return 0;							\
+	}
+
+HOOK_FUNCTION(native_send_call_func_single_ipi, send_call_single)
+HOOK_FUNCTION(native_send_call_func_ipi, send_call_mask)
+HOOK_FUNCTION(native_smp_send_reschedule, send_reschedule)
 #else
 SEC("raw_tp")
 int ipi_raise(__u64 *args)

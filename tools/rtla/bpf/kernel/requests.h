@@ -4,10 +4,11 @@
 
 /* The probes that name causes: what is asked of a measured CPU and by whom, and what then runs. */
 #include "bpf/kernel/stacks.h"
+#include "bpf/kernel/watch.h"
 
 struct call {
 	__u8 kind;
-	__u8 flags;
+	__u16 flags;
 	__s32 target;
 	__u64 function;
 	__u64 site;
@@ -34,15 +35,32 @@ static __always_inline void write_call(struct probe_ring *ring, const struct cal
 	record_end(ring);
 }
 
+/* Is the innermost context one that counts? On PREEMPT_RT, timers run in a thread. */
+static __always_inline bool in_counted_context(const struct probe_cpu *cpu, __u64 now_ns)
+{
+	if (cpu->contexts[PROBE_IRQ].depth)
+		return cpu->contexts[PROBE_IRQ].counted;
+	if (cpu->contexts[PROBE_SOFTIRQ].depth)
+		return cpu->contexts[PROBE_SOFTIRQ].counted;
+	if (config.watches)
+		return cpu->watch.state >= WATCH_WAITING && watch_is_sampling(&cpu->watch, now_ns);
+	return cpu->sampling;
+}
+
 /* Something runs on this CPU. */
 static __always_inline void record_call(struct probe_cpu *cpu, struct call *call)
 {
 	struct probe_ring *ring = ring_claim(cpu);
+	__u64 now_ns;
 
 	if (!ring)
 		return;
+	now_ns = bpf_ktime_get_ns();
 	call->target = bpf_get_smp_processor_id();
-	write_call(ring, call, 0, bpf_ktime_get_ns());
+	if (config.counts && (call->kind == RECORD_CALL || call->kind == RECORD_TIMER) &&
+	    !in_counted_context(cpu, now_ns))
+		call->flags |= RECORD_UNCOUNTED;
+	write_call(ring, call, 0, now_ns);
 	ring_release(ring);
 }
 

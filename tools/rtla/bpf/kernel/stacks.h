@@ -41,6 +41,7 @@ static __always_inline void copy_user_stack(struct probe_user_stack *user, struc
 	const char *top;
 
 	user->size = 0;
+	user->code_end = BPF_CORE_READ(task, mm, end_code);
 	bpf_probe_read_kernel(user->registers, REGISTERS * sizeof(__u64), user_registers(task));
 	if (!is_64_bit(user->registers))
 		return;

@@ -71,6 +71,10 @@ struct thread_info {
 	__u64 preempt_count;
 };
 
+struct mm_struct {
+	unsigned long end_code;
+};
+
 struct task_struct {
 	struct thread_info thread_info;
 	unsigned int __state;
