@@ -28,7 +28,9 @@ start() {
 test_each_kind_of_context_is_counted() {
 	exits 0 rtla osnoise top -q --source bpf -c 1,2 -T 1ms --json=r.json \
 		"$(during 'inject call 1 1000; inject mask 1,2 100; inject reschedule 1 30; inject self 2 5; inject nmi 1 6')"
-	is r.json '[.source, (.cpus[] | .ipi_count, .nmi_count, .thread_count)] | @csv' '"bpf",1130,6,0,110,0,0'
+	is r.json '[.source, (.cpus[] | .ipi_count, .nmi_count)] | @csv' '"bpf",1130,6,110,0'
+	# A tick may wake the kernel's own threads.
+	! is_tickless || is r.json '[.cpus[].thread_count] | @csv' 0,0
 	check "$(cell out 1 IRQ)" '>=' 1130
 
 	exits 0 rtla osnoise top -q "${BPF[@]}" "$(during 'inject softirq 1 12; inject thread 1 1 20000')"
