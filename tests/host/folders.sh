@@ -8,8 +8,7 @@ LOWEST_FIRST='util model analysis report machine bpf recorder sampler view json 
 uses() {
 	(cd "$TOP/tools/rtla" && grep -r --include='*.[ch]' '^#include "[a-z]*/' .) |
 		sed -E 's/^\.\/(.*)\.[ch]:#include "(.*)\.h"/\1 \2/'
-	(cd "$TOP/tools/rtla" && find . -name '*.c' ! -path './plugin/*' ! -path './without/*' \
-		! -path './bpf/kernel/*' | sed 's/^..//; s/c$/o/' |
+	(cd "$TOP/tools/rtla" && find . -name '*.c' | sed -E '/\/(plugin|without|kernel)\//d; s/^..//; s/c$/o/' |
 		(cd "$TOP/build/obj/tools/rtla" && xargs nm -Ag)) | awk '
 		{ file = $1; sub(/\.o:.*/, "", file) }
 		$2 == "U" { users[$3] = users[$3] " " file }

@@ -83,7 +83,8 @@ test_nested_durations_add_up() {
 	is r.json '[.incidents[] | select(.causes | any(.kind == "nmi"))] | length' 1
 	is r.json '[.incidents[] | select(.causes | any(.kind == "nmi")) | .causes[] |
 		select(.duration_ns >= 19000000 and (.kind | test("nmi|ipi")))] | length' 2
-	is r.json '.cpus[0].causes | map(select(.kind == "work"))[0].total_ns >= 19000000' true
+	# The work spins by the clock, so any ticks are part of its 20 ms.
+	! is_tickless || is r.json '.cpus[0].causes | map(select(.kind == "work"))[0].total_ns >= 19000000' true
 }
 
 test_nothing_is_counted_between_windows() {
