@@ -477,6 +477,27 @@ void analysis_flush_stop(struct analysis *analysis, const struct stop *stop)
 	}
 }
 
+static void forget_origin(struct origin *origin)
+{
+	*origin = (struct origin) { origin->task, origin->time_ns };
+	origin->task.identity = NULL;
+}
+
+void analysis_forget_identities(struct analysis *analysis)
+{
+	workers_forget(&analysis->workers);
+	for (size_t i = 0; i < analysis->nr_cpus; i++) {
+		struct attribution *cpu = analysis->cpus[i] ? &analysis->cpus[i]->attribution : NULL;
+
+		for (size_t j = 0; cpu && j < cpu->pending.count; j++)
+			forget_origin(&cpu->pending.list[j].origin);
+		for (size_t j = 0; cpu && j < cpu->gap.nr_parts; j++) {
+			forget_origin(&cpu->gap.parts[j].culprit);
+			cpu->gap.parts[j].cause.identity = NULL;
+		}
+	}
+}
+
 void analysis_finish(struct analysis *analysis)
 {
 	for (size_t i = 0; i < analysis->nr_cpus; i++) {

@@ -44,6 +44,9 @@ void analysis_describe_cpu(struct analysis *analysis, int cpu, bool nohz_full, p
 /* Emit the incidents that explain @stop, in a trace that goes on. */
 void analysis_flush_stop(struct analysis *analysis, const struct stop *stop);
 
+/* Point to nothing in the store any more, so that it can be renewed. */
+void analysis_forget_identities(struct analysis *analysis);
+
 /* Emit all that still waits for a gap or the end of a window. */
 void analysis_finish(struct analysis *analysis);
 

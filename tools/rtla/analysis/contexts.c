@@ -276,6 +276,8 @@ void attribute_context(struct attribution *cpu, const struct event *context, boo
 		add_shares(&shares, PENDING_NMI_HANDLED, ANY_PID, CAUSE_NMI);
 	if (context->kind == EVENT_NMI && !shares.count)
 		add_share(&shares, CAUSE_NMI, "", NULL);
+	if (context->context.harmless)
+		return;
 
 	/* The trace does not time each of them, so they share the context equally. */
 	for (size_t i = 0; i < shares.count; i++) {

@@ -18,6 +18,11 @@
 /* A tick's softirqs can only follow it at once, so any delay there is part of the gap. */
 #define TICK_JOIN_NS	NS_PER_MS
 
+/* A live gap is told in pieces of about this length, so that one that never ends is told too. */
+#define PIECE_NS	(900 * NS_PER_MS)
+/* And it is told this long after its end, by when the kernel has said why the tick goes on. */
+#define SETTLED_NS	(10 * NS_PER_MS)
+
 struct open_context {
 	bool open;
 	bool stand_in;
@@ -27,10 +32,12 @@ struct open_context {
 
 struct cpu_deriver {
 	int number;
+	bool live;
 	struct task victim;
 	bool wanted;		/* the victim is running, or waiting to */
 	uint64_t wanted_ns;	/* since when */
 	bool idle;
+	bool held_off;		/* so the idle task is the victim's noise */
 	bool seen;		/* it has had an event */
 	struct open_context contexts[LEVELS];
 	struct event held_ipi;	/* it waits for the end of its IRQ, if its kind is EVENT_IPI */
@@ -58,13 +65,15 @@ static bool trace_has(const struct deriver *deriver, enum event_kind kind)
 
 static bool is_timed(const struct cpu_deriver *cpu)
 {
-	return !cpu->victim.pid || (cpu->wanted && !cpu->idle);
+	return cpu->victim.pid ? cpu->wanted && !cpu->idle : !cpu->live;
 }
 
 static void end_gap(const struct deriver *deriver, struct cpu_deriver *cpu)
 {
 	if (!cpu->gap.timed)
 		cpu->gap.event.duration_ns = 0;
+	else if (cpu->live)
+		cpu->gap.event.duration_ns = max_u64(cpu->gap.event.duration_ns, 1);
 	if (cpu->gap.open && cpu->gap.event.gap.contexts && !deriver->census->latencies)
 		emit(deriver, &cpu->gap.event);
 	cpu->gap.open = false;
@@ -86,9 +95,11 @@ static void begin_gap(const struct deriver *deriver, struct cpu_deriver *cpu,
 	uint64_t join_ns = cpu->gap.after_tick && is_raised_by_tick(context) ? TICK_JOIN_NS :
 									       JOIN_NS;
 	struct event *gap = &cpu->gap.event;
+	bool goes_on = cpu->gap.open && cpu->gap.timed == is_timed(cpu) &&
+		       (cpu->gap.in_thread || between_ns <= join_ns);
+	uint64_t before_ns = goes_on ? gap->gap.before_ns + gap->duration_ns : 0;
 
-	if (cpu->gap.open && cpu->gap.timed == is_timed(cpu) &&
-	    (cpu->gap.in_thread || between_ns <= join_ns)) {
+	if (goes_on && !(cpu->live && gap->duration_ns >= PIECE_NS)) {
 		/* The tracer's contexts may each lie within one that is told of later. */
 		gap->duration_ns += trace_has(deriver, EVENT_THREAD) ? 0 : between_ns;
 		gap->start_ns = min_u64(gap->start_ns, context->start_ns);
@@ -102,7 +113,7 @@ static void begin_gap(const struct deriver *deriver, struct cpu_deriver *cpu,
 	cpu->gap.end_ns = context->start_ns;
 	*gap = (struct event) {
 		EVENT_GAP, context->task, cpu->number, .start_ns = context->start_ns,
-		.gap.derived = true,
+		.gap = { .derived = true, .before_ns = before_ns },
 	};
 }
 
@@ -116,13 +127,19 @@ static bool any_open(const struct cpu_deriver *cpu)
 }
 
 static void add_to_gap(const struct deriver *deriver, struct cpu_deriver *cpu,
-		       const struct event *context, uint64_t end_ns)
+		       struct event *context, uint64_t end_ns)
 {
 	for (enum level level = 0; level < event_level(context); level++)
 		cpu->contexts[level].nested_ns += context->duration_ns;
 	cpu->gap.end_ns = max_u64(cpu->gap.end_ns, end_ns);
 	if (context->kind == EVENT_IRQ)
 		cpu->gap.after_tick = strstr(context->context.name, "timer");
+
+	context->context.harmless = cpu->live && !cpu->gap.timed;
+	if (context->context.harmless) {
+		emit(deriver, context);
+		return;
+	}
 
 	/* osnoise sees nothing between its windows, and timerlat only interrupts between its cycles. */
 	if (deriver->census->latencies ? context->kind < EVENT_IRQ && !cpu->wanted :
@@ -297,7 +314,8 @@ static void note_running(const struct deriver *deriver, struct cpu_deriver *cpu,
 	if (thread->open && thread->event.context.id != task->pid)
 		end_from(deriver, cpu, LEVEL_THREAD);
 	cpu->seen = true;
-	cpu->idle = !task->pid;
+	cpu->held_off &= !task->pid;
+	cpu->idle = !task->pid && !cpu->held_off;
 
 	if (task->pid == cpu->victim.pid)
 		set_wanted(deriver, cpu, true, event->time_ns);
@@ -332,8 +350,11 @@ static void on_switch(const struct deriver *deriver, struct cpu_deriver *cpu,
 	end_context(deriver, cpu, LEVEL_SOFTIRQ,
 		    trace_has(deriver, EVENT_EXIT) ? event->time_ns : 0);
 	/* A task that has called exec has a new name. */
-	if (thread->open && thread->event.context.id == prev->pid)
+	if (thread->open && thread->event.context.id == prev->pid) {
 		memcpy(thread->event.context.name, prev->comm, COMM_SIZE);
+		thread->event.task = *prev;
+		thread->event.task.cpu = cpu->number;
+	}
 	end_context(deriver, cpu, LEVEL_THREAD, event->time_ns);
 
 	if (prev->pid == cpu->victim.pid)
@@ -341,6 +362,7 @@ static void on_switch(const struct deriver *deriver, struct cpu_deriver *cpu,
 	if (next->pid == cpu->victim.pid || !next->pid)
 		cpu->wanted = next->pid;
 	cpu->idle = !next->pid;
+	cpu->held_off = false;
 	if (next->pid && next->pid != cpu->victim.pid && !trace_has(deriver, EVENT_THREAD))
 		begin_context(deriver, cpu, CONTEXT(EVENT_THREAD, *next, event->time_ns),
 			      next->comm, next->pid);
@@ -381,6 +403,8 @@ static struct cpu_deriver *cpu_of(struct deriver *deriver, int number)
 {
 	struct cpu_deriver **cpu;
 
+	if (deriver->live)
+		return (size_t)number < deriver->nr_cpus ? deriver->cpus[number] : NULL;
 	if (number < 0 || !census_covers(deriver->census, number))
 		return NULL;
 	cpu = SLOT(deriver->cpus, deriver->nr_cpus, number);
@@ -480,7 +504,7 @@ void derive_handle(void *context, const struct event *event)
 	}
 
 	deriver->last_ns = max_u64(deriver->last_ns, event->time_ns);
-	if (event->kind == EVENT_SWITCH)
+	if (event->kind == EVENT_SWITCH && !deriver->live)
 		note_moved(deriver, event);
 	if (event->kind == EVENT_WAKING || event->kind == EVENT_WOKEN)
 		on_wake_up(deriver, event);
@@ -496,4 +520,88 @@ void derive_finish(struct deriver *deriver)
 	for (size_t i = 0; i < deriver->nr_cpus; i++)
 		free(deriver->cpus[i]);
 	free(deriver->cpus);
+}
+
+struct deriver derive_live(struct sink sink)
+{
+	static const struct census everything = {
+		.counts = {
+			[EVENT_WAKING] = 1, [EVENT_NMI_HANDLER] = 1, [EVENT_ENTRY] = 1,
+			[EVENT_EXIT] = 1, [EVENT_SWITCH] = 1,
+		},
+		.entries = ~0U, .has_flags = true,
+	};
+
+	return (struct deriver) { &everything, sink, .live = true };
+}
+
+void derive_set_cpu(struct deriver *deriver, int number, bool followed, uint64_t now_ns)
+{
+	struct cpu_deriver **cpu = SLOT(deriver->cpus, deriver->nr_cpus, number);
+
+	if (*cpu)
+		derive_set_victim(deriver, number, &(struct victim_change) { 0 }, now_ns);
+	free(*cpu);
+	*cpu = followed ? xalloc(1, sizeof(**cpu)) : NULL;
+	if (*cpu)
+		**cpu = (struct cpu_deriver) { number, .live = true, .seen = true };
+}
+
+void derive_set_victim(struct deriver *deriver, int number, const struct victim_change *change,
+		       uint64_t now_ns)
+{
+	struct cpu_deriver *cpu = deriver->cpus[number];
+	struct open_context *thread = &cpu->contexts[LEVEL_THREAD];
+	const struct task *running = &change->running;
+
+	if (thread->event.context.id == change->victim.pid)
+		thread->open = false;
+	if (change->victim.pid != cpu->victim.pid) {
+		set_wanted(deriver, cpu, false, now_ns);
+		end_gap(deriver, cpu);
+		cpu->gap.timed = false;
+	}
+
+	cpu->victim = change->victim;
+	cpu->held_off = change->held_off;
+	cpu->idle = running->pid < 0 ? cpu->idle : !running->pid && !cpu->held_off;
+	set_wanted(deriver, cpu, change->wanted, now_ns);
+	if (!thread->open && running->pid != cpu->victim.pid && (running->pid > 0 || cpu->held_off))
+		begin_context(deriver, cpu, CONTEXT(EVENT_THREAD, *running, now_ns), running->comm,
+			      running->pid);
+}
+
+/* An interrupt that is under way is left whole, or it would be counted twice. */
+static void cut_gap(const struct deriver *deriver, struct cpu_deriver *cpu, uint64_t now_ns)
+{
+	struct open_context *thread = &cpu->contexts[LEVEL_THREAD];
+	struct event context = thread->event;
+	uint64_t before_ns;
+
+	if (!thread->open || cpu->contexts[LEVEL_SOFTIRQ].open || cpu->contexts[LEVEL_IRQ].open)
+		return;
+	end_context(deriver, cpu, LEVEL_THREAD, now_ns);
+	before_ns = cpu->gap.event.gap.before_ns + cpu->gap.event.duration_ns;
+	end_gap(deriver, cpu);
+	begin_context(deriver, cpu, CONTEXT(EVENT_THREAD, context.task, cpu->gap.end_ns),
+		      context.context.name, context.context.id);
+	cpu->gap.event.gap.before_ns = before_ns;
+}
+
+void derive_advance(struct deriver *deriver, uint64_t now_ns)
+{
+	for (size_t i = 0; i < deriver->nr_cpus; i++) {
+		struct cpu_deriver *cpu = deriver->cpus[i];
+
+		if (!cpu)
+			continue;
+		if (now_ns > cpu->contexts[LEVEL_NMI].event.time_ns + SETTLED_NS)
+			end_context(deriver, cpu, LEVEL_NMI, 0);
+		if (!cpu->gap.open || !cpu->gap.timed)
+			continue;
+		if (!any_open(cpu) && now_ns > cpu->gap.end_ns + SETTLED_NS)
+			end_gap(deriver, cpu);
+		else if (now_ns > cpu->gap.event.start_ns + PIECE_NS)
+			cut_gap(deriver, cpu, now_ns);
+	}
 }

@@ -45,6 +45,11 @@ static void add_sender(struct cause *cause, const struct incident_part *part)
 	blame_add_sender(&cause->blame, &sender);
 }
 
+static void note_identity(struct cause *cause, const struct identity *identity)
+{
+	cause->id.identity = !cause->count || same_cgroup(cause->id.identity, identity) ? identity : NULL;
+}
+
 static void add_part(struct cpu_summary *cpu, const struct incident_part *part, uint64_t time_ns)
 {
 	struct cause *cause = causes_get(&cpu->causes, part_payer(part));
@@ -60,8 +65,7 @@ static void add_part(struct cpu_summary *cpu, const struct incident_part *part, 
 		add_sender(cause, part);
 
 	if (!part->root.kind) {
-		cause->id.identity = !cause->count || same_cgroup(cause->id.identity, part->cause.identity) ?
-				     part->cause.identity : NULL;
+		note_identity(cause, part->cause.identity);
 		cause->count += part->count;
 		cause->shared += part->shared ? part->count : 0;
 		blame_add(&cause->blame, &part->culprit, part->count, time_ns);
@@ -115,6 +119,28 @@ void summary_handle(void *summary, const struct incident *incident)
 				!!incident->rest_ns, incident->rest_ns, incident);
 	rest->accounts_for[COUNT_SMI] += incident->smis;
 	rest->accounts_for[COUNT_HW] += incident->hardware;
+}
+
+void summary_merge(struct summary *summary, int cpu, const struct cpu_summary *more)
+{
+	struct cpu_summary *sums = summary_get(summary, cpu);
+
+	sums->noise_ns += more->noise_ns;
+	sums->gaps += more->gaps;
+	sums->ipis += more->ipis;
+	sums->bare_gaps += more->bare_gaps;
+	for (enum level level = 0; level < LEVELS; level++)
+		sums->contexts[level] += more->contexts[level];
+
+	for (size_t i = 0; i < more->causes.count; i++) {
+		const struct cause *from = more->causes.list[i];
+		struct cause *cause = causes_get(&sums->causes, &from->id);
+
+		if (from->count)
+			note_identity(cause, from->id.identity);
+		cause_add(cause, from);
+		blame_merge(&cause->blame, &from->blame);
+	}
 }
 
 static enum cause_role role_of(const struct cpu_summary *summary, const struct cause *cause)

@@ -33,6 +33,9 @@ void summary_free(struct summary *summary);
 /* For a struct incident_sink. */
 void summary_handle(void *summary, const struct incident *incident);
 
+/* Add what @cpu had in another stretch of time. */
+void summary_merge(struct summary *summary, int cpu, const struct cpu_summary *more);
+
 /* Never NULL. The first makes one for a new CPU, and the second gives an empty one. */
 struct cpu_summary *summary_get(struct summary *summary, int cpu);
 const struct cpu_summary *summary_of(const struct summary *summary, int cpu);

@@ -39,14 +39,26 @@ static void drop_first_half(struct incident_list *incidents, const struct incide
 	}
 }
 
+struct incident_record *worst_keep(struct worst *worst, const struct incident_record *record)
+{
+	struct incident_list *incidents = &worst->incidents;
+
+	if (incidents->count >= 2 * worst->limit)
+		worst_rank(worst);
+	if (!incidents->list)
+		incidents->list = xalloc(2 * worst->limit, sizeof(*incidents->list));
+	incidents->list[incidents->count] = *record;
+	return &incidents->list[incidents->count++];
+}
+
 struct incident_record *worst_add(struct worst *worst, const struct incident *incident)
 {
 	struct incident_list *incidents = &worst->incidents;
 	uint64_t before_ns = incident->cycle ? incident->start_ns - incident->cycle->expiry_ns : 0;
-	struct incident_record *record;
+	struct incident_record record;
 	struct incident whole;
 
-	if (!worst->limit || incident->duration_ns + before_ns <= worst->shortest_ns ||
+	if (!worst_wants(worst, incident->duration_ns + before_ns) ||
 	    (worst->guest_only && incident->hardware))
 		return NULL;
 
@@ -66,12 +78,7 @@ struct incident_record *worst_add(struct worst *worst, const struct incident *in
 	if (!whole.duration_ns)
 		return NULL;
 
-	if (incidents->count >= 2 * worst->limit)
-		worst_rank(worst);
-	if (!incidents->list)
-		incidents->list = xalloc(2 * worst->limit, sizeof(*incidents->list));
-	record = &incidents->list[incidents->count++];
-	*record = record_of(&whole);
-	record_condense(record);
-	return record;
+	record = record_of(&whole);
+	record_condense(&record);
+	return worst_keep(worst, &record);
 }

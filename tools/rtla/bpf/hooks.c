@@ -22,6 +22,8 @@ const struct hook hooks[] = {
 	TRACEPOINT("sched_switch", HOOKS_COUNT | HOOKS_REQUESTS, REQUIRED),
 	TRACEPOINT("sched_wakeup", HOOKS_WATCH, REQUIRED),
 	TRACEPOINT("sched_migrate_task", HOOKS_WATCH, REQUIRED),
+	{ "sched_wakeup", "record_wakeup", HOOKS_EDGES, REQUIRED },
+	{ "sched_migrate_task", "record_migration", HOOKS_EDGES, REQUIRED },
 	TRACEPOINT("sys_enter", HOOKS_SYSCALLS, REQUIRED),
 
 #ifdef __x86_64__

@@ -17,11 +17,12 @@ enum hook_use {
 	HOOKS_OLD_CALLS		= BIT(8),	/* these three stand in for events of Linux 6.5 */
 	HOOKS_OLD_RESCHEDULES	= BIT(9),
 	HOOKS_OLD_FUNCTIONS	= BIT(10),
+	HOOKS_EDGES		= BIT(11),
 };
 
 /* If one of these misses an event, the totals are wrong, and not only the causes. */
 #define HOOKS_OF_TOTALS	(HOOKS_COUNT | HOOKS_TIME | HOOKS_COUNT_SOFTIRQS | HOOKS_TIME_SOFTIRQS | \
-			 HOOKS_WATCH)
+			 HOOKS_WATCH | HOOKS_EDGES)
 
 struct hook {
 	const char *tracepoint;		/* NULL for a function, which the program's section names */

@@ -52,7 +52,7 @@ static struct probe_config config_for(const struct probes_request *request,
 	struct probe_config config = {
 		.counts = !!settings, .watches = request->watches, .records = request->records,
 		.continues = request->continues, .all_work = request->all_work,
-		.stacks = request->stacks,
+		.stacks = request->stacks, .edges = request->edges,
 		.xen = !access("/sys/bus/xen", F_OK),
 		.interrupt_mask = support->interrupt_mask,
 		.preempt_count_offset = support->preempt_count_offset,
@@ -63,8 +63,8 @@ static struct probe_config config_for(const struct probes_request *request,
 #ifdef __x86_64__
 	config.tracks_interrupts = request->records && !support->preempt_count_offset;
 #endif
-	cpuset_for_each(cpu, request->cpus)
-		config.measured[cpu / 64] |= UINT64_C(1) << cpu % 64;
+	if (request->edges)
+		config.mask_words = (uint32_t)(libbpf_num_possible_cpus() + 63) / 64;
 	if (!settings)
 		return config;
 
@@ -81,8 +81,10 @@ static unsigned int uses_for(const struct probes *probes, const struct settings 
 {
 	const struct bpf_support *support = &probes->support;
 	const struct probe_config *config = &probes->config;
-	unsigned int uses = (config->counts ? HOOKS_COUNT | HOOKS_COUNT_SOFTIRQS : 0) |
-			    (config->times ? HOOKS_TIME | HOOKS_TIME_SOFTIRQS : 0) |
+	bool entries = config->counts || config->edges, exits = config->times || config->edges;
+	unsigned int uses = (entries ? HOOKS_COUNT | HOOKS_COUNT_SOFTIRQS : 0) |
+			    (exits ? HOOKS_TIME | HOOKS_TIME_SOFTIRQS : 0) |
+			    (config->edges ? HOOKS_EDGES : 0) |
 			    (config->watches ? HOOKS_WATCH : 0) |
 			    (config->watches && settings->syscalls ? HOOKS_SYSCALLS : 0);
 	bool old_sends = !support->call_events;
@@ -94,7 +96,7 @@ static unsigned int uses_for(const struct probes *probes, const struct settings 
 #ifdef __x86_64__
 	old_sends = support->send_functions;
 #endif
-	return uses | HOOKS_REQUESTS | (config->counts ? HOOKS_FUNCTIONS : 0) |
+	return uses | HOOKS_REQUESTS | (entries ? HOOKS_FUNCTIONS : 0) |
 	       (old_sends ? HOOKS_OLD_CALLS : 0) |
 	       (old_sends && !support->send_events ? HOOKS_OLD_RESCHEDULES : 0) |
 	       (support->call_queue_offset ? HOOKS_OLD_FUNCTIONS : 0);
@@ -213,6 +215,16 @@ static void *map_array(struct probes *probes, const char *name)
 	return memory;
 }
 
+void probes_set_cpus(struct probes *probes, const struct cpuset *cpus)
+{
+	for (int cpu = 0; cpu < (int)probes->nr_cpus; cpu++) {
+		__u64 *word = &probes->control->measured[cpu / 64], bit = UINT64_C(1) << cpu % 64;
+
+		probes->cpus[cpu].measured = cpuset_has(cpus, cpu);
+		*word = cpuset_has(cpus, cpu) ? *word | bit : *word & ~bit;
+	}
+}
+
 static int share_memory(struct probes *probes, const struct probes_request *request)
 {
 	uint32_t index = 0;
@@ -228,10 +240,9 @@ static int share_memory(struct probes *probes, const struct probes_request *requ
 		return -1;
 
 	lay_out_rings(probes, request);
-	cpuset_for_each(cpu, request->cpus) {
-		probes->cpus[cpu].measured = true;
+	cpuset_for_each(cpu, request->cpus)
 		probes->cpus[cpu].index = index++;
-	}
+	probes_set_cpus(probes, request->cpus);
 	return 0;
 }
 
@@ -252,7 +263,7 @@ int probes_load(struct probes *probes, const struct probes_request *request)
 		probes->support = bpf_support_read();
 	probes->config = config_for(request, &probes->support);
 	probes->uses = uses_for(probes, request->settings);
-	if (probes->config.tracks_interrupts && !probes->config.counts) {
+	if (probes->config.tracks_interrupts && !(probes->uses & HOOKS_COUNT)) {
 		probes->error = xformat("BPF cannot tell an interrupt from a task on this kernel");
 		return -1;
 	}

@@ -12,9 +12,10 @@
  */
 struct probes_request {
 	const struct cpuset *cpus;
-	const struct settings *settings;	/* NULL: only record requests, beside a tracer */
+	const struct settings *settings;	/* NULL: only record, and count nothing */
 	bool watches;				/* these are as in struct probe_config */
 	bool records;
+	bool edges;
 	bool continues;
 	bool all_work;
 	bool stacks;
@@ -48,6 +49,9 @@ struct probes {
 int probes_load(struct probes *probes, const struct probes_request *request);
 int probes_attach(struct probes *probes);
 void probes_close(struct probes *probes);
+
+/* With edges, the measured CPUs may change at any time. */
+void probes_set_cpus(struct probes *probes, const struct cpuset *cpus);
 
 int probes_map_fd(const struct probes *probes, const char *name);
 

@@ -24,6 +24,8 @@
 
 #define CACHE_ALIGNED		__attribute__((aligned(64)))
 
+#define PROBE_TASK_DEAD		0x80
+
 /* In the order in which they nest. */
 enum probe_level {
 	PROBE_THREAD,
@@ -39,6 +41,7 @@ struct probe_config {
 	__u8 times;		/* those contexts too */
 	__u8 watches;		/* a real thread on each measured CPU, in place of the loop */
 	__u8 records;
+	__u8 edges;		/* record each entry, exit and switch, and leave the rest to rtla */
 	__u8 continues;		/* sampling goes on through a stop */
 	__u8 ipi_histogram;	/* the histogram is of the IPIs' durations, and not of gaps */
 	__u8 all_work;		/* record the work items of every CPU */
@@ -51,11 +54,10 @@ struct probe_config {
 	__u64 period_ns;
 	__u64 runtime_ns;
 	__u64 threshold_ns;
-	__u32 mask_words;	/* of @measured that are in use */
-	__u64 measured[PROBE_MAX_CPUS / 64];
+	__u32 mask_words;	/* of probe_control.measured that may be in use */
 };
 
-/* The stop conditions, which are 0 until rtla arms them. */
+/* What may change during a run. The stop conditions are 0 until rtla arms them. */
 struct probe_control {
 	__u64 stop_single_ns;
 	__u64 stop_total_ns;
@@ -63,6 +65,7 @@ struct probe_control {
 	__u64 stopping;		/* until rtla has dealt with the stop */
 	__u64 lost_stacks;
 	char symbol[128];	/* the result of the program name_address */
+	__u64 measured[PROBE_MAX_CPUS / 64] CACHE_ALIGNED;
 };
 
 /* These are the numbers of enum stop_reason. */
@@ -86,6 +89,11 @@ enum record_kind {
 	RECORD_WORK,		/* call */
 	RECORD_TIMER,		/* call */
 	RECORD_TICK_STOP,	/* tick_stop */
+	RECORD_ENTRY,		/* context, with no times */
+	RECORD_EXIT,		/* likewise */
+	RECORD_SWITCH,		/* sched */
+	RECORD_WOKEN,		/* call */
+	RECORD_MIGRATED,	/* call, with the new CPU as its work */
 };
 
 enum record_flag {
@@ -147,6 +155,11 @@ struct probe_record {
 			__u32 stopped;
 			__u32 dependency;
 		} tick_stop;
+		struct {
+			struct probe_task next;
+			__s32 prio;		/* of the task that leaves */
+			__u32 state;		/* likewise; 0 if it still wants the CPU */
+		} sched;
 	};
 };
 

@@ -59,7 +59,12 @@ void put_fields(json_t *object, const void *from, const struct field *fields, bo
 		put(object, fields->key, maybe_json(known, field_get(fields, from)));
 }
 
-static json_t *host_json(const struct host *host)
+void put_wall_time(json_t *object, const char *key, uint64_t wall_ns)
+{
+	put(object, key, owned_text_json(wall_ns ? rfc3339_text(wall_ns) : NULL));
+}
+
+json_t *host_json(const struct host *host)
 {
 	json_t *object = json_object();
 

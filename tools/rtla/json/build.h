@@ -15,10 +15,14 @@ json_t *put(json_t *object, const char *key, json_t *value);	/* returns @value *
 json_t *push(json_t *array, json_t *value);			/* likewise */
 void put_fields(json_t *object, const void *from, const struct field *fields, bool known);
 
+void put_wall_time(json_t *object, const char *key, uint64_t wall_ns);	/* null for 0 */
+
 json_t *number_json(uint64_t value);
 json_t *maybe_json(bool known, uint64_t value);
 json_t *text_json(const char *text);		/* null for NULL; made printable */
 json_t *owned_text_json(char *text);
+
+json_t *host_json(const struct host *host);
 
 /* What the JSON of every command starts with. @host may be NULL. */
 json_t *document_json(const char *command, enum verdict verdict, const struct host *host);

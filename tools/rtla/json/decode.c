@@ -8,41 +8,9 @@
 #include "json/causes.h"
 #include "json/decode.h"
 #include "json/evidence.h"
+#include "json/histogram.h"
 #include "json/incidents.h"
-
-static void get_buckets(struct decoder *decoder, const json_t *histogram, const char *key,
-			struct bucket **buckets, size_t *count)
-{
-	const json_t *object = get(decoder, histogram, key, JSON_OBJECT);
-	const json_t *from = get(decoder, object, "from_ns", JSON_ARRAY);
-	const json_t *counts = get(decoder, object, "count", JSON_ARRAY);
-
-	if (json_array_size(from) != json_array_size(counts)) {
-		fault(decoder, key, "two arrays of one length");
-		return;
-	}
-	*count = json_array_size(from);
-	*buckets = xalloc(*count, sizeof(**buckets));
-	for (size_t i = 0; i < *count; i++) {
-		(*buckets)[i].from_ns = as_number(decoder, json_array_get(from, i), key, INT64_MAX);
-		(*buckets)[i].count = as_number(decoder, json_array_get(counts, i), key, INT64_MAX);
-		if (i && (*buckets)[i].from_ns <= (*buckets)[i - 1].from_ns)
-			fault(decoder, key, "in rising order");
-	}
-}
-
-static void get_histogram(struct decoder *decoder, const json_t *cpu, struct histogram *hist)
-{
-	const json_t *object = get(decoder, cpu, "histogram", JSON_OBJECT);
-
-	if (!object) {
-		decoder->report->results.no_histogram = true;
-		return;
-	}
-	get_fields(decoder, object, hist, histogram_fields);
-	get_buckets(decoder, object, "buckets", &hist->buckets, &hist->nr_buckets);
-	get_buckets(decoder, object, "log_buckets", &hist->log, &hist->nr_log);
-}
+#include "json/workload.h"
 
 static void get_series(struct decoder *decoder, const json_t *cpu, struct series *series)
 {
@@ -65,33 +33,6 @@ static void get_series(struct decoder *decoder, const json_t *cpu, struct series
 	}
 }
 
-static void get_workload(struct decoder *decoder, const json_t *object, struct cpu_results *cpu)
-{
-	json_t *exits = get(decoder, object, "vm_exits", JSON_OBJECT), *count;
-	struct thread_results *thread;
-	const char *reason;
-
-	if (!decoder->report->results.threads)
-		results_add_threads(&decoder->report->results);
-	thread = cpu->thread;
-
-	thread->pid = (pid_t)get_number(decoder, object, "pid", INT32_MAX);
-	copy_text(decoder, object, "comm", thread->comm, COMM_SIZE);
-	get_fields(decoder, object, thread, thread_fields);
-	thread->wanted_ns = get_number(decoder, object, "wanted_ns", INT64_MAX);
-	thread->exited = get_flag(decoder, object, "exited");
-	thread->migrated = get_flag(decoder, object, "migrated");
-
-	thread->is_vcpu = exits;
-	json_object_foreach(exits, reason, count) {
-		struct vm_exit *item = APPEND(thread->exits, thread->nr_exits);
-
-		copy_printable(item->reason, sizeof(item->reason), reason, SIZE_MAX);
-		item->count = as_number(decoder, count, "vm_exits", INT64_MAX);
-	}
-	vm_exits_rank(thread);
-}
-
 static void get_latencies(struct decoder *decoder, const json_t *object, struct cpu_results *cpu)
 {
 	const json_t *all = get(decoder, object, "latency", JSON_OBJECT);
@@ -104,7 +45,8 @@ static void get_latencies(struct decoder *decoder, const json_t *object, struct 
 		if (!one)
 			return;
 		decoder->report->results.latencies = latency + 1;
-		get_histogram(decoder, one, latency_of(cpu, latency));
+		decoder->report->results.no_histogram |=
+			!get_histogram(decoder, one, latency_of(cpu, latency));
 		latency_of(cpu, latency)->last_ns = get_number(decoder, one, "last_ns", INT64_MAX);
 		cpu_sum_latencies(cpu);
 	}
@@ -139,7 +81,9 @@ static void get_cpu(struct decoder *decoder, const json_t *object, struct cpu_re
 		get_latencies(decoder, object, cpu);
 	} else {
 		results->no_windows |= json_is_null(json_object_get(object, "runtime_ns"));
-		get_histogram(decoder, object, &cpu->hist);
+		results->no_times |= json_is_null(json_object_get(object, "noise_ns")) &&
+				     json_object_get(object, "workload");
+		results->no_histogram |= !get_histogram(decoder, object, &cpu->hist);
 	}
 	get_metrics(decoder, object, cpu);
 	cpu->abandoned = get_flag(decoder, object, "abandoned");
@@ -147,8 +91,12 @@ static void get_cpu(struct decoder *decoder, const json_t *object, struct cpu_re
 	if (report->settings.guest_only)
 		get_fields(decoder, get(decoder, object, "guest", JSON_OBJECT), &cpu->guest,
 			   guest_fields);
-	if (get(decoder, object, "workload", JSON_OBJECT))
-		get_workload(decoder, json_object_get(object, "workload"), cpu);
+	if (get(decoder, object, "workload", JSON_OBJECT)) {
+		if (!results->threads)
+			results_add_threads(results);
+		results->follows_threads =
+			get_workload(decoder, json_object_get(object, "workload"), cpu->thread);
+	}
 
 	get_series(decoder, object, &report->series[cpu - results->cpus]);
 	if (!get_causes(decoder, object, &decoder->saved->summary))
@@ -248,16 +196,11 @@ static void get_ending(struct decoder *decoder, const json_t *document, struct r
 
 static void get_run(struct decoder *decoder, const json_t *document, struct report *report)
 {
-	const json_t *host = get(decoder, document, "host", JSON_OBJECT);
 	const json_t *lost = get(decoder, document, "lost", JSON_OBJECT);
 	const json_t *program = get(decoder, document, "program", JSON_OBJECT);
 	const json_t *notes = get(decoder, document, "notes", JSON_ARRAY);
 
-	for (enum host_fact fact = 0; fact < HOST_FACTS; fact++) {
-		if (get(decoder, host, host_key(fact), JSON_STRING))
-			report->host.facts[fact] = printable(
-				xformat("%.4096s", get_text(decoder, host, host_key(fact))));
-	}
+	get_host(decoder, document, &report->host);
 	copy_text(decoder, document, "source", report->source, sizeof(report->source));
 	copy_text(decoder, document, "source_title", report->source_title,
 		  sizeof(report->source_title));

@@ -53,6 +53,14 @@ const struct field thread_fields[] = {
 	{ 0 }
 };
 
+const struct field followed_fields[] = {
+	FIELD(thread_results, wakeup_delay_ns),
+	FIELD(thread_results, max_wakeup_delay_ns),
+	FIELD(thread_results, throttles),
+	FIELD(thread_results, throttled_ns),
+	{ 0 }
+};
+
 const struct field histogram_fields[] = {
 	REQUIRED(histogram, count),
 	FIELD(histogram, over),

@@ -34,6 +34,7 @@ extern const struct field lost_fields[];	/* struct results */
 extern const struct field uncounted_fields[];
 extern const struct field guest_fields[];
 extern const struct field thread_fields[];
+extern const struct field followed_fields[];	/* struct thread_results too */
 extern const struct field histogram_fields[];
 extern const struct field point_fields[];
 extern const struct field summary_fields[];

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading one checked value from a saved result. */
 #include <math.h>
+#include <string.h>
 
 #include "json/get.h"
+#include "util/instant.h"
 
 void fault(struct decoder *decoder, const char *key, const char *wanted)
 {
@@ -93,5 +95,27 @@ void get_fields(struct decoder *decoder, const json_t *object, void *to, const s
 
 		if (!is_absent(value) || fields->required)
 			field_set(fields, to, as_number(decoder, value, fields->key, INT64_MAX));
+	}
+}
+
+uint64_t get_wall_time(struct decoder *decoder, const json_t *object, const char *key)
+{
+	const char *text = get_text(decoder, object, key);
+	uint64_t ns = 0;
+
+	if (*text && (strchr(text, '\0')[-1] != 'Z' || !parse_iso_time(text, &ns)))
+		fault(decoder, key, "a time in UTC, such as 2026-12-27T03:12:07.123456Z");
+	return ns;
+}
+
+void get_host(struct decoder *decoder, const json_t *document, struct host *host)
+{
+	const json_t *object = get(decoder, document, "host", JSON_OBJECT);
+
+	host_free(host);
+	for (enum host_fact fact = 0; fact < HOST_FACTS; fact++) {
+		const json_t *text = get(decoder, object, host_key(fact), JSON_STRING);
+
+		host->facts[fact] = text ? printable(xformat("%.4096s", json_string_value(text))) : NULL;
 	}
 }

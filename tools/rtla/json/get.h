@@ -29,6 +29,8 @@ json_t *get(struct decoder *decoder, const json_t *object, const char *key, json
 const char *get_text(struct decoder *decoder, const json_t *object, const char *key);
 void copy_text(struct decoder *decoder, const json_t *object, const char *key, char *to,
 	       size_t size);
+uint64_t get_wall_time(struct decoder *decoder, const json_t *object, const char *key);
+void get_host(struct decoder *decoder, const json_t *document, struct host *host);
 bool get_flag(struct decoder *decoder, const json_t *object, const char *key);
 void get_fields(struct decoder *decoder, const json_t *object, void *to,
 		const struct field *fields);

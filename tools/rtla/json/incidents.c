@@ -65,45 +65,28 @@ static json_t *cycle_json(const struct cycle_record *cycle)
 	return object;
 }
 
+void put_incident(json_t *object, const struct incident_record *record)
+{
+	json_t *causes;
+
+	put(object, "cpu", json_integer(record->cpu));
+	put_wall_time(object, "time", record->wall_ns);
+	put(object, "monotonic_ns", number_json(record->time_ns));
+	put(object, "duration_ns", number_json(record->duration_ns));
+	causes = put(object, "causes", json_array());
+	for_each_slice(slice, record)
+		push(causes, slice_json(slice));
+	if (record->cycle)
+		put(object, "cycle", cycle_json(record->cycle));
+}
+
 json_t *incidents_json(const struct incident_list *incidents)
 {
 	json_t *list = incidents ? json_array() : json_null();
 
-	for (size_t i = 0; incidents && i < incidents->count; i++) {
-		const struct incident_record *record = &incidents->list[i];
-		json_t *object = push(list, json_object()), *causes;
-
-		put(object, "cpu", json_integer(record->cpu));
-		put(object, "time",
-		    owned_text_json(record->wall_ns ? rfc3339_text(record->wall_ns) : NULL));
-		put(object, "monotonic_ns", number_json(record->time_ns));
-		put(object, "duration_ns", number_json(record->duration_ns));
-		causes = put(object, "causes", json_array());
-		for_each_slice(slice, record)
-			push(causes, slice_json(slice));
-		if (record->cycle)
-			put(object, "cycle", cycle_json(record->cycle));
-	}
+	for (size_t i = 0; incidents && i < incidents->count; i++)
+		put_incident(push(list, json_object()), &incidents->list[i]);
 	return list;
-}
-
-static uint64_t get_wall_ns(struct decoder *decoder, const json_t *object)
-{
-	const char *text = get_text(decoder, object, "time");
-	struct tm parts = { 0 };
-	const char *rest = strptime(text, "%FT%T", &parts);
-	time_t seconds = rest ? timegm(&parts) : -1;
-	uint64_t ns = 0, unit = NS_PER_SEC;
-
-	if (rest && *rest == '.') {
-		for (rest++; *rest >= '0' && *rest <= '9'; rest++)
-			ns += (uint64_t)(*rest - '0') * (unit /= 10);
-	}
-	if (seconds >= 0 && seconds < UINT32_MAX && !strcmp(rest, "Z"))
-		return (uint64_t)seconds * NS_PER_SEC + ns;
-	if (*text)
-		fault(decoder, "time", "a time in UTC, such as 2026-12-27T03:12:07.123456Z");
-	return 0;
 }
 
 static struct slice get_slice(struct decoder *decoder, const json_t *object, uint64_t length_ns)
@@ -175,6 +158,26 @@ static void get_cycle(struct decoder *decoder, const json_t *object, struct inci
 	cycle->scheduling = get_scheduling(decoder, blocker);
 }
 
+struct incident_record get_incident(struct decoder *decoder, const json_t *object)
+{
+	const json_t *causes = get(decoder, object, "causes", JSON_ARRAY);
+	struct incident_record record = {
+		(int)get_number(decoder, object, "cpu", CPUSET_MAX_CPU),
+		get_number(decoder, object, "monotonic_ns", INT64_MAX),
+		get_wall_time(decoder, object, "time"),
+		get_number(decoder, object, "duration_ns", INT64_MAX),
+	};
+
+	if (json_array_size(causes) > MAX_SLICES)
+		fault(decoder, "causes", "fewer in an incident");
+	for (size_t i = 0; i < json_array_size(causes) && !decoder->error; i++)
+		*APPEND(record.slices, record.nr_slices) =
+			get_slice(decoder, json_array_get(causes, i), record.duration_ns);
+	if (get(decoder, object, "cycle", JSON_OBJECT))
+		get_cycle(decoder, json_object_get(object, "cycle"), &record);
+	return record;
+}
+
 bool get_incidents(struct decoder *decoder, const json_t *document, struct incident_list *incidents)
 {
 	const json_t *list = get(decoder, document, "incidents", JSON_ARRAY), *object;
@@ -183,25 +186,10 @@ bool get_incidents(struct decoder *decoder, const json_t *document, struct incid
 	if (json_array_size(list) > MAX_INCIDENTS)
 		fault(decoder, "incidents", "fewer");
 	json_array_foreach(list, index, object) {
-		const json_t *causes = get(decoder, object, "causes", JSON_ARRAY);
 		uint64_t cpu = get_number(decoder, object, "cpu", CPUSET_MAX_CPU);
-		struct incident_record *record;
 
-		if (json_array_size(causes) > MAX_SLICES)
-			fault(decoder, "causes", "fewer in an incident");
-		if (decoder->error || !results_find(&decoder->report->results, cpu))
-			continue;
-
-		record = APPEND(incidents->list, incidents->count);
-		record->cpu = (int)cpu;
-		record->time_ns = get_number(decoder, object, "monotonic_ns", INT64_MAX);
-		record->wall_ns = get_wall_ns(decoder, object);
-		record->duration_ns = get_number(decoder, object, "duration_ns", INT64_MAX);
-		for (size_t i = 0; i < json_array_size(causes); i++)
-			*APPEND(record->slices, record->nr_slices) =
-				get_slice(decoder, json_array_get(causes, i), record->duration_ns);
-		if (get(decoder, object, "cycle", JSON_OBJECT))
-			get_cycle(decoder, json_object_get(object, "cycle"), record);
+		if (!decoder->error && results_find(&decoder->report->results, cpu))
+			*APPEND(incidents->list, incidents->count) = get_incident(decoder, object);
 	}
 	return list;
 }

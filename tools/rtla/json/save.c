@@ -5,32 +5,11 @@
 
 #include "json/causes.h"
 #include "json/evidence.h"
+#include "json/histogram.h"
 #include "json/incidents.h"
 #include "json/save.h"
+#include "json/workload.h"
 #include "report/format.h"
-
-static json_t *buckets_json(const struct bucket *buckets, size_t count)
-{
-	json_t *object = json_object();
-	json_t *from = put(object, "from_ns", json_array());
-	json_t *counts = put(object, "count", json_array());
-
-	for (size_t i = 0; i < count; i++) {
-		push(from, number_json(buckets[i].from_ns));
-		push(counts, number_json(buckets[i].count));
-	}
-	return object;
-}
-
-static json_t *histogram_json(const struct histogram *hist)
-{
-	json_t *object = json_object();
-
-	put_fields(object, hist, histogram_fields, true);
-	put(object, "buckets", buckets_json(hist->buckets, hist->nr_buckets));
-	put(object, "log_buckets", buckets_json(hist->log, hist->nr_log));
-	return object;
-}
 
 static json_t *percentiles_json(const struct histogram *hist)
 {
@@ -54,26 +33,6 @@ static json_t *series_json(const struct series *series, bool ipis_known)
 		for (size_t i = 0; known && i < series->count; i++)
 			push(values, number_json(field_get(field, &series->points[i])));
 	}
-	return object;
-}
-
-static json_t *workload_json(const struct thread_results *thread, bool syscalls)
-{
-	json_t *object = json_object(), *exits;
-
-	put(object, "pid", json_integer(thread->pid));
-	put(object, "comm", text_json(thread->comm));
-	put_fields(object, thread, thread_fields, true);
-	if (!syscalls)
-		put(object, "syscalls", json_null());
-	put(object, "wanted_ns", number_json(thread->wanted_ns));
-	put(object, "times_are_lower_bounds", json_true());
-	put(object, "exited", json_boolean(thread->exited));
-	put(object, "migrated", json_boolean(thread->migrated));
-
-	exits = put(object, "vm_exits", thread->is_vcpu ? json_object() : json_null());
-	for (size_t i = 0; i < thread->nr_exits; i++)
-		put(exits, thread->exits[i].reason, number_json(thread->exits[i].count));
 	return object;
 }
 
@@ -119,7 +78,8 @@ static json_t *cpu_json(const struct report *report, size_t index)
 	if (report->settings.guest_only)
 		put_fields(put(object, "guest", json_object()), &cpu->guest, guest_fields, true);
 	if (cpu->thread)
-		put(object, "workload", workload_json(cpu->thread, report->settings.syscalls));
+		put(object, "workload",
+		    workload_json(cpu->thread, report->settings.syscalls, results->follows_threads));
 	put(object, "abandoned", json_boolean(cpu->abandoned));
 	put_cpu_evidence(object, report, index);
 

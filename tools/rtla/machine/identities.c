@@ -12,6 +12,7 @@
 
 struct known_task {
 	pid_t pid;
+	uint64_t generation;	/* of the store */
 	char comm[COMM_SIZE];
 	uint64_t time_ns;
 	const struct identity *identity;
@@ -60,8 +61,9 @@ const struct identity *identities_find(struct identities *identities, const stru
 	if (!identities->known)
 		identities->known = xalloc(KNOWN_TASKS, sizeof(*identities->known));
 	known = &identities->known[task->pid % KNOWN_TASKS];
-	if (known->pid != task->pid || strcmp(known->comm, task->comm) != 0) {
-		*known = (struct known_task) { task->pid };
+	if (known->pid != task->pid || strcmp(known->comm, task->comm) != 0 ||
+	    known->generation != identities->store->generation) {
+		*known = (struct known_task) { task->pid, identities->store->generation };
 		memcpy(known->comm, task->comm, COMM_SIZE);
 	}
 	if (monotonic_ns() > known->time_ns + KNOWN_NS) {

@@ -87,15 +87,34 @@ size_t threads_read(pid_t leader, struct process **threads)
 	return count;
 }
 
+static uint64_t number_in(const char *status, const char *key)
+{
+	const char *line = strstr(status, key);
+
+	return line ? strtoull(line + strlen(key), NULL, 10) : 0;
+}
+
+bool thread_status_read(pid_t pid, struct thread_status *status)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/status", pid);
+	AUTO_FREE char *text = file_read(path);
+
+	*status = (struct thread_status) { 0 };
+	if (!text)
+		return false;
+	status->runnable = strstr(text, "\nState:\tR");
+	status->sleeps = number_in(text, "\nvoluntary_ctxt_switches:");
+	status->preemptions = number_in(text, "\nnonvoluntary_ctxt_switches:");
+	return true;
+}
+
 bool thread_is_runnable(pid_t pid, uint64_t *sleeps)
 {
-	static const char key[] = "\nvoluntary_ctxt_switches:";
-	AUTO_FREE char *path = xformat("/proc/%d/status", pid);
-	AUTO_FREE char *status = file_read(path);
-	const char *line = status ? strstr(status, key) : NULL;
+	struct thread_status status;
 
-	*sleeps = line ? strtoull(line + strlen(key), NULL, 10) : 0;
-	return line && strstr(status, "\nState:\tR");
+	thread_status_read(pid, &status);
+	*sleeps = status.sleeps;
+	return status.runnable;
 }
 
 bool has_capability(int capability)

@@ -30,6 +30,14 @@ bool thread_read(pid_t leader, pid_t pid, struct process *thread);
 /* The threads of a process, in the order of their IDs. The caller frees the list. */
 size_t threads_read(pid_t leader, struct process **threads);
 
+struct thread_status {
+	bool runnable;
+	uint64_t sleeps;
+	uint64_t preemptions;
+};
+
+bool thread_status_read(pid_t pid, struct thread_status *status);
+
 /* Is it running, or waiting to? If so, @sleeps is how often it has slept so far. */
 bool thread_is_runnable(pid_t pid, uint64_t *sleeps);
 

@@ -62,18 +62,22 @@ static struct culprit *culprit_for(struct blame *blame, const struct origin *ori
 	return lightest;
 }
 
-void blame_add(struct blame *blame, const struct origin *origin, uint64_t count, uint64_t time_ns)
+static struct culprit *add_culprit(struct blame *blame, const struct origin *origin, uint64_t count)
 {
-	struct culprit *culprit;
+	struct culprit *culprit = culprit_for(blame, origin);
 
-	if (origin->task.pid < 0 || !count)
-		return;
-	culprit = culprit_for(blame, origin);
 	learn_name(&culprit->origin.task, &origin->task);
 	learn_name(&culprit->origin.queuer, &origin->queuer);
 	culprit->several |= culprit->origin.task.pid != origin->task.pid;
 	culprit->count += count;
-	recurrence_add(&culprit->recurrence, time_ns);
+	return culprit;
+}
+
+void blame_add(struct blame *blame, const struct origin *origin, uint64_t count, uint64_t time_ns)
+{
+	if (origin->task.pid < 0 || !count)
+		return;
+	recurrence_add(&add_culprit(blame, origin, count)->recurrence, time_ns);
 	if (origin->activity)
 		blame_add_activity(blame, origin->activity, count);
 }
@@ -128,6 +132,19 @@ void blame_add_activity(struct blame *blame, const char *name, uint64_t count)
 		}
 	}
 	*APPEND(blame->activities, blame->nr_activities) = (struct activity) { name, count };
+}
+
+void blame_merge(struct blame *blame, const struct blame *more)
+{
+	for (size_t i = 0; i < more->nr_culprits; i++) {
+		const struct culprit *culprit = &more->culprits[i];
+
+		add_culprit(blame, &culprit->origin, culprit->count)->several |= culprit->several;
+	}
+	for (size_t i = 0; i < more->nr_senders; i++)
+		blame_add_sender(blame, &more->senders[i]);
+	for (size_t i = 0; i < more->nr_activities; i++)
+		blame_add_activity(blame, more->activities[i].name, more->activities[i].count);
 }
 
 static int compare_culprits(const void *a, const void *b)

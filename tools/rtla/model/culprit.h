@@ -62,6 +62,9 @@ void blame_add(struct blame *blame, const struct origin *origin, uint64_t count,
 void blame_add_sender(struct blame *blame, const struct sender *more);
 void blame_add_activity(struct blame *blame, const char *name, uint64_t count);
 
+/* Add those of another stretch of time, whose recurrences are not known. */
+void blame_merge(struct blame *blame, const struct blame *more);
+
 /* Put the most frequent first, and find the culprits' periods. */
 void blame_rank(struct blame *blame, uint64_t run_ns);
 void blame_free(struct blame *blame);

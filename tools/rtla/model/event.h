@@ -45,6 +45,7 @@ enum event_kind {
 	EVENT_RETURN,		/* context: a call, a work item or a timer has ended */
 	EVENT_SWITCH,		/* sched */
 	EVENT_WOKEN,		/* waking; it may come from the waker, or from the target CPU */
+	EVENT_MIGRATED,		/* migration; the target is the CPU that the task leaves */
 	EVENT_KINDS
 };
 
@@ -84,12 +85,14 @@ struct event {
 			uint64_t contexts;	/* that began in it */
 			bool derived;		/* so it comes late, and may have no duration */
 			bool exact;		/* a context that begins after it is not in it */
+			uint64_t before_ns;	/* of the pieces so far, if it is told in several */
 		} gap;
 		struct {
 			char name[NAME_SIZE];
 			int64_t id;		/* a thread's PID, or an interrupt's vector */
 			enum event_kind kind;	/* for an ordinary event: how the context ends */
 			bool inner;		/* it may lie within another event's IRQ */
+			bool harmless;		/* no protected thread wanted the CPU */
 		} context;
 		struct {
 			struct task prev, next;
@@ -121,6 +124,10 @@ struct event {
 			char comm[COMM_SIZE];
 			pid_t pid;
 		} waking;
+		struct {
+			pid_t pid;
+			int to;
+		} migration;
 		struct {
 			const struct frames *frames;
 			const struct user_stack *user;	/* or NULL */
@@ -179,6 +186,14 @@ struct event ipi_as_irq(const struct event *ipi);
 static inline bool switch_preempts(const struct event *event)
 {
 	return !(event->sched.prev_state & 0xff);
+}
+
+/* The kernel's bits for the states X and Z */
+#define STATE_DEAD	0x30
+
+static inline bool switch_ends_task(const struct event *event)
+{
+	return event->sched.prev_state & STATE_DEAD;
 }
 
 /* These go by a task's name, so the second knows only the kernel's usual threads. */

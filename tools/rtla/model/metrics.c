@@ -21,9 +21,14 @@ static bool has_windows(const struct results *results)
 	return !results->no_windows;
 }
 
+static bool has_times(const struct results *results)
+{
+	return !results->no_windows && !results->no_times;
+}
+
 static bool has_noise(const struct results *results)
 {
-	return !results->no_windows && !results->latencies;
+	return has_times(results) && !results->latencies;
 }
 
 static bool counts_steal(const struct results *results)
@@ -55,7 +60,7 @@ const struct metric metrics[] = {
 	{ FIGURE(max_noise_ns), UNIT_NS, WINDOW_TIME, .known = has_noise,
 	  .limit = { "max-noise", LIMIT_PLAIN }, .column = { "Max Noise", 11, BOTH, 5 } },
 	{ FIGURE(max_single_ns), UNIT_NS, WINDOW_TIME | METRIC_REQUIRED | METRIC_COMPARED,
-	  .known = has_windows, .limit = { "max-single", LIMIT_MAX_SINGLE },
+	  .known = has_times, .limit = { "max-single", LIMIT_MAX_SINGLE },
 	  .column = { "Max Single", 12, BOTH },
 	  .prometheus = { "max_single_seconds", "gauge", "The longest gap of the run." } },
 

@@ -143,6 +143,35 @@ void histogram_add_summary(struct histogram *hist, const struct histogram *more)
 	hist->sum_ns += more->sum_ns;
 }
 
+/* Both lists are in order. */
+static void add_buckets(struct bucket **list, size_t *count, const struct bucket *more, size_t nr_more)
+{
+	AUTO_FREE struct bucket *old = *list;
+	size_t nr_old = *count;
+
+	*list = xalloc(nr_old + nr_more, sizeof(**list));
+	*count = 0;
+	for (size_t i = 0, j = 0; i < nr_old || j < nr_more;) {
+		struct bucket *sum = &(*list)[(*count)++];
+
+		*sum = j == nr_more || (i < nr_old && old[i].from_ns <= more[j].from_ns) ? old[i++] :
+											 more[j++];
+		if (j < nr_more && more[j].from_ns == sum->from_ns)
+			sum->count += more[j++].count;
+	}
+}
+
+void histogram_add(struct histogram *hist, const struct histogram *more)
+{
+	if (!more->count)
+		return;
+	histogram_add_summary(hist, more);
+	hist->over += more->over;
+	hist->lost += more->lost;
+	add_buckets(&hist->buckets, &hist->nr_buckets, more->buckets, more->nr_buckets);
+	add_buckets(&hist->log, &hist->nr_log, more->log, more->nr_log);
+}
+
 void histogram_clear(struct histogram *hist)
 {
 	free(hist->log);

@@ -71,6 +71,13 @@ struct thread_results {
 	uint64_t syscalls;
 	uint64_t page_faults;
 	uint64_t wanted_ns;	/* in which it ran, or waited to */
+
+	/* These are known if results.follows_threads. */
+	uint64_t wakeup_delay_ns;	/* from a wake-up until it ran, with the CPU idle */
+	uint64_t max_wakeup_delay_ns;
+	uint64_t throttles;		/* by its own quota */
+	uint64_t throttled_ns;
+
 	bool exited;
 	bool migrated;
 	bool is_vcpu;		/* and its exits were counted */
@@ -150,6 +157,8 @@ struct results {
 	uint64_t missed_records;	/* for which the kernel skipped a BPF probe that names causes */
 	uint64_t lost_stacks;		/* of senders, whose events are there */
 	bool has_seams;			/* the sampler misses a moment between its windows */
+	bool follows_threads;		/* a CPU's thread is the latest of any number */
+	bool no_times;			/* there are only counts */
 	struct evidence evidence[PROOFS];
 
 	/* What a recording may lack */
@@ -226,6 +235,7 @@ void cpu_sum_latencies(struct cpu_results *cpu);
 
 void cpu_clear_histograms(struct cpu_results *cpu);
 void histogram_add_summary(struct histogram *hist, const struct histogram *more);
+void histogram_add(struct histogram *hist, const struct histogram *more);
 void histogram_clear(struct histogram *hist);
 void histogram_sort(struct histogram *hist);
 

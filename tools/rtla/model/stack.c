@@ -125,3 +125,10 @@ void stacks_free(struct stacks *stacks)
 	tdestroy(stacks->by_frames, free);
 	tdestroy(stacks->names, free);
 }
+
+void stacks_renew(struct stacks *stacks, struct stacks *retired)
+{
+	stacks_free(retired);
+	*retired = *stacks;
+	*stacks = (struct stacks) { .generation = retired->generation + 1 };
+}

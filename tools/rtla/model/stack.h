@@ -59,6 +59,7 @@ struct stacks {
 	void *names;
 	size_t count;
 	size_t lone_names;	/* that stacks_intern_name() has added */
+	uint64_t generation;	/* a cache of pointers into the store is stale once this changes */
 };
 
 /* These are valid until stacks_free(). A new one beyond MAX_STACKS is NULL. */
@@ -68,5 +69,8 @@ const char *stacks_intern_name(struct stacks *stacks, const char *name);
 const struct user_stack *stacks_intern_user(struct stacks *stacks, const struct user_frame *frames,
 					    size_t depth);
 void stacks_free(struct stacks *stacks);
+
+/* Start again, so that the limits hold for a run of any length. What it has moves to @retired. */
+void stacks_renew(struct stacks *stacks, struct stacks *retired);
 
 #endif /* RTLA_STACK_H */

@@ -283,11 +283,12 @@ static void print_cpu_causes(FILE *out, const struct cpu_summary *summary, int c
 	fputs(END_TABLE, out);
 }
 
-static void print_thread(FILE *out, const struct thread_results *thread, bool syscalls)
+static void print_thread(FILE *out, const struct report *report, const struct thread_results *thread)
 {
-	AUTO_FREE char *text = thread_text(thread, syscalls);
+	AUTO_FREE char *text = thread_text(thread, report->settings.syscalls);
+	AUTO_FREE char *delays = own_delays_text(&report->results, thread);
 
-	markup(out, "<p>@\n<small>@.</small>", text, LOWER_BOUNDS);
+	markup(out, "<p>@@@\n<small>@.</small>", text, delays ? "; " : "", delays ?: "", LOWER_BOUNDS);
 	for (size_t i = 0; i < thread->nr_exits; i++) {
 		fprintf(out, "<small>%" PRIu64, thread->exits[i].count);
 		markup(out, " VM exits for @</small>", thread->exits[i].reason);
@@ -307,7 +308,7 @@ static void print_details(FILE *out, const struct report *report)
 		fprintf(out, "<details%s><summary>CPU %d</summary><div id=cpu%d>\n",
 			results->nr_cpus <= FEW_CPUS ? " open" : "", cpu->cpu, cpu->cpu);
 		if (cpu->thread)
-			print_thread(out, cpu->thread, report->settings.syscalls);
+			print_thread(out, report, cpu->thread);
 		if (own)
 			markup(out, "<p>@.\n", own);
 		if (!results->no_histogram && results->nr_cpus > 1)

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The recorder for --source bpf, whose sampler has attached probes that record everything. */
+/*
+ * The recorders that need only BPF. For --source bpf, the sampler has attached probes that record
+ * everything. For edges there is no sampler, so the probes are the recorder's own.
+ */
 #include "recorder/bpf_events.h"
 
 struct bpf_recorder {
 	struct recorder recorder;
 	struct bpf_events events;
+	struct probes own;
 };
 
-extern const struct recorder_kind recorder_bpf;
+extern const struct recorder_kind recorder_bpf, recorder_bpf_edges;
 
 static struct bpf_events *events_of(struct recorder *recorder)
 {
@@ -22,6 +26,7 @@ static bool bpf_usable(const struct recorder_request *request)
 static void bpf_close(struct recorder *recorder)
 {
 	bpf_events_close(events_of(recorder));
+	probes_close(&((struct bpf_recorder *)recorder)->own);
 	free(recorder);
 }
 
@@ -83,4 +88,49 @@ const struct recorder_kind recorder_bpf = {
 	bpf_usable, bpf_open, bpf_read, bpf_flush, bpf_lost, bpf_close,
 	.freeze = bpf_freeze, .restart = bpf_restart, .tend = bpf_tend,
 	.count_missed = bpf_count_missed,
+};
+
+static struct recorder *edges_open(const struct recorder_request *request)
+{
+	AUTO_FREE char *obstacle = bpf_obstacle(true);
+	struct bpf_recorder *bpf = xalloc(1, sizeof(*bpf));
+
+	bpf->recorder = (struct recorder) { &recorder_bpf_edges, *request };
+	if (obstacle || probes_load(&bpf->own, &(struct probes_request) {
+		request->cpus, .records = true, .edges = true,
+		.all_work = request->needs & RECORDS_WORKERS,
+		.stacks = request->needs & RECORDS_STACKS, .buffer_kb = request->buffer_kb,
+	}) || probes_attach(&bpf->own))
+		fail("cannot record with BPF: %s", obstacle ?: bpf->own.error);
+	else if (!bpf_events_open(&bpf->events, &bpf->recorder, &bpf->own))
+		return &bpf->recorder;
+	bpf_close(&bpf->recorder);
+	return NULL;
+}
+
+static bool edges_usable(const struct recorder_request *request)
+{
+	AUTO_FREE char *obstacle = bpf_obstacle(true);
+
+	if (obstacle)
+		debug("cannot record with BPF: %s", obstacle);
+	return !obstacle;
+}
+
+/* With no totals in the kernel, an edge that it has skipped is as bad as one that was overwritten. */
+static uint64_t edges_lost(struct recorder *recorder)
+{
+	return bpf_lost(recorder) + probes_missed(events_of(recorder)->probes, true);
+}
+
+static int edges_update_cpus(struct recorder *recorder)
+{
+	probes_set_cpus(&((struct bpf_recorder *)recorder)->own, recorder->request.cpus);
+	return 0;
+}
+
+const struct recorder_kind recorder_bpf_edges = {
+	"BPF", LIVE_ABILITIES | RECORDS_EDGES,
+	edges_usable, edges_open, bpf_read, bpf_flush, edges_lost, bpf_close,
+	.tend = bpf_tend, .count_missed = bpf_count_missed, .update_cpus = edges_update_cpus,
 };

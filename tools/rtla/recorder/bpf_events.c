@@ -66,21 +66,27 @@ static const char *vector_name(int vector)
 	return names[vector & 0xff] ?: "spurious_apic";
 }
 
-static void on_context(struct bpf_events *events, const struct probe_record *record,
-		       struct event *event)
+static void name_context(const struct probe_record *record, struct event *event)
 {
 	const char *name = record->flags & RECORD_VECTOR ? vector_name(record->context.id) :
 			   record->level == PROBE_THREAD ? event->task.comm : record->context.name;
 
+	event->context.kind = (enum event_kind)(EVENT_THREAD + record->level);
+	event->context.id = record->context.id;
+	copy_printable(event->context.name, NAME_SIZE, name, PROBE_NAME_SIZE);
+	event_name_context(event, record->flags & RECORD_IPI_REASON);
+}
+
+static void on_context(struct bpf_events *events, const struct probe_record *record,
+		       struct event *event)
+{
 	if (record->level == PROBE_THREAD &&
 	    record->context.start_ns == events->cpus[event->task.cpu].held_from_ns)
 		return;
 	event->kind = (enum event_kind)(EVENT_THREAD + record->level);
 	event->start_ns = record->context.start_ns;
 	event->duration_ns = record->context.duration_ns;
-	event->context.id = record->context.id;
-	copy_printable(event->context.name, NAME_SIZE, name, PROBE_NAME_SIZE);
-	event_name_context(event, record->flags & RECORD_IPI_REASON);
+	name_context(record, event);
 	emit_with_task(events, event);
 }
 
@@ -99,6 +105,7 @@ static void on_nmi_handler(struct bpf_events *events, const struct probe_record 
 
 	event->kind = EVENT_NMI_HANDLER;
 	event->call.handled = record->flags & RECORD_HANDLED;
+	event->call.handler_ns = (int64_t)record->call.work;
 	memcpy(event->call.function, bpf_names_function(&events->names, record->call.function),
 	       NAME_SIZE);
 	emit(events, event);
@@ -135,11 +142,17 @@ static void describe_call(struct bpf_events *events, const struct probe_record *
 		[RECORD_CALL_QUEUED] = EVENT_CALL_QUEUED, [RECORD_IPI_SENT] = EVENT_IPI_SENT,
 		[RECORD_WORK_QUEUED] = EVENT_WORK_QUEUED, [RECORD_WAKING] = EVENT_WAKING,
 		[RECORD_CALL] = EVENT_CALL, [RECORD_WORK] = EVENT_WORK, [RECORD_TIMER] = EVENT_TIMER,
+		[RECORD_WOKEN] = EVENT_WOKEN, [RECORD_MIGRATED] = EVENT_MIGRATED,
 	};
 
 	event->kind = kinds[record->kind];
 	event->target = record->target;
-	if (record->kind == RECORD_WAKING) {
+	if (record->kind == RECORD_MIGRATED) {
+		event->migration.pid = record->call.woken.pid;
+		event->migration.to = (int)record->call.work;
+		return;
+	}
+	if (record->kind == RECORD_WAKING || record->kind == RECORD_WOKEN) {
 		comm_copy(event->waking.comm, record->call.woken.comm, PROBE_COMM_SIZE);
 		event->waking.pid = record->call.woken.pid;
 		return;
@@ -203,6 +216,26 @@ static void on_stop(const struct bpf_events *events, const struct probe_record *
 	emit(events, event);
 }
 
+static void on_edge(const struct bpf_events *events, const struct probe_record *record,
+		    struct event *event)
+{
+	event->kind = record->kind == RECORD_ENTRY ? EVENT_ENTRY : EVENT_EXIT;
+	name_context(record, event);
+	emit(events, event);
+}
+
+static void on_switch(const struct bpf_events *events, const struct probe_record *record,
+		      struct event *event)
+{
+	event->kind = EVENT_SWITCH;
+	event->sched.prev = event->task;
+	event->sched.next = task_of(&record->sched.next, event->task.cpu);
+	event->sched.prev_prio = record->sched.prio;
+	event->sched.prev_state = record->sched.state & PROBE_TASK_DEAD ? STATE_DEAD :
+									  !!record->sched.state;
+	emit(events, event);
+}
+
 static void on_record(struct bpf_events *events, const struct bpf_cursor *cursor)
 {
 	const struct probe_record *record = &cursor->record;
@@ -241,6 +274,13 @@ static void on_record(struct bpf_events *events, const struct bpf_cursor *cursor
 		break;
 	case RECORD_TICK_STOP:
 		on_tick_stop(events, record, &event);
+		break;
+	case RECORD_ENTRY:
+	case RECORD_EXIT:
+		on_edge(events, record, &event);
+		break;
+	case RECORD_SWITCH:
+		on_switch(events, record, &event);
 		break;
 	default:
 		on_call(events, cursor, &event);

@@ -17,6 +17,7 @@ struct known_function {
 };
 
 struct known_identity {
+	uint64_t generation;	/* of the store */
 	uint64_t cgroup;
 	struct lineage lineage;
 	const struct identity *identity;
@@ -110,12 +111,14 @@ const struct identity *bpf_names_identity(struct bpf_names *names, const struct 
 		hash = hash * 31 + ((const unsigned char *)&lineage)[i];
 
 	known = &names->identities[hash % KNOWN_IDENTITIES];
-	if (known->identity && known->cgroup == record->identity.cgroup &&
+	if (known->identity && known->generation == names->store->generation &&
+	    known->cgroup == record->identity.cgroup &&
 	    !memcmp(&known->lineage, &lineage, sizeof(lineage)))
 		return known->identity;
 	path = cgroup_path(names, record->identity.cgroup);
 	*known = (struct known_identity) {
-		record->identity.cgroup, lineage, identity_intern(names->store, &lineage, path),
+		names->store->generation, record->identity.cgroup, lineage,
+		identity_intern(names->store, &lineage, path),
 	};
 	return known->identity;
 }

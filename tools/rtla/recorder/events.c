@@ -101,7 +101,10 @@ const struct event_type event_types[] = {
 	  "CPU", .ordinary = true },
 	{ "sched", "sched_wakeup", EVENT_WOKEN,
 	  { TARGET("target_cpu"), TEXT("comm", waking.comm), KEYED("pid", waking.pid) },
-	  .ordinary = true },
+	  "target_cpu", .ordinary = true },
+	{ "sched", "sched_migrate_task", EVENT_MIGRATED,
+	  { TARGET("orig_cpu"), KEYED("pid", migration.pid), KEYED("dest_cpu", migration.to) },
+	  "orig_cpu", .ordinary = true },
 	VECTOR("local_timer"), VECTOR("reschedule"), VECTOR("call_function"),
 	VECTOR("call_function_single"), VECTOR("irq_work"), VECTOR("x86_platform_ipi"),
 	VECTOR("thermal_apic"), VECTOR("threshold_apic"), VECTOR("error_apic"),
@@ -211,7 +214,7 @@ static void name_ipi(struct event *event)
 
 void event_name_context(struct event *event, bool has_ipi_reason)
 {
-	if (event->kind == EVENT_SOFTIRQ)
+	if (event->context.kind == EVENT_SOFTIRQ)
 		name_softirq(event);
 	else if (has_ipi_reason)
 		name_ipi(event);

@@ -34,7 +34,8 @@ struct event_type {
 
 	/*
 	 * A live recorder enables the event, with a filter that keeps this field to the measured
-	 * CPUs. "CPU" is where the event happens. NULL is for the events of the sampler.
+	 * CPUs. "CPU" is where the event happens. NULL is for the events of the sampler, and
+	 * for an ordinary event stands for "CPU".
 	 */
 	const char *cpu_filter;
 	bool ordinary;		/* it serves recordings, which may have a form that we do not know */

@@ -110,17 +110,23 @@ static bool is_wanted(const struct event_type *type, const struct recorder_reque
 {
 	if (is_request(type->kind))
 		return !request->without_requests;
+	if (request->needs & RECORDS_EDGES)
+		return type->cpu_filter || (type->ordinary && type->kind != EVENT_RETURN);
 	return !type->ordinary ||
 	       (type->kind == EVENT_SWITCH && (request->needs & RECORDS_SWITCHES));
 }
 
-/* A kernel may lack any of the events. */
+static bool is_enabled(const struct event_type *type, const struct recorder_request *request)
+{
+	return (type->cpu_filter || type->ordinary) && is_wanted(type, request);
+}
+
+/* A kernel may lack any of the events. To do this again changes only the filter. */
 static int enable(struct tracefs_instance *instance, const struct event_type *type,
 		  const struct recorder_request *request)
 {
-	AUTO_FREE char *filter = instance_cpu_filter(type->cpu_filter, request->cpus);
+	AUTO_FREE char *filter = instance_cpu_filter(type->cpu_filter ?: "CPU", request->cpus);
 	AUTO_FREE char *trigger = xformat("stacktrace if %s", filter);
-	bool has_sender = strcmp(type->cpu_filter, "CPU") != 0;
 	bool everywhere = (request->needs & RECORDS_WORKERS) &&
 			  (type->kind == EVENT_WORK || type->kind == EVENT_WORK_QUEUED);
 
@@ -128,10 +134,19 @@ static int enable(struct tracefs_instance *instance, const struct event_type *ty
 		return 0;
 	if ((!everywhere &&
 	     instance_write_event(instance, type->system, type->name, "filter", filter)) ||
-	    (has_sender && (request->needs & RECORDS_STACKS) &&
+	    (is_request(type->kind) && (request->needs & RECORDS_STACKS) &&
 	     instance_write_event(instance, type->system, type->name, "trigger", trigger)))
 		return -1;
 	return instance_write_event(instance, type->system, type->name, "enable", "1");
+}
+
+static int enable_all(struct tracefs_instance *instance, const struct recorder_request *request)
+{
+	for (const struct event_type *type = event_types; type->name; type++) {
+		if (is_enabled(type, request) && enable(instance, type, request))
+			return -1;
+	}
+	return 0;
 }
 
 static const char *function_at(void *ftrace, uint64_t address)
@@ -199,20 +214,16 @@ static struct recorder *open_as(const struct recorder_kind *kind,
 				int (*open_files)(struct ftrace *ftrace))
 {
 	struct ftrace *ftrace = xalloc(1, sizeof(*ftrace));
-	int err;
 
 	ftrace->recorder = (struct recorder) { kind, *request };
 	ftrace->stream.sink = (struct sink) { describe_task, ftrace };
 	ftrace->stream.stack_format = request->stack_format;
 	ftrace->identities.store = request->store;
 	ftrace->fd = -1;
-	ftrace->instance = request->add_instance(request->sink.context);
+	ftrace->instance = request->instance ?: request->add_instance(request->sink.context);
 
-	err = !ftrace->instance || set_options(ftrace->instance, request);
-	for (const struct event_type *type = event_types; type->name && !err; type++)
-		err = type->cpu_filter && is_wanted(type, request) &&
-		      enable(ftrace->instance, type, request);
-	if (!err && !open_files(ftrace))
+	if (ftrace->instance && !set_options(ftrace->instance, request) &&
+	    !enable_all(ftrace->instance, request) && !open_files(ftrace))
 		return &ftrace->recorder;
 	ftrace_close(&ftrace->recorder);
 	return NULL;
@@ -269,24 +280,21 @@ struct tracefs_instance *ftrace_instance(struct recorder *recorder)
 	return ftrace_of(recorder)->instance;
 }
 
+static int ftrace_update_cpus(struct recorder *recorder)
+{
+	return enable_all(ftrace_of(recorder)->instance, &recorder->request);
+}
+
 int ftrace_enable_ordinary(struct tracefs_instance *instance, const struct cpuset *cpus)
 {
-	for (const struct event_type *type = event_types; type->name; type++) {
-		struct event_type filtered = *type;
-
-		if (!type->cpu_filter && (!type->ordinary || type->kind == EVENT_RETURN ||
-					  type->kind == EVENT_WOKEN))
-			continue;
-		filtered.cpu_filter = type->cpu_filter ?: "CPU";
-		if (enable(instance, &filtered, &(struct recorder_request) { .cpus = cpus }))
-			return -1;
-	}
+	if (enable_all(instance, &(struct recorder_request) { RECORDS_EDGES, .cpus = cpus }))
+		return -1;
 	return instance_write(instance, "trace_clock", "mono");
 }
 
 static bool text_usable(const struct recorder_request *request)
 {
-	return request->add_instance && tracefs_tracing_dir();
+	return (request->instance || request->add_instance) && tracefs_tracing_dir();
 }
 
 static bool binary_usable(const struct recorder_request *request)
@@ -295,11 +303,13 @@ static bool binary_usable(const struct recorder_request *request)
 }
 
 const struct recorder_kind recorder_ftrace = {
-	"ftrace", LIVE_ABILITIES,
+	"ftrace", LIVE_ABILITIES | RECORDS_EDGES,
 	binary_usable, binary_open, binary_read, binary_flush, ftrace_lost, ftrace_close,
+	.update_cpus = ftrace_update_cpus,
 };
 
 const struct recorder_kind recorder_ftrace_text = {
-	"ftrace, read as text since the kernel hides its addresses", LIVE_ABILITIES,
+	"ftrace, read as text since the kernel hides its addresses", LIVE_ABILITIES | RECORDS_EDGES,
 	text_usable, text_open, text_read, text_flush, ftrace_lost, ftrace_close,
+	.update_cpus = ftrace_update_cpus,
 };

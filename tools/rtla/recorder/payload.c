@@ -87,6 +87,11 @@ static bool parse_plugins_task(const char *text, const char *end, struct task *t
 	return true;
 }
 
+static uint64_t state_of(char letter)
+{
+	return letter == 'X' || letter == 'Z' ? STATE_DEAD : letter != 'R';
+}
+
 /* libtraceevent's plugin prints "COMM:PID [PRIO] STATE ==> COMM:PID [PRIO]". */
 static bool parse_plugins_switch(const char *text, struct event *event)
 {
@@ -98,7 +103,7 @@ static bool parse_plugins_switch(const char *text, struct event *event)
 
 		if (!state || state == text || state[-1] != ']')
 			continue;
-		event->sched.prev_state = state[1] != 'R';
+		event->sched.prev_state = state_of(state[1]);
 		return parse_plugins_task(text, state, &event->sched.prev,
 					  &event->sched.prev_prio) &&
 		       parse_plugins_task(arrow + 5, strchr(arrow, '\0'), &event->sched.next,
@@ -149,7 +154,7 @@ static bool parse_switch(const char *text, struct event *event)
 	event->sched.prev_prio = (int)strtol(end + strlen(" prev_prio="), NULL, 10);
 	event->sched.prev_state = strtoull(state, NULL, 0);
 	if (!isdigit((unsigned char)*state))
-		event->sched.prev_state = *state != 'R';
+		event->sched.prev_state = state_of(*state);
 	comm_copy(event->sched.next.comm, next, (size_t)(next_pid - strlen(" next_pid=") - next));
 	event->sched.next.pid = (pid_t)strtol(next_pid, NULL, 10);
 	return true;

@@ -15,6 +15,7 @@ enum recorder_ability {
 	RECORDS_STACKS	= BIT(2),	/* of whoever asks something of a CPU */
 	RECORDS_WORKERS	= BIT(3),	/* the work items of every CPU, as a kworker may be a sender */
 	RECORDS_SWITCHES = BIT(4),	/* which have the priority of a task */
+	RECORDS_EDGES	= BIT(5),	/* the ordinary events, as no sampler finds the gaps */
 };
 
 #define LIVE_ABILITIES	(RECORDS_LIVE | RECORDS_STACKS | RECORDS_WORKERS | RECORDS_SWITCHES)
@@ -42,6 +43,8 @@ struct recorder_request {
 	 */
 	struct tracefs_instance *(*add_instance)(void *context);
 	const char *event_system;
+	struct tracefs_instance *instance;	/* one that is made already, or NULL */
+	void *sampler;			/* for a recorder that is the sampler's own */
 };
 
 /* Any other event on the workload's CPU may be the measured thread's own. */
@@ -97,6 +100,8 @@ struct recorder_kind {
 
 	/* Fill in the events that the kernel has not shown it, and the lost stacks. It may be NULL. */
 	void (*count_missed)(struct recorder *recorder, struct results *results);
+	/* With RECORDS_EDGES: the request's CPUs have changed. This sends no IPI. */
+	int (*update_cpus)(struct recorder *recorder);
 };
 
 #endif /* RTLA_RECORDER_H */

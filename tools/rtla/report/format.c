@@ -250,6 +250,8 @@ char *thread_text(const struct thread_results *thread, bool syscalls)
 {
 	AUTO_FREE char *calls = xformat("%" PRIu64 " system calls, ", thread->syscalls);
 
+	if (!thread->pid)
+		return xformat("no thread of the work ran");
 	return xformat("%s:%d: %" PRIu64 " voluntary and %" PRIu64
 		       " involuntary switches, %s%" PRIu64 " page faults%s",
 		       thread->comm, thread->pid, thread->voluntary_switches,
@@ -257,6 +259,17 @@ char *thread_text(const struct thread_results *thread, bool syscalls)
 		       thread->migrated ? "; it left the CPU" :
 		       thread->exited	? "; it exited" :
 					  "");
+}
+
+char *own_delays_text(const struct results *results, const struct thread_results *thread)
+{
+	if (!results->follows_threads || !thread->pid)
+		return NULL;
+	return xformat("waking on the idle CPU took %s in all and %s at most; its quota throttled it %"
+		       PRIu64 " times, for %s",
+		       brief_time((double)thread->wakeup_delay_ns).text,
+		       brief_time((double)thread->max_wakeup_delay_ns).text, thread->throttles,
+		       brief_time((double)thread->throttled_ns).text);
 }
 
 char *program_text(const struct program *program)

@@ -55,6 +55,9 @@ const char *samples_text(const struct report *report);
 /* What a workload did. */
 char *thread_text(const struct thread_results *thread, bool syscalls);
 
+/* The time that followed threads lost by their own doing, or NULL if that is not known. */
+char *own_delays_text(const struct results *results, const struct thread_results *thread);
+
 /* Such as "program exited with status 0". NULL if none was started. */
 char *program_text(const struct program *program);
 

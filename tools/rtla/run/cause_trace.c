@@ -208,6 +208,7 @@ int cause_trace_open(struct cause_trace *trace, const struct cause_request *requ
 		.probes = sampler->probes,
 		.add_instance = sampler->ops->prepare_trace ? add_instance : NULL,
 		.event_system = sampler->event_system,
+		.sampler = sampler,
 	};
 	const struct recorder_kind *kind;
 
@@ -217,7 +218,7 @@ int cause_trace_open(struct cause_trace *trace, const struct cause_request *requ
 	analysis_init(&trace->analysis, (struct incident_sink) { handle_incident, trace });
 	if (!wanted.needs)
 		return 0;
-	kind = recorder_choose(&wanted);
+	kind = sampler->recorder ?: recorder_choose(&wanted);
 	if (!kind && requires_causes(request, sampler->settings))
 		return fail("the causes cannot be recorded, as tracefs cannot be mounted");
 	if (!kind)

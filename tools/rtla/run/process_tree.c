@@ -153,6 +153,26 @@ struct tree_work process_tree_work(const struct process_tree *tree, const pid_t 
 	return work;
 }
 
+bool process_tree_has(const void *tree, pid_t pid)
+{
+	struct process process = { .parent = pid };
+
+	while (process.parent > 1) {
+		if (!process_read(process.parent, &process) || is_root(tree, &process))
+			return true;
+	}
+	return false;
+}
+
+bool process_tree_lives(const void *context)
+{
+	const struct process_tree *tree = context;
+	struct process leader;
+
+	return (process_read(tree->leader, &leader) && !leader.dying) ||
+	       process_tree_work(tree, NULL, 0).lives;
+}
+
 void process_tree_reap(struct process_tree *tree, pid_t spared)
 {
 	struct process_list all = { 0 };

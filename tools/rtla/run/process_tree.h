@@ -38,6 +38,10 @@ void process_tree_free(struct process_tree *tree);
 struct tree_work process_tree_work(const struct process_tree *tree, const pid_t *measured,
 				   size_t count);
 
+/* For a struct work. A process that has gone is taken to have been a member. */
+bool process_tree_has(const void *tree, pid_t pid);
+bool process_tree_lives(const void *tree);
+
 /* Reap the orphans that have ended. The leader and @spared, a child of ours, are left. */
 void process_tree_reap(struct process_tree *tree, pid_t spared);
 

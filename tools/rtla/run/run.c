@@ -13,6 +13,7 @@
 
 #include "machine/power.h"
 #include "run/actions.h"
+#include "machine/work.h"
 #include "run/cause_trace.h"
 #include "run/evidence.h"
 #include "run/run.h"
@@ -45,6 +46,7 @@ struct run {
 	struct power power;
 	struct cause_trace causes;
 	struct workload workload;
+	struct work work;
 	struct run_evidence gathered;
 	struct vm_exits exits;
 	struct start_actions starting;
@@ -246,14 +248,11 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 	uint64_t end = length_ns ? run->started_ns + length_ns : INT64_MAX;
 	bool follow = run->starting.actions && cause_trace_needs_polling(&run->causes);
 	uint64_t due = show ? run->started_ns + REFRESH_NS + REFRESH_LAG_NS : INT64_MAX;
-	uint64_t poll_ns = sampler->poll_ns;
-
-	if (follow && (!poll_ns || poll_ns > FOLLOW_NS))
-		poll_ns = FOLLOW_NS;
 
 	while (!run->ending && monotonic_ns() < end) {
 		uint64_t now = monotonic_ns();
-		uint64_t poll = poll_ns ? now + poll_ns : INT64_MAX;
+		uint64_t poll = min_u64(sampler->poll_ns ? now + sampler->poll_ns : INT64_MAX,
+					follow ? now + FOLLOW_NS : INT64_MAX);
 		uint64_t look = run->gathered.due_ns ? run->gathered.due_ns : INT64_MAX;
 		unsigned int wake = waiter_wait(&run->waiter, sampler->fd,
 						min_u64(min_u64(end, due), min_u64(poll, look)));
@@ -337,12 +336,13 @@ static bool measure(struct run *run)
 	if (!arm_and_start(run) || !ok(run, vm_exits_start(&run->exits)))
 		return false;
 
-	if (run->workload.pid)
+	if (run->placement.nr_tasks)
 		process_tree_begin(&run->workload.tree, &run->report.results);
 	run_evidence_begin(&run->gathered, sampler);
 	run->started_ns = monotonic_ns();
 	run->report.started = (uint64_t)time(NULL);
 	run->report.started_ns = run->started_ns;
+	subject_name_source(&run->report, sampler->kind ?: run->kind);
 
 	/* An older result must not outlive the start of this run, should it be killed. */
 	if (publisher_has_outputs(&run->publisher) || run->settings->limits.count) {
@@ -509,13 +509,18 @@ static struct sampler *open_sampler(struct run *run)
 	interrupts_open(&run->gathered.interrupts, &placement->cpus);
 
 	run->sampler_request = request_sampler(request, placement);
+	run->work = (struct work) {
+		.has_process = process_tree_has, .lives = process_tree_lives, .context = &run->workload.tree,
+	};
+	if (workload_is_followed(&request->workload, placement))
+		run->sampler_request.work = &run->work;
 	cause_trace_plan(&request->causes, &run->sampler_request);
 	run->kind = sampler_choose(&run->sampler_request);
 	if (!run->kind || (run->kind->loops_in_user_space && !request_has_workload(request) ?
 			   placement_confine(placement) :
 			   workload_open(&run->workload, &request->workload, placement)))
 		return NULL;
-	subject_describe(&run->report, run->settings, placement);
+	subject_describe(&run->report, run->settings, placement, run->sampler_request.work);
 	run->report.baseline = publisher_baseline(&run->publisher);
 	return run->kind->open(&run->sampler_request);
 }
@@ -536,7 +541,6 @@ int run(const struct run_request *request)
 
 		live_init(&run.live, &request->layout, publisher_has_table(&run.publisher),
 			  request->quiet, request->workload.program);
-		subject_name_source(&run.report, run.sampler->kind ?: run.kind);
 		run.report.results.latencies = run.sampler->latencies;
 		measured = run_with_sampler(&run);
 		ok(&run, run.sampler->ops->close(run.sampler));

@@ -50,7 +50,7 @@ void subject_name_source(struct report *report, const struct sampler_kind *kind)
 }
 
 void subject_describe(struct report *report, const struct settings *settings,
-		      const struct placement *placement)
+		      const struct placement *placement, bool follows_threads)
 {
 	report_init(report, settings, &placement->cpus);
 	report->stops_known = true;
@@ -61,7 +61,7 @@ void subject_describe(struct report *report, const struct settings *settings,
 	for (size_t i = 0; i < report->results.nr_cpus; i++)
 		report->uses[i].housekeeping =
 			placement_is_housekeeping(placement, report->results.cpus[i].cpu);
-	if (placement->nr_tasks)
+	if (placement->nr_tasks || follows_threads)
 		describe_tasks(report, placement);
 	else
 		describe_residents(report, placement);

@@ -10,7 +10,7 @@
  * them. Warns of a busy thread that the sampling loop would compete with.
  */
 void subject_describe(struct report *report, const struct settings *settings,
-		      const struct placement *placement);
+		      const struct placement *placement, bool follows_threads);
 void subject_name_source(struct report *report, const struct sampler_kind *kind);
 
 #endif /* RTLA_SUBJECT_H */

@@ -45,9 +45,8 @@ static int start_program(struct workload *workload, char * const *argv, struct p
 	pid_t parent = getpid(), pid;
 	struct process process;
 
-	if (cpuset_count(&placement->cpus) != 1)
-		return fail(
-			"a program is pinned to one CPU, so name one with -c; for more, start it yourself and use --pid");
+	if (cpuset_count(&placement->cpus) > 1 && !placement->request.cpus)
+		return fail("name the program's CPUs with -c");
 
 	fflush(stdout);
 	process_tree_adopt_orphans();
@@ -69,7 +68,8 @@ static int start_program(struct workload *workload, char * const *argv, struct p
 		return -1;
 	if (cpuset_set_affinity(&placement->cpus, pid) || !process_read(pid, &process))
 		return fail_errno("cannot pin %s to CPU %d", argv[0], cpu);
-	add_task(placement, cpu, &process);
+	if (cpuset_count(&placement->cpus) == 1)
+		add_task(placement, cpu, &process);
 	return 0;
 }
 

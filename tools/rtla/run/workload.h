@@ -15,6 +15,13 @@ struct workload {
 	struct process_tree tree;
 };
 
+/* Is it a program on several CPUs, whose threads are followed and not pinned? */
+static inline bool workload_is_followed(const struct workload_request *request,
+					const struct placement *placement)
+{
+	return request->program && placement->request.cpus && cpuset_count(&placement->cpus) > 1;
+}
+
 /* Start the program or find the threads, and make them the @placement. */
 int workload_open(struct workload *workload, const struct workload_request *request,
 		  struct placement *placement);

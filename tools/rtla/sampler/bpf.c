@@ -84,7 +84,7 @@ static const struct sampler_ops loop_ops = {
 	.pause		= loop_pause,
 	.service	= loop_service,
 	.read		= loop_read,
-	.prepare_trace	= bpf_prepare_trace,
+	.prepare_trace	= sampler_prepare_plain_trace,
 	.close		= loop_close,
 };
 

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The totals that the BPF probes keep, which a slow reader cannot lose. */
 #include <string.h>
-#include <unistd.h>
 
-#include "recorder/ftrace.h"
 #include "sampler/bpf_counts.h"
-#include "util/file.h"
 
 static void clear_histograms(struct bpf_sampler *bpf)
 {
@@ -17,23 +14,6 @@ static void clear_histograms(struct bpf_sampler *bpf)
 		tally_hist_init(&bpf->probes.histograms[i], bpf->probes.buckets + i * slots, settings);
 }
 
-/* A killed run may have left its trace behind. A live one holds it open, or runs a tracer in it. */
-static char *clear_saved_trace(void)
-{
-	struct obstacle obstacle = tracefs_obstacle(true);
-	AUTO_FREE char *tracer_file = NULL;
-	AUTO_FREE char *why = obstacle.why;
-	AUTO_FREE char *dir = NULL;
-
-	if (why)
-		return xformat("cannot save a trace: %s", why);
-	dir = xformat("%s/instances/" INSTANCE_TRACE, tracefs_tracing_dir());
-	tracer_file = xformat("%s/current_tracer", dir);
-	if (!access(dir, F_OK) && (!file_has(tracer_file, "nop") || rmdir(dir)))
-		return xformat("cannot save a trace: another rtla is using %s", dir);
-	return NULL;
-}
-
 int bpf_sampler_load(struct bpf_sampler *bpf, const struct sampler_ops *ops,
 		     const struct sampler_request *request)
 {
@@ -41,7 +21,7 @@ int bpf_sampler_load(struct bpf_sampler *bpf, const struct sampler_ops *ops,
 	bpf->sampler.continues = request->continues;
 	bpf->sampler.probes = request->recorder_needs ? &bpf->probes : NULL;
 	if (request->needs & SAVES_TRACES)
-		bpf->probes.error = clear_saved_trace();
+		bpf->probes.error = sampler_clear_saved_trace();
 	if (bpf->probes.error || probes_load(&bpf->probes, &(struct probes_request) {
 		&request->placement->cpus, request->settings,
 		.watches = request->placement->nr_tasks, .records = request->recorder_needs,
@@ -115,11 +95,4 @@ void bpf_read_histogram(const struct bpf_sampler *bpf, struct cpu_results *cpu, 
 	if (more_ns)
 		osnoise_hist_add(&copy, more_ns);
 	tally_hist_export(&copy, &cpu->hist);
-}
-
-/* BPF has no trace to save, so ftrace records the same events once more. */
-int bpf_prepare_trace(struct sampler *sampler, struct instance *trace)
-{
-	return instance_guard(trace) ? -1 :
-	       ftrace_enable_ordinary(trace->handle, &sampler->placement->cpus);
 }

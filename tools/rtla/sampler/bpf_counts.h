@@ -33,6 +33,4 @@ void bpf_set_counts(struct cpu_results *cpu, const uint64_t count[PROBE_LEVELS],
 /* Export the probes' histogram of @cpu, with one more value unless @more_ns is 0. */
 void bpf_read_histogram(const struct bpf_sampler *bpf, struct cpu_results *cpu, uint64_t more_ns);
 
-int bpf_prepare_trace(struct sampler *sampler, struct instance *trace);
-
 #endif /* RTLA_BPF_COUNTS_H */

@@ -275,7 +275,7 @@ static const struct sampler_ops watch_ops = {
 	.pause		= watch_pause,
 	.service	= watch_service,
 	.read		= watch_read,
-	.prepare_trace	= bpf_prepare_trace,
+	.prepare_trace	= sampler_prepare_plain_trace,
 	.close		= watch_close,
 };
 

@@ -29,7 +29,7 @@ static const char *refusal(const struct sampler_kind *kind, const struct sampler
 		  "it cannot see the timer's interrupt, as timerlat needs; " GET_A_TRACER },
 		{ DISABLES_IRQS, "it cannot turn interrupts off, as hwnoise needs; " GET_A_TRACER },
 		{ SEPARATES_HOST_NOISE, "--guest-only needs our tracer or module" },
-		{ WATCHES_THREADS, "a workload needs our tracer or module, or BPF" },
+		{ WATCHES_THREADS, "a workload needs our tracer or module, or BPF; --source user gives its counts alone" },
 		{ EMITS_EVENTS, "it cannot see what ran, as why, --incidents and --timeline need" },
 		{ SAVES_TRACES, "it has no trace to save for -t, -a or a trace action" },
 		{ SEES_EACH_IPI,
@@ -80,9 +80,21 @@ static const struct sampler_kind *first_usable(const struct sampler_request *req
 	return NULL;
 }
 
+/* Two serve only real threads, and auto never prefers them to one of the table. */
+static const struct sampler_kind *for_request(const struct sampler_request *request)
+{
+	if (request->choice == SOURCE_USER && request->work) {
+		fail("--source user cannot follow a program over several CPUs; start it yourself, and use --pid");
+		return NULL;
+	}
+	if (request->choice == SOURCE_USER && (request->needs & WATCHES_THREADS))
+		return &sampler_counter;
+	return request->work ? &sampler_follower : first_usable(request);
+}
+
 const struct sampler_kind *sampler_choose(const struct sampler_request *request)
 {
-	const struct sampler_kind *kind = first_usable(request);
+	const struct sampler_kind *kind = for_request(request);
 	const char *refused = kind ? refusal(kind, request) : NULL;
 	bool fallback = kind == &sampler_user && request->choice == SOURCE_AUTO;
 

@@ -2,6 +2,7 @@
 /* What the samplers have in common: their traces, their user threads and their obstacles. */
 #include <unistd.h>
 
+#include "recorder/ftrace.h"
 #include "sampler/sampler.h"
 #include "util/file.h"
 
@@ -110,4 +111,27 @@ struct obstacle tracefs_obstacle(bool prepare)
 		obstacle.why = xformat(prepare ? "tracefs cannot be mounted" :
 				       "tracefs is not mounted; a run would try to mount it");
 	return obstacle;
+}
+
+/* A killed run may have left its trace behind. A live one holds it open, or runs a tracer in it. */
+char *sampler_clear_saved_trace(void)
+{
+	struct obstacle obstacle = tracefs_obstacle(true);
+	AUTO_FREE char *tracer_file = NULL;
+	AUTO_FREE char *why = obstacle.why;
+	AUTO_FREE char *dir = NULL;
+
+	if (why)
+		return xformat("cannot save a trace: %s", why);
+	dir = xformat("%s/instances/" INSTANCE_TRACE, tracefs_tracing_dir());
+	tracer_file = xformat("%s/current_tracer", dir);
+	if (!access(dir, F_OK) && (!file_has(tracer_file, "nop") || rmdir(dir)))
+		return xformat("cannot save a trace: another rtla is using %s", dir);
+	return NULL;
+}
+
+int sampler_prepare_plain_trace(struct sampler *sampler, struct instance *trace)
+{
+	return instance_guard(trace) ? -1 :
+	       ftrace_enable_ordinary(trace->handle, &sampler->placement->cpus);
 }

@@ -12,6 +12,7 @@
 
 /* A sampler finds the gaps, and keeps totals that lose nothing. */
 struct sampler;
+struct work;
 
 enum sampler_choice {
 	SOURCE_AUTO,
@@ -40,6 +41,7 @@ struct sampler_request {
 	bool continues;			/* the run goes on after a stop */
 	bool signals;			/* a signal waits for each stop, so tell of one quickly */
 	int64_t trace_buffer_kb;	/* or 0 */
+	const struct work *work;	/* whose threads are followed over the CPUs, or NULL */
 
 	/* For a sampler whose probes also record the causes */
 	unsigned int recorder_needs;	/* enum recorder_ability, or 0 for no recorder */
@@ -98,12 +100,13 @@ struct sampler {
 	uint64_t until_ns;		/* and from after this, if it is set, clean-up */
 	struct instrument instrument;	/* watches what the sampler has set up */
 	bool continues;			/* it goes on sampling through a stop */
-	bool counts_from_proc;		/* so /proc/interrupts cannot check its counts */
+	bool counts_from_proc;		/* it reads /proc/interrupts itself */
 	enum latency latencies;		/* how many timerlat measures, or 0 */
 	bool finished;			/* every workload has ended */
 	const char *event_system;	/* what the user calls "osnoise" */
 	const struct sampler_kind *kind;	/* set if it is not the one that was opened */
 	struct probes *probes;		/* BPF probes that record the causes too, or NULL */
+	const struct recorder_kind *recorder;	/* one that passes on its own events, or NULL */
 };
 
 /* Why a sampler cannot be used. The caller frees @why, which is NULL if it can. */
@@ -129,7 +132,7 @@ struct sampler_kind {
 };
 
 extern const struct sampler_kind sampler_builtin, sampler_module, sampler_upstream, sampler_bpf,
-	sampler_user;
+	sampler_user, sampler_follower, sampler_counter;
 
 /* Make one of the traces, of the size that was asked for. NULL after printing the reason. */
 struct tracefs_instance *sampler_add_trace(struct sampler *sampler, enum trace trace);
@@ -147,6 +150,14 @@ void sampler_plan_users(struct sampler *sampler, const struct tracer_files *file
 void sampler_watch_users(struct sampler *sampler, const struct users *users);
 int sampler_record(const struct sampler *sampler, bool on);
 int sampler_remove_traces(struct sampler *sampler);
+
+/*
+ * For one that uses no tracer. The first makes way for the saved trace, and returns NULL or why it
+ * cannot. The second has ftrace record the ordinary events there.
+ */
+char *sampler_clear_saved_trace(void);
+int sampler_prepare_plain_trace(struct sampler *sampler, struct instance *trace);
+
 struct obstacle root_obstacle(void);
 struct obstacle tracefs_obstacle(bool prepare);
 

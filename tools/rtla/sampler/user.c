@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The plain user-space sampler: the loop, and counts from /proc. */
-#include <string.h>
-
+#include "sampler/proc_counts.h"
 #include "sampler/spinners.h"
-
-/* What a row of /proc/interrupts gains after the last reading is lost if the row then goes. */
-#define COUNT_NS	NS_PER_SEC
 
 struct user {
 	struct sampler sampler;
 	struct spinners spinners;
-	struct results counted;
-	struct proc_table interrupts;
-	struct proc_table softirqs;
-	uint64_t counted_ns;	/* when those were last read; 0 unless sampling */
+	struct proc_counts counts;
 };
 
 static struct user *user_of(struct sampler *sampler)
@@ -21,48 +14,18 @@ static struct user *user_of(struct sampler *sampler)
 	return (struct user *)sampler;
 }
 
-static void add_gain(void *context, int cpu, const struct proc_row *row, uint32_t more)
-{
-	struct cpu_results *counted = results_find(context, (uint64_t)cpu);
-
-	for (enum counter counter = 0; counter < COUNTERS; counter++)
-		counted->count[counter] += row->counters & BIT(counter) ? more : 0;
-}
-
-static void count_interrupts(struct user *user)
-{
-	const struct proc_visitor visitor = { add_gain, &user->counted };
-
-	if (!user->counted_ns)
-		return;
-	user->counted_ns = monotonic_ns();
-	proc_table_read(&user->interrupts, &visitor);
-	proc_table_read(&user->softirqs, &visitor);
-	for (size_t i = 0; i < user->counted.nr_cpus; i++) {
-		struct cpu_results *cpu = &user->counted.cpus[i];
-
-		cpu->uncounted.rows_changed = proc_table_missed(&user->interrupts, cpu->cpu);
-	}
-}
-
 static int user_arm(struct sampler *sampler)
 {
-	struct user *user = user_of(sampler);
-
-	spinners_arm(&user->spinners);
-	for (size_t i = 0; i < user->counted.nr_cpus; i++)
-		user->counted.cpus[i] = (struct cpu_results) { .cpu = user->counted.cpus[i].cpu };
+	spinners_arm(&user_of(sampler)->spinners);
+	proc_counts_clear(&user_of(sampler)->counts);
 	return 0;
 }
 
 /* /proc is read inside the windows, so waking the spinners is not counted. */
 static int user_pause(struct sampler *sampler)
 {
-	struct user *user = user_of(sampler);
-
-	count_interrupts(user);
-	user->counted_ns = 0;
-	spinners_pause(&user->spinners);
+	proc_counts_stop(&user_of(sampler)->counts);
+	spinners_pause(&user_of(sampler)->spinners);
 	return 0;
 }
 
@@ -76,11 +39,9 @@ static int user_start(struct sampler *sampler)
 {
 	struct user *user = user_of(sampler);
 
-	count_interrupts(user);
+	proc_counts_update(&user->counts);
 	spinners_start(&user->spinners);
-	proc_table_read(&user->interrupts, NULL);
-	proc_table_read(&user->softirqs, NULL);
-	user->counted_ns = monotonic_ns();
+	proc_counts_start(&user->counts);
 	return 0;
 }
 
@@ -89,32 +50,20 @@ static int user_service(struct sampler *sampler, struct stop *stop)
 	struct user *user = user_of(sampler);
 
 	spinners_service(&user->spinners, stop);
-	if (stop->reason || monotonic_ns() - user->counted_ns >= COUNT_NS)
-		count_interrupts(user);
 	if (stop->reason && !sampler->continues)
-		user->counted_ns = 0;
+		proc_counts_stop(&user->counts);
+	else if (stop->reason || monotonic_ns() - user->counts.counted_ns >= PROC_COUNT_NS)
+		proc_counts_update(&user->counts);
 	return 0;
 }
 
 static int user_read(struct sampler *sampler, struct results *results, bool all)
 {
 	struct user *user = user_of(sampler);
-	const struct settings *settings = sampler->settings;
 
-	count_interrupts(user);
+	proc_counts_update(&user->counts);
 	spinners_read(&user->spinners, results, all);
-	evidence_checked(&results->evidence[PROOF_LOSS]);
-	results->unknown = ~(user->interrupts.known | user->softirqs.known);
-	/* /proc goes on counting between the windows. */
-	if (settings->runtime_ns < settings->period_ns)
-		results->unknown = ~0U;
-
-	for (size_t i = 0; i < results->nr_cpus; i++) {
-		struct cpu_results *cpu = &results->cpus[i];
-
-		memcpy(cpu->count, user->counted.cpus[i].count, sizeof(cpu->count));
-		cpu->uncounted = user->counted.cpus[i].uncounted;
-	}
+	proc_counts_read(&user->counts, sampler->settings, results);
 	return 0;
 }
 
@@ -124,9 +73,7 @@ static int user_close(struct sampler *sampler)
 
 	spinners_close(&user->spinners);
 	instrument_free(&sampler->instrument);
-	proc_table_free(&user->interrupts);
-	proc_table_free(&user->softirqs);
-	results_free(&user->counted);
+	proc_counts_free(&user->counts);
 	free(user);
 	return 0;
 }
@@ -143,21 +90,18 @@ static const struct sampler_ops user_ops = {
 
 static struct sampler *user_open(const struct sampler_request *request)
 {
-	const struct placement *placement = request->placement;
 	struct user *user = xalloc(1, sizeof(*user));
 
 	user->sampler = sampler_of(&user_ops, request);
 	user->sampler.kind = &sampler_user;
 	user->sampler.counts_from_proc = true;
-	proc_table_init(&user->interrupts, PROC_INTERRUPTS, &placement->cpus);
-	proc_table_init(&user->softirqs, PROC_SOFTIRQS, &placement->cpus);
-	results_init(&user->counted, &placement->cpus);
+	proc_counts_init(&user->counts, &request->placement->cpus);
 
 	if (spinners_open(&user->spinners, &user->sampler, NULL)) {
 		user_close(&user->sampler);
 		return NULL;
 	}
-	user->sampler.poll_ns = user->sampler.poll_ns ?: COUNT_NS;
+	user->sampler.poll_ns = user->sampler.poll_ns ?: PROC_COUNT_NS;
 	return &user->sampler;
 }
 

@@ -51,6 +51,15 @@ size_t cpuset_count(const struct cpuset *set)
 	return set->bits ? (size_t)CPU_COUNT_S(set->size, set->bits) : 0;
 }
 
+bool cpuset_equal(const struct cpuset *a, const struct cpuset *b)
+{
+	cpuset_for_each(cpu, a) {
+		if (!cpuset_has(b, cpu))
+			return false;
+	}
+	return cpuset_count(a) == cpuset_count(b);
+}
+
 void cpuset_subtract(struct cpuset *set, const struct cpuset *other)
 {
 	cpuset_for_each(cpu, other)

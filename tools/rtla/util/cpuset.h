@@ -10,6 +10,7 @@
 /* Eight times what any kernel can be built for. */
 #define CPUSET_MAX_CPU	65535
 
+#define POSSIBLE_CPUS	"/sys/devices/system/cpu/possible"
 #define PRESENT_CPUS	"/sys/devices/system/cpu/present"
 #define ONLINE_CPUS	"/sys/devices/system/cpu/online"
 #define NOHZ_FULL_CPUS	"/sys/devices/system/cpu/nohz_full"
@@ -28,6 +29,7 @@ void cpuset_add(struct cpuset *set, int cpu);
 void cpuset_put(struct cpuset *set, int cpu, bool in);
 bool cpuset_has(const struct cpuset *set, int cpu);
 size_t cpuset_count(const struct cpuset *set);
+bool cpuset_equal(const struct cpuset *a, const struct cpuset *b);
 void cpuset_subtract(struct cpuset *set, const struct cpuset *other);
 
 /* 0 if it is empty. */

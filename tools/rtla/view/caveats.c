@@ -42,7 +42,7 @@ static void tell_idle(FILE *errors, const struct results *results)
 		const struct cpu_results *cpu =
 			results_find(results, (uint64_t)results->threads[i].cpu);
 
-		if (cpu->thread->wanted_ns < cpu->runtime_ns / 100)
+		if (cpu->thread->pid && !results->no_times && cpu->thread->wanted_ns < cpu->runtime_ns / 100)
 			fprintf(errors,
 				"rtla: the workload on CPU %d was awake for only %" PRIu64
 				" us, and only that is measured\n",

@@ -11,4 +11,4 @@ static struct obstacle not_built(bool prepare)
 const struct sampler_kind sampler_bpf = { SOURCE_BPF, "the BPF sampler", .obstacle = not_built };
 
 /* With no abilities, they are never chosen. */
-const struct recorder_kind recorder_bpf, recorder_bpf_with_tracer;
+const struct recorder_kind recorder_bpf, recorder_bpf_edges, recorder_bpf_with_tracer;

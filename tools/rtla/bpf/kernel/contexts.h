@@ -6,6 +6,7 @@
  * Counting and timing the contexts that take a measured CPU. Each level is written only from that
  * level on the CPU itself, so there is no lock. A net duration leaves out the levels above.
  */
+#include "bpf/kernel/edges.h"
 #include "bpf/kernel/old_sends.h"
 #include "bpf/kernel/watch.h"
 
@@ -21,12 +22,17 @@ static __always_inline bool count_context(struct probe_cpu *cpu, enum probe_leve
 	return counts;
 }
 
-static __always_inline bool enter(struct probe_cpu *cpu, enum probe_level level)
+static __always_inline bool enter(struct probe_cpu *cpu, enum probe_level level,
+				  struct context_name name)
 {
 	struct probe_context *context = &cpu->contexts[level];
 	bool outermost, counts;
 	__u64 now_ns;
 
+	if (config.edges) {
+		record_edge(cpu, RECORD_ENTRY, level, name);
+		return false;
+	}
 	if (!config.times)
 		return count_context(cpu, level, 0, 0);
 
@@ -50,12 +56,6 @@ static __always_inline __u64 net_duration(struct probe_cpu *cpu, enum probe_leve
 	return ns > 0 ? ns : 0;
 }
 
-struct context_name {
-	__s32 id;
-	__u16 flags;
-	const char *text;	/* in the kernel, or NULL */
-};
-
 static __always_inline void record_context(struct probe_cpu *cpu, enum probe_level level,
 					   __u64 duration_ns, struct context_name name,
 					   __u64 now_ns)
@@ -69,15 +69,9 @@ static __always_inline void record_context(struct probe_cpu *cpu, enum probe_lev
 		write_identity(ring, current_task(), now_ns);
 	record = record_begin(ring, RECORD_CONTEXT, now_ns);
 	if (record) {
-		record->flags = name.flags;
-		record->level = level;
-		read_current(&record->task);
+		write_context_name(record, level, name);
 		record->context.start_ns = cpu->contexts[level].start_ns;
 		record->context.duration_ns = duration_ns;
-		record->context.id = name.id;
-		record->context.name[0] = '\0';
-		if (name.text)
-			bpf_probe_read_kernel_str(record->context.name, PROBE_NAME_SIZE, name.text);
 		record_end(ring);
 	}
 	ring_release(ring);
@@ -90,6 +84,10 @@ static __always_inline void leave(struct probe_cpu *cpu, enum probe_level level,
 	struct probe_context *context = &cpu->contexts[level];
 	__u64 now_ns, ns;
 
+	if (config.edges) {
+		record_edge(cpu, RECORD_EXIT, level, (struct context_name) { 0 });
+		return;
+	}
 	if (context->depth != 1) {
 		context->depth -= !!context->depth;
 		return;
@@ -146,7 +144,7 @@ int vector_entry(__u64 *args)
 	struct probe_cpu *cpu = track(RECORD_IN_IRQ, true);
 
 	if (cpu)
-		enter(cpu, PROBE_IRQ);
+		enter(cpu, PROBE_IRQ, (struct context_name) { args[0], RECORD_VECTOR });
 	return 0;
 }
 
@@ -158,7 +156,8 @@ int ipi_vector_entry(__u64 *args)
 
 	if (!cpu)
 		return 0;
-	if (config.counts && enter(cpu, PROBE_IRQ))
+	if ((config.counts || config.edges) &&
+	    enter(cpu, PROBE_IRQ, (struct context_name) { vector, RECORD_VECTOR }))
 		count_ipi(cpu);
 	if (config.call_queue_offset &&
 	    (vector == CALL_FUNCTION_VECTOR || vector == CALL_FUNCTION_SINGLE_VECTOR))
@@ -204,7 +203,9 @@ int nmi_handler(__u64 *args)
 	if (!cpu)
 		return 0;
 	nmi = &cpu->contexts[PROBE_NMI];
-	if (begins_nmi(cpu, call.function)) {
+	if (config.edges) {
+		nmi->counted = true;
+	} else if (begins_nmi(cpu, call.function)) {
 		nmi->counted = count_context(cpu, PROBE_NMI, now_ns - call.work, now_ns);
 		call.flags = RECORD_NEW_NMI;
 	} else if (config.watches) {
@@ -248,6 +249,9 @@ int ipi_entry(__u64 *args)
 	if (config.counts && initial != 'T' &&
 	    (config.times ? cpu->contexts[PROBE_IRQ].counted : cpu->sampling))
 		count_ipi(cpu);
+	if (config.edges)
+		record_edge(cpu, RECORD_ENTRY, PROBE_IRQ,
+			    (struct context_name) { 0, RECORD_IPI_REASON, (const char *)args[0] });
 	cpu->ipi_reason = args[0];
 	if (config.call_queue_offset && initial == 'F')
 		record_queued_calls(cpu);
@@ -258,9 +262,13 @@ int ipi_entry(__u64 *args)
 SEC("raw_tp")
 int irq_handler_entry(__u64 *args)
 {
+	struct irqaction *action = (struct irqaction *)args[1];
 	struct probe_cpu *cpu = track(RECORD_IN_IRQ, true);
+	struct context_name name = { args[0] };
 
-	if (cpu && enter(cpu, PROBE_IRQ) && is_xen_ipi((struct irqaction *)args[1]))
+	if (cpu && config.edges)
+		name.text = BPF_CORE_READ(action, name);
+	if (cpu && enter(cpu, PROBE_IRQ, name) && is_xen_ipi(action))
 		count_ipi(cpu);
 	return 0;
 }
@@ -275,7 +283,7 @@ int irq_handler_exit(__u64 *args)
 	if (!cpu)
 		return 0;
 	name.flags = cpu->ipi_reason ? RECORD_IPI_REASON : 0;
-	if (config.records)
+	if (config.records && !config.edges)
 		name.text = (const char *)cpu->ipi_reason ?: BPF_CORE_READ(action, name);
 	leave(cpu, PROBE_IRQ, name);
 	return 0;
@@ -287,7 +295,7 @@ int softirq_entry(__u64 *args)
 	struct probe_cpu *cpu = track(RECORD_IN_SOFTIRQ, true);
 
 	if (cpu)
-		enter(cpu, PROBE_SOFTIRQ);
+		enter(cpu, PROBE_SOFTIRQ, (struct context_name) { args[0] });
 	return 0;
 }
 
@@ -339,6 +347,10 @@ int sched_switch(__u64 *args)
 
 	if (!cpu)
 		return 0;
+	if (config.edges) {
+		record_switch(cpu, (__u8)args[0], prev, next);
+		return 0;
+	}
 	if (!config.counts) {
 		identify_thread(cpu, next);
 		return 0;

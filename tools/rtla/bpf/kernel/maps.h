@@ -55,13 +55,18 @@ static __always_inline struct probe_cpu *this_cpu(void)
 	return element(&cpus, bpf_get_smp_processor_id());
 }
 
+static __always_inline __u64 measured_word(__u64 word)
+{
+	const struct probe_control *shared = element(&control, 0);
+
+	barrier_var(word);
+	return shared && word < PROBE_MAX_CPUS / 64 ? shared->measured[word] : 0;
+}
+
 /* For another CPU. Its struct probe_cpu would tell too, but that cache line should stay there. */
 static __always_inline bool is_measured(__u64 cpu)
 {
-	__u64 word = cpu / 64;
-
-	barrier_var(word);
-	return word < PROBE_MAX_CPUS / 64 && (config.measured[word] >> (cpu % 64) & 1);
+	return measured_word(cpu / 64) >> (cpu % 64) & 1;
 }
 
 /* A store that other CPUs see after the earlier ones. Linux 5.10 has no exchange; x86 needs none. */
@@ -142,6 +147,13 @@ static __always_inline __u32 task_cpu(struct task_struct *task)
 	if (bpf_core_field_exists(task->thread_info.cpu))
 		return BPF_CORE_READ(task, thread_info.cpu);
 	return BPF_CORE_READ((struct task_struct___before_5_16 *)task, cpu);
+}
+
+static __always_inline __u32 task_state(struct task_struct *task)
+{
+	if (bpf_core_field_exists(task->__state))
+		return BPF_CORE_READ(task, __state);
+	return BPF_CORE_READ((struct task_struct___before_5_16 *)task, state);
 }
 
 /* BPF can name a per-CPU variable only on some kernels, but every task leads to its run queue. */

@@ -71,7 +71,7 @@ static __always_inline __u64 measured_in_word(__u64 mask, __u32 word)
 	__u64 bits = 0;
 
 	bpf_probe_read_kernel(&bits, sizeof(bits), (__u64 *)mask + word);
-	return bits & config.measured[word];
+	return bits & measured_word(word);
 }
 
 static __always_inline __u32 first_of(__u64 bits, __u32 word)

@@ -11,7 +11,6 @@
  */
 #include <linux/types.h>
 
-#define TASK_DEAD	0x80
 #define PF_KTHREAD	0x00200000
 #define SOFTIRQ_OFFSET	0x100
 #define IRQF_PERCPU	0x400
@@ -80,6 +79,7 @@ struct task_struct {
 	unsigned int __state;
 	void *stack;
 	unsigned int flags;
+	int prio;
 	struct sched_entity se;
 	struct mm_struct *mm;
 	int pid;

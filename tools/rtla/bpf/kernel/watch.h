@@ -235,13 +235,6 @@ __noinline int watch_resumed(__u64 now_ns)
 	return 0;
 }
 
-static __always_inline __u32 task_state(struct task_struct *task)
-{
-	if (bpf_core_field_exists(task->__state))
-		return BPF_CORE_READ(task, __state);
-	return BPF_CORE_READ((struct task_struct___before_5_16 *)task, state);
-}
-
 static __always_inline void watch_end(struct probe_watch *watch, enum watch_end end)
 {
 	if (watch->end)
@@ -267,7 +260,7 @@ static __always_inline void watch_thread_leaves(struct probe_watch *watch, struc
 	watch_finish_gap(now_ns);
 	watch->woken_ns = 0;
 	watch_set_state(watch, WINDOWS, WATCH_ASLEEP, now_ns);
-	if (state & TASK_DEAD)
+	if (state & PROBE_TASK_DEAD)
 		watch_end(watch, WATCH_EXITED);
 	else
 		watch->totals.voluntary += sampling;
