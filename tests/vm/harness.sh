@@ -21,6 +21,8 @@ use_module() {
 if [[ -e $T/osnoise/owner ]]; then use_builtin; else use_module; fi
 is_module() { [[ $O == /proc/* ]]; }
 is_rt() { [[ $(uname -v) == *PREEMPT_RT* ]]; }
+# Debian's 5.10 cloud kernel has no nohz_full.
+is_tickless() { [[ -e /sys/devices/system/cpu/nohz_full ]]; }
 is_debug() { [[ -e /debug/kmemleak ]]; }
 on_upstream() { is_module && is_rt; }
 # A guest that has no module of ours, and so measures with BPF
@@ -28,7 +30,7 @@ on_bpf() { is_module && [[ ! -e $MODULE ]]; }
 needs_tracer() { ! on_bpf || skip "it needs our tracer's files"; }
 
 # The prefix of a test's name says what it needs. A test_fifo_* has a real-time task that never
-# yields, which on PREEMPT_RT starves the kernel's own threads for RCU and timers.
+# yields, which starves the kernel's threads for RCU on PREEMPT_RT, and where they are not offloaded.
 applies() {
 	case $1 in
 	test_builtin_*) ! is_module || skip "it needs the built-in tracer" ;;
@@ -39,7 +41,7 @@ applies() {
 		applies "test_${1#test_btf_}"
 		;;
 	test_senders_*) [[ -d $T/events/csd ]] || skip "the kernel has no csd events" ;;
-	test_fifo_*) ! is_rt || skip "it would starve PREEMPT_RT's own threads" ;;
+	test_fifo_*) { is_tickless && ! is_rt; } || skip "it would starve the kernel's own threads" ;;
 	test_ours_*)
 		! on_upstream || skip "it needs our tracer"
 		applies "test_${1#test_ours_}"

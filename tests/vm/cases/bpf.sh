@@ -9,9 +9,6 @@ BPF=(--source bpf -c 1)
 
 proc_ipis() { awk '/^ *(RES|CAL|IWI):/ { sum += $3 } END { print sum }' /proc/interrupts; }
 
-# Debian's 5.10 cloud kernel has no nohz_full.
-is_tickless() { [[ -e /sys/devices/system/cpu/nohz_full ]]; }
-
 # How many of the kernel's tracepoints have a probe.
 probed() { cat /proc/inject; }
 none_probed_but() { (($(probed) == $1)); }
@@ -200,6 +197,7 @@ test_fifo_a_starved_thread_is_no_pass() {
 }
 
 test_fifo_waiting_after_a_wake_up_is_thread_noise() {
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	mkfifo ping
 	exec 5<>ping
 	taskset -c 1 bash -c 'touch ready; read -r <&5; touch woken; read -r <&5' &
@@ -214,6 +212,7 @@ test_fifo_waiting_after_a_wake_up_is_thread_noise() {
 	is r.json '.cpus[0].max_single_ns >= 300000000' true
 	is r.json ".cpus[0].causes[0] | [.name, .number] | @csv" "\"workload\",$!"
 	adds_up
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 }
 
 test_a_watched_threads_windows_share_a_long_gap() {

@@ -69,7 +69,7 @@ test_btf_two_callers_get_their_functions_and_lines() {
 	wait_until test -e spinning
 	exits 0 rtla osnoise why --pid $! -c 1 --stacks --json=r.json \
 		"$(during "kill -USR1 $!; until [ -e done ]; do sleep 0.02; done")"
-	read -r free munmap <done
+	read -r free munmap <./done
 	is r.json '.cpus[0].ipi_count' 42
 	same "$(frames release_block)" "30 two-callers.c:$free"
 	same "$(frames unmap_page)" "12 two-callers.c:$munmap"

@@ -24,11 +24,11 @@ test_info_agrees_with_auto() {
 
 test_with_no_btf_auto_falls_back_to_user_space() {
 	mount -t tmpfs none /sys/kernel/btf
-	rtla info >info
+	rtla info >offers
 	exits 0 rtla osnoise top -q -c 1 -d 100ms
 	umount /sys/kernel/btf
-	has info '^bpf .* no: the kernel has no BTF'
-	has info '^user .* yes, and auto takes it$'
+	has offers '^bpf .* no: the kernel has no BTF'
+	has offers '^user .* yes, and auto takes it$'
 	has err 'falling back to the user-space sampler'
 	check "$(cell out 1 Runtime)" '>=' 99000
 }

@@ -9,7 +9,7 @@ TRACERS='tracer module'
 # Upstream's tracer is blind between windows, so each run fits in one.
 test_each_counts_the_same_ipis() {
 	for source in $TRACERS user; do
-		exits 0 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source \
+		exits 0 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source "$source" \
 			"$(during 'inject call 1 200; inject reschedule 1 30; inject self 1 5')"
 		check "$(cell out 1 IPI)" == 240
 		check "$(cell out 1 IRQ)" '>=' 240
@@ -19,7 +19,7 @@ test_each_counts_the_same_ipis() {
 
 test_each_sees_the_same_nmis_and_gap() {
 	for source in $TRACERS user; do
-		exits 0 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source \
+		exits 0 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source "$source" \
 			"$(during 'inject nmi 1 6; inject call 1 1 300000')"
 		check "$(cell out 1 NMI)" == 6
 		check "$(cell out 1 MaxSingle)" '>=' 299000
@@ -30,7 +30,7 @@ test_each_sees_the_same_nmis_and_gap() {
 test_each_stops_at_a_limit() {
 	for source in $TRACERS user; do
 		for limit in -s -S; do
-			exits 2 rtla osnoise hist -c 1 --source $source -T 100ms $limit 400ms \
+			exits 2 rtla osnoise hist -c 1 --source "$source" -T 100ms $limit 400ms \
 				--on-start 'shell,command=inject call 1 1 500000'
 			check "$(row out max:)" '>' 100000
 			check "$(row out over:)" == "$(row out count:)"
@@ -40,7 +40,7 @@ test_each_stops_at_a_limit() {
 
 test_why_finds_the_same_on_each_tracer() {
 	for source in $TRACERS; do
-		exits 0 rtla osnoise why -c 1 -T 100 -p 4s -r 4s --source $source -P o:1 \
+		exits 0 rtla osnoise why -c 1 -T 100 -p 4s -r 4s --source "$source" -P o:1 \
 			"$(during 'inject call 1 20 200; inject reschedule 1 3; inject thread 1 2 1000')"
 		check "$(count 'IPI, call of injected_call')" == 20
 		check "$(count 'IPI, reschedule from [a-z_]* .injector.')" == 3
@@ -56,7 +56,7 @@ test_why_finds_the_same_on_each_tracer() {
 test_each_tracer_shows_the_gap_that_stopped_it() {
 	for source in $TRACERS; do
 		for limit in -s900ms --stop-ipi=1; do
-			exits 2 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source $source $limit \
+			exits 2 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source "$source" $limit \
 				--on-start 'shell,command=inject call 1 1 1000000'
 			has out ' 1[0-9]{6}\.[0-9]{3}  IPI, call of injected_call .injector., sent by inject'
 		done

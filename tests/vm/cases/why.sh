@@ -52,9 +52,9 @@ test_tracepoint() {
 	patched=4
 	! is_debug || patched=3
 	# Or the first event would bring three more tracepoints with it, for the names of tasks.
-	echo norecord-cmd >$T/trace_options
+	echo norecord-cmd >"$T/trace_options"
 	why "$(repeat 10 "echo \$((i % 2)) >$T/events/signal/signal_generate/enable")"
-	echo record-cmd >$T/trace_options
+	echo record-cmd >"$T/trace_options"
 	blames 'IPI, call of do_sync_core' $((10 * 3 * patched)) sh
 }
 
@@ -236,7 +236,7 @@ test_functions_are_named_where_the_kernel_hides_its_addresses() {
 		exits 0 rtla osnoise why -D -c 1 "$(readable_threshold 1000)" "$(during 'inject call 1 4')"
 		echo 0 >$SYS/kernel/kptr_restrict
 		check "$(lines err 'recording the causes with ftrace, read as text')" == \
-			$((restrict / 2 * $(on_bpf && echo 0 || echo 1)))
+			"$(on_bpf && echo 0 || echo $((restrict / 2)))"
 		blames 'IPI, call of injected_call .injector.$' 4 inject
 	done
 }
