@@ -5,7 +5,7 @@
 #include "model/culprit.h"
 #include "report/describe.h"
 
-#define ID	"3f4e5d6c7b8a" "0123456789abcdef0123456789abcdef0123456789abcdef0123"
+#define ID	"3f4e5d6c7b8a0123456789abcdef0123456789abcdef0123456789abcdef0123"
 #define UID	"5b1c2d3e-aaaa-4bbb-8ccc-0123456789ab"
 #define UID_	"5b1c2d3e_aaaa_4bbb_8ccc_0123456789ab"
 

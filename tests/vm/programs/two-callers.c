@@ -45,7 +45,10 @@ static __attribute__((noinline)) void release_block(void)
 	if (!block)
 		abort();
 	__asm__("" : : "r"(block) : "memory");
-	free(block), free_line = __LINE__;
+	free_line = __LINE__ + 1;
+	free(block);
+	/* Or the call would be a jump, with no frame of this function left. */
+	__asm__("" : : : "memory");
 }
 
 static inline __attribute__((always_inline)) void unmap_page(void)
@@ -53,7 +56,8 @@ static inline __attribute__((always_inline)) void unmap_page(void)
 	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	*page = 1;
-	munmap(page, 4096), munmap_line = __LINE__;
+	munmap_line = __LINE__ + 1;
+	munmap(page, 4096);
 }
 
 static void *control(void *arguments)

@@ -150,7 +150,7 @@ static void describe_call(struct bpf_events *events, const struct probe_record *
 	event->call.work = record->call.work;
 	event->call.uncounted = record->flags & RECORD_UNCOUNTED;
 	if (record->flags & RECORD_IRQ_WORK)
-		strcpy(event->call.site, "irq_work_queue_on");
+		snprintf(event->call.site, NAME_SIZE, "irq_work_queue_on");
 }
 
 static void on_call(struct bpf_events *events, const struct bpf_cursor *cursor, struct event *event)

@@ -19,6 +19,15 @@ struct bpf_events {
 	uint64_t lost_stacks;
 };
 
+/* For a recorder that loads probes of its own. */
+static inline struct probes_request probes_for_recorder(const struct recorder_request *request)
+{
+	return (struct probes_request) {
+		request->cpus, .records = true, .all_work = request->needs & RECORDS_WORKERS,
+		.stacks = request->needs & RECORDS_STACKS, .buffer_kb = request->buffer_kb,
+	};
+}
+
 /* The events go to the sink of @recorder's request. Either way, call bpf_events_close(). */
 int bpf_events_open(struct bpf_events *events, struct recorder *recorder, const struct probes *probes);
 void bpf_events_close(struct bpf_events *events);

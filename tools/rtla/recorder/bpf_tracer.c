@@ -96,14 +96,12 @@ static void both_close(struct recorder *recorder)
 static struct recorder *both_open(const struct recorder_request *request)
 {
 	struct bpf_tracer *both = xalloc(1, sizeof(*both));
+	struct probes_request wanted = probes_for_recorder(request);
 	struct recorder_request rest = *request;
 
 	both->recorder = (struct recorder) { &recorder_bpf_with_tracer, *request };
 	both->early_ns = strcmp(request->clock, "mono") ? CLOCK_ERROR_NS : 0;
-	if (probes_load(&both->probes, &(struct probes_request) {
-		request->cpus, .records = true, .all_work = request->needs & RECORDS_WORKERS,
-		.stacks = request->needs & RECORDS_STACKS, .buffer_kb = request->buffer_kb,
-	}) || probes_attach(&both->probes)) {
+	if (probes_load(&both->probes, &wanted) || probes_attach(&both->probes)) {
 		debug("%s; recording with ftrace alone", both->probes.error);
 		probes_close(&both->probes);
 		free(both);

@@ -271,6 +271,8 @@ struct tracefs_instance *ftrace_instance(struct recorder *recorder)
 
 int ftrace_enable_ordinary(struct tracefs_instance *instance, const struct cpuset *cpus)
 {
+	const struct recorder_request request = { .cpus = cpus };
+
 	for (const struct event_type *type = event_types; type->name; type++) {
 		struct event_type filtered = *type;
 
@@ -278,7 +280,7 @@ int ftrace_enable_ordinary(struct tracefs_instance *instance, const struct cpuse
 					  type->kind == EVENT_WOKEN))
 			continue;
 		filtered.cpu_filter = type->cpu_filter ?: "CPU";
-		if (enable(instance, &filtered, &(struct recorder_request) { .cpus = cpus }))
+		if (enable(instance, &filtered, &request))
 			return -1;
 	}
 	return instance_write(instance, "trace_clock", "mono");

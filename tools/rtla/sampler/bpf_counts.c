@@ -37,18 +37,20 @@ static char *clear_saved_trace(void)
 int bpf_sampler_load(struct bpf_sampler *bpf, const struct sampler_ops *ops,
 		     const struct sampler_request *request)
 {
+	const struct probes_request wanted = {
+		&request->placement->cpus, request->settings,
+		.watches = request->placement->nr_tasks, .records = request->recorder_needs,
+		.continues = request->continues, .buffer_kb = request->recorder_kb,
+		.all_work = request->recorder_needs & RECORDS_WORKERS,
+		.stacks = request->recorder_needs & RECORDS_STACKS,
+	};
+
 	bpf->sampler = sampler_of(ops, request);
 	bpf->sampler.continues = request->continues;
 	bpf->sampler.probes = request->recorder_needs ? &bpf->probes : NULL;
 	if (request->needs & SAVES_TRACES)
 		bpf->probes.error = clear_saved_trace();
-	if (bpf->probes.error || probes_load(&bpf->probes, &(struct probes_request) {
-		&request->placement->cpus, request->settings,
-		.watches = request->placement->nr_tasks, .records = request->recorder_needs,
-		.continues = request->continues,
-		.all_work = request->recorder_needs & RECORDS_WORKERS,
-		.stacks = request->recorder_needs & RECORDS_STACKS, .buffer_kb = request->recorder_kb,
-	}))
+	if (bpf->probes.error || probes_load(&bpf->probes, &wanted))
 		return -1;
 	clear_histograms(bpf);
 	return 0;

@@ -233,7 +233,10 @@ static __always_inline bool is_xen_ipi(struct irqaction *action)
 	       !__builtin_memcmp(name, "irqw", 4);
 }
 #else
-#define is_xen_ipi(action)	false
+static __always_inline bool is_xen_ipi(struct irqaction *action)
+{
+	return false;
+}
 
 /* This fires inside an IRQ handler that has been counted already. A timer broadcast is no IPI. */
 SEC("raw_tp")
