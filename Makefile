@@ -3,6 +3,7 @@
 
 PREFIX     ?= /usr/local
 PLUGIN_DIR ?= $(PREFIX)/lib/traceevent/plugins
+UNIT_DIR   ?= $(PREFIX)/lib/systemd/system
 KDIR       ?= /lib/modules/$(shell uname -r)/build
 VERSION    := $(shell sed -n 's/.*RTLA_VERSION "\(.*\)"/\1/p' tools/rtla/version.h)
 
@@ -99,6 +100,7 @@ module:
 	$(if $(wildcard $(KDIR)/Makefile),$(if $(unfit),$(error $(unfit))))
 	ko=$$(scripts/build-module '$(KDIR)' build/module) && cp "$$ko" build/
 
+DATA           = $(addprefix tools/rtla/,json/result.schema.json monitor/log.schema.json monitor/alerts.yml)
 BIN_DIR        = $(DESTDIR)$(PREFIX)/bin
 MAN_DIR        = $(DESTDIR)$(PREFIX)/share/man/man1
 COMPLETION_DIR = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
@@ -110,7 +112,7 @@ install: all man
 	install -D -t '$(BIN_DIR)' build/rtla
 	install -Dm644 -t '$(MAN_DIR)' $(MAN)
 	install -Dm644 -t '$(DESTDIR)$(PLUGIN_DIR)' build/plugin_osnoise.so
-	install -Dm644 -t '$(DATA_DIR)' tools/rtla/json/result.schema.json
+	install -Dm644 -t '$(DATA_DIR)' $(DATA)
 	install -Dm644 tools/rtla/completion.bash '$(COMPLETION_DIR)/rtla'
 	for link in $(notdir $(LINKS)); do \
 		ln -sf rtla '$(BIN_DIR)'/$$link && ln -sf rtla '$(COMPLETION_DIR)'/$$link || exit; \
@@ -119,6 +121,13 @@ install: all man
 	ln -sf rtla-timerlat.1 '$(MAN_DIR)/timerlat.1'
 	ln -sf rtla-hwnoise.1 '$(MAN_DIR)/hwnoise.1'
 
+SERVICE  = $(DESTDIR)$(UNIT_DIR)/rtla-monitor.service
+SETTINGS = $(DESTDIR)/etc/default/rtla-monitor
+
+install-service:
+	sed 's,@BIN@,$(PREFIX)/bin,' tools/rtla/monitor/rtla-monitor.service | install -Dm644 /dev/stdin '$(SERVICE)'
+	test -e '$(SETTINGS)' || install -Dm644 tools/rtla/monitor/rtla-monitor.default '$(SETTINGS)'
+
 install-dkms:
 	scripts/module-sources '$(DKMS_DIR)'
 	sed s/@VERSION@/$(VERSION)/ kernel/dkms.conf >'$(DKMS_DIR)/dkms.conf'
@@ -126,7 +135,8 @@ install-dkms:
 uninstall:
 	rm -f $(foreach name,rtla $(notdir $(LINKS)),'$(BIN_DIR)/$(name)' '$(COMPLETION_DIR)/$(name)')
 	rm -f $(foreach page,$(notdir $(MAN) $(LINKS:=.1)),'$(MAN_DIR)/$(page)')
-	rm -rf '$(DESTDIR)$(PLUGIN_DIR)/plugin_osnoise.so' '$(DATA_DIR)/result.schema.json' '$(DKMS_DIR)'
+	rm -f $(foreach file,$(notdir $(DATA)),'$(DATA_DIR)/$(file)') '$(SERVICE)'
+	rm -rf '$(DESTDIR)$(PLUGIN_DIR)/plugin_osnoise.so' '$(DKMS_DIR)'
 
 deb:
 	@scripts/install-packages build deb
@@ -221,7 +231,7 @@ lint-sources:
 clean:
 	rm -rf build
 
-.PHONY: all static man series module install install-dkms uninstall deb rpm FORCE
+.PHONY: all static man series module install install-service install-dkms uninstall deb rpm FORCE
 .PHONY: host-test-programs test-programs run shell check test test-all bench lint lint-sources clean
 .DELETE_ON_ERROR:
 

@@ -29,7 +29,7 @@ It takes the place of the rtla package.
 %make_build all man CFLAGS="%{optflags}" LDFLAGS="%{?build_ldflags}"
 
 %install
-%make_install PREFIX=%{_prefix} PLUGIN_DIR=%{_libdir}/traceevent/plugins
+%make_install install-service PREFIX=%{_prefix} PLUGIN_DIR=%{_libdir}/traceevent/plugins
 
 %files
 %license LICENSE
@@ -41,4 +41,6 @@ It takes the place of the rtla package.
 %{_libdir}/traceevent/plugins/plugin_osnoise.so
 %{_datadir}/bash-completion/completions/*
 %{_datadir}/rtla
+%{_prefix}/lib/systemd/system/rtla-monitor.service
+%config(noreplace) /etc/default/rtla-monitor
 %{_mandir}/man1/*

@@ -34,6 +34,7 @@ static const struct node commands[] = {
 	{ "isolation", "audit how CPUs are isolated", &command_isolation },
 	{ "info", "tell which ways to measure this machine offers", &command_info },
 	{ "report", "show, judge and compare saved results", &command_report },
+	{ "monitor", "watch the real program all the time, and keep a log", &command_monitor },
 	{ 0 }
 };
 

@@ -33,7 +33,6 @@ static void print_findings(FILE *out, const struct audit *audit)
 
 static json_t *audit_json(const struct audit *audit)
 {
-	static const char * const marks[] = { "ok", "fix", "unknown" };
 	json_t *document, *findings = json_array();
 	enum verdict verdict = VERDICT_PASS;
 	struct host host;
@@ -43,7 +42,7 @@ static json_t *audit_json(const struct audit *audit)
 		json_t *item = push(findings, json_object());
 
 		put(item, "topic", text_json(finding->topic));
-		put(item, "status", text_json(marks[finding->mark]));
+		put(item, "status", text_json(mark_name(finding->mark)));
 		put(item, "text", text_json(finding->text));
 		put(item, "fix", text_json(finding->fix));
 		verdict = finding->mark == MARK_FIX ? VERDICT_FAIL : verdict;

@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rtla report: one saved result in full, or a summary of many. Only two are in memory at once. */
+#include <string.h>
+#include <sys/stat.h>
+
 #include "cmd/commands.h"
 #include "cmd/results.h"
 #include "json/load.h"
+#include "monitor/log_reader.h"
 #include "report/format.h"
 #include "run/spelling.h"
+#include "util/instant.h"
 #include "util/output_file.h"
 #include "view/summary.h"
+
+#define AROUND_NS	(30 * NS_PER_SEC)
 
 struct report_options {
 	const char *cpus;
@@ -14,6 +21,7 @@ struct report_options {
 	struct limit rank_by;
 	int64_t worst;
 	struct maybe incidents;
+	uint64_t since_ns, until_ns, at_ns;	/* for a monitor's log, or 0 */
 	struct limits limits;
 	struct layout layout;
 	struct output_request output;	/* its inputs are the results */
@@ -128,27 +136,59 @@ static void choose_incidents(const struct report_options *options, struct saved 
 		record_free(&incidents->list[--incidents->count]);
 }
 
+static void add_result(struct reading *reading, struct saved *saved, const char *file)
+{
+	judge(reading, saved);
+	if (!reading->selection.summary)
+		choose_incidents(reading->options, saved);
+	if (reading->first)
+		become_many(reading);
+	if (reading->many) {
+		add_to_fleet(reading, saved, file);
+	} else {
+		reading->first = saved;
+		reading->first_file = file;
+	}
+}
+
+/* These two return false after printing the reason. */
+static bool read_log(struct reading *reading, const char *dir)
+{
+	const struct report_options *options = reading->options;
+	struct saved *saved = log_read(dir, &(struct log_query) {
+		options->at_ns ? options->at_ns - AROUND_NS : options->since_ns,
+		options->at_ns ? options->at_ns + AROUND_NS : options->until_ns,
+		clock_ns(CLOCK_REALTIME), reading->selection.cpus,
+		options->incidents.set ? (size_t)options->incidents.value : DEFAULT_INCIDENTS,
+	});
+
+	if (saved)
+		add_result(reading, saved, dir);
+	return saved;
+}
+
+static bool read_results(struct reading *reading, const char *file)
+{
+	const struct report_options *options = reading->options;
+	struct loader *loader = loader_open(file);
+	struct saved *saved;
+	bool failed;
+
+	if (!loader)
+		return false;
+	failed = (options->since_ns || options->until_ns || options->at_ns) &&
+		 fail("%s is no directory, and --since, --until and --at are for the log of rtla monitor", file);
+	while (!failed && (saved = loader_next(loader, &reading->selection, &failed)))
+		add_result(reading, saved, file);
+	loader_close(loader);
+	return !failed;
+}
+
 static void read_file(struct reading *reading, const char *file)
 {
-	struct loader *loader = loader_open(file);
-	bool failed = !loader;
-	struct saved *saved;
-
-	while (loader && (saved = loader_next(loader, &reading->selection, &failed))) {
-		judge(reading, saved);
-		if (!reading->selection.summary)
-			choose_incidents(reading->options, saved);
-		if (reading->first)
-			become_many(reading);
-		if (reading->many) {
-			add_to_fleet(reading, saved, file);
-		} else {
-			reading->first = saved;
-			reading->first_file = file;
-		}
-	}
-	if (loader)
-		loader_close(loader);
+	struct stat status;
+	bool is_log = strcmp(file, "-") != 0 && !stat(file, &status) && S_ISDIR(status.st_mode);
+	bool failed = !(is_log ? read_log : read_results)(reading, file);
 
 	if (failed && reading->first)
 		become_many(reading);
@@ -234,6 +274,16 @@ static OPTION_PARSER(opt_view)
 	return invalid_value(option, text, "view (top, hist, why or hwnoise)");
 }
 
+static OPTION_PARSER(opt_instant)
+{
+	uint64_t *ns = option->field;
+
+	if (!parse_instant(text, clock_ns(CLOCK_REALTIME), ns))
+		return invalid_value(option, text, "time, such as 2026-12-27T03:12, 03:12, 1798341120 or 10m");
+	*ns = max_u64(*ns, AROUND_NS + 1);
+	return OPTIONS_RUN;
+}
+
 static OPTION_PARSER(opt_figure)
 {
 	if (!limit_parse_name(option->field, text))
@@ -256,7 +306,13 @@ static void declare(struct parser *parser, void *context)
 		    { "rank-by", 0, "NAME", 0, "what makes a CPU worse (default: availability)",
 		      INTO(opt_figure, options->rank_by) },
 		    { "worst", 0, "N", 0, "how many CPUs and causes to list (default: 20)",
-		      INTO(opt_integer, options->worst), RANGE(1, 10000) });
+		      INTO(opt_integer, options->worst), RANGE(1, 10000) },
+
+		    HEADING("Which part of a monitor's log: an ISO time, seconds since 1970, or an age such as 10m"),
+		    { "since", 0, "TIME", OPTION_OURS, "from then on (default: the log's beginning)",
+		      INTO(opt_instant, options->since_ns), .release = 2 },
+		    { "until", 0, "TIME", OPTION_OURS, "up to then", INTO(opt_instant, options->until_ns), .release = 2 },
+		    { "at", 0, "TIME", OPTION_OURS, "the minute around it", INTO(opt_instant, options->at_ns), .release = 2 });
 	add_verdict_options(parser, &options->limits);
 	ADD_OPTIONS(parser,
 		    HEADING("The histogram"),
@@ -272,6 +328,10 @@ static int finish(const struct parser *parser, void *context)
 
 	if (!options->output.nr_inputs)
 		return usage_error("no file is named; save one with --json=FILE");
+	if (options->at_ns && (options->since_ns || options->until_ns))
+		return usage_error("--at cannot go with --since or --until");
+	if (options->until_ns && options->since_ns >= options->until_ns)
+		return usage_error("--since must be before --until");
 	return check_result_options(&options->output, &options->layout);
 }
 

@@ -21,13 +21,15 @@ static json_t *percentiles_json(const struct histogram *hist)
 	return object;
 }
 
-static json_t *series_json(const struct series *series, bool ipis_known)
+static json_t *series_json(const struct series *series, const struct results *results)
 {
 	json_t *object = json_object();
 
 	put(object, "step_ns", number_json(max_u64(series->step_ns, NS_PER_SEC)));
 	for (const struct field *field = point_fields; field->key; field++) {
-		bool known = ipis_known || field->offset != offsetof(struct point, ipis);
+		bool known = field->offset == offsetof(struct point, ipis) ?
+			     !(results->unknown & BIT(COUNT_IPI)) :
+			     field->offset != offsetof(struct point, noise_ns) || !results->no_times;
 		json_t *values = put(object, field->key, known ? json_array() : json_null());
 
 		for (size_t i = 0; known && i < series->count; i++)
@@ -89,8 +91,7 @@ static json_t *cpu_json(const struct report *report, size_t index)
 	if (results->latencies)
 		put_latencies(object, cpu, results->latencies);
 	put_causes(object, report_summary(report, cpu->cpu), cpu->cpu);
-	put(object, "series",
-	    series_json(&report->series[index], !(results->unknown & BIT(COUNT_IPI))));
+	put(object, "series", series_json(&report->series[index], results));
 	return object;
 }
 
@@ -252,7 +253,9 @@ static json_t *ranked_json(const struct fleet *fleet, const struct ranked *cpu)
 	for_each_metric(metric) {
 		if (metric->flags & METRIC_OF_WINDOWS)
 			put(object, metric->key,
-			    maybe_json(cpu->totals.runtime_ns, *metric_in(metric, &cpu->totals)));
+			    maybe_json(cpu->totals.runtime_ns &&
+				       !(cpu->no_times && metric->limit.name),
+				       *metric_in(metric, &cpu->totals)));
 	}
 	put(object, "ipi_count", maybe_json(cpu->ipis_known, cpu->totals.count[COUNT_IPI]));
 	put(object, "main_cause", cpu->has_cause ? cause_name_json(&cpu->cause.id) : json_null());

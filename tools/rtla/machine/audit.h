@@ -26,10 +26,19 @@ struct audit {
 	char *other_list;
 	char *other_mask;	/* in hexadecimal, as the kernel's masks are written */
 	char *cmdline;
+	/* If set, it tells the isolated work, which may run there. */
+	bool (*is_work)(void *context, pid_t pid);
+	void *context;
 	const char *topic;
 	struct finding *findings;
 	size_t nr_findings;
 };
+
+/* As the JSON spells it. */
+static inline const char *mark_name(enum mark mark)
+{
+	return mark == MARK_OK ? "ok" : mark == MARK_FIX ? "fix" : "unknown";
+}
 
 /* Prints the reason when it fails. Either way, call audit_free(). */
 int audit_init(struct audit *audit, const char *cpus);

@@ -63,7 +63,7 @@ bool work_has_task(const struct work *work, struct identities *identities, struc
 	if (lives ? thread.kernel : is_kernel_thread(task->comm))
 		return false;
 	if (lives) {
-		comm_copy(task->comm, thread.name, COMM_SIZE);
+		copy_printable(task->comm, COMM_SIZE, trim(thread.name), COMM_SIZE);
 		task->tgid = process_leader(task->pid) ?: task->tgid;
 	}
 	/* A task that has ended may have been the program's, and then what it lost must count. */

@@ -183,3 +183,18 @@ const struct cause_id *record_main_cause(const struct incident_record *record)
 		return &unexplained;
 	return longest->root.kind ? &longest->root : &longest->cause;
 }
+
+const struct slice *record_main_slice(const struct incident_record *record)
+{
+	const struct cause_id *cause = record_main_cause(record);
+	const struct slice *best = NULL;
+
+	for_each_slice(slice, record) {
+		if (!same_cause(slice->root.kind ? &slice->root : &slice->cause, cause))
+			continue;
+		if (!best || (!slice->root.kind == !best->root.kind ? slice->duration_ns > best->duration_ns :
+								       !slice->root.kind))
+			best = slice;
+	}
+	return best ?: record->slices;
+}

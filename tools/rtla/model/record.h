@@ -71,4 +71,7 @@ struct cycle_record *record_add_cycle(struct incident_record *record, const stru
 /* What most of its time is charged to. The unexplained rest is named only if it is alone. */
 const struct cause_id *record_main_cause(const struct incident_record *record);
 
+/* The slice that shows that cause best: its own longest, or else one that it led to. */
+const struct slice *record_main_slice(const struct incident_record *record);
+
 #endif /* RTLA_RECORD_H */

@@ -120,12 +120,50 @@ const char *latency_name(enum latency latency)
 	return names[latency];
 }
 
+static void thread_add(struct thread_results *thread, const struct thread_results *more)
+{
+	if (more->pid) {
+		thread->pid = more->pid;
+		memcpy(thread->comm, more->comm, COMM_SIZE);
+	}
+	thread->voluntary_switches += more->voluntary_switches;
+	thread->involuntary_switches += more->involuntary_switches;
+	thread->page_faults += more->page_faults;
+	thread->wanted_ns += more->wanted_ns;
+	thread->wakeup_delay_ns += more->wakeup_delay_ns;
+	thread->max_wakeup_delay_ns = max_u64(thread->max_wakeup_delay_ns, more->max_wakeup_delay_ns);
+	thread->throttles += more->throttles;
+	thread->throttled_ns += more->throttled_ns;
+}
+
+void cpu_add(struct cpu_results *cpu, const struct cpu_results *more)
+{
+	cpu->runtime_ns += more->runtime_ns;
+	cpu->noise_ns += more->noise_ns;
+	cpu->max_noise_ns = max_u64(cpu->max_noise_ns, more->max_noise_ns);
+	cpu->max_single_ns = max_u64(cpu->max_single_ns, more->max_single_ns);
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		cpu->count[counter] += more->count[counter];
+	cpu->uncounted.ipis += more->uncounted.ipis;
+	cpu->uncounted.irqs += more->uncounted.irqs;
+	histogram_add(&cpu->hist, &more->hist);
+	thread_add(cpu->thread, more->thread);
+}
+
 void cpu_sum_latencies(struct cpu_results *cpu)
 {
 	/* A recording may have only those samples that were above a threshold. */
 	cpu->windows = max_u64(cpu->irq_hist.count, cpu->hist.count);
 	cpu->noise_ns = cpu->hist.sum_ns;
 	cpu->max_single_ns = cpu->hist.max_ns;
+}
+
+void cpu_clear(struct cpu_results *cpu)
+{
+	cpu_clear_histograms(cpu);
+	free(cpu->thread->exits);
+	*cpu->thread = (struct thread_results) { .cpu = cpu->cpu };
+	*cpu = (struct cpu_results) { cpu->cpu, .thread = cpu->thread };
 }
 
 void cpu_clear_histograms(struct cpu_results *cpu)

@@ -230,8 +230,14 @@ uint64_t results_lost_gaps(const struct results *results);
 /* As limits and the JSON spell it. */
 const char *latency_name(enum latency latency);
 
+/* Add the figures of a later stretch of time. Both CPUs must have a thread. */
+void cpu_add(struct cpu_results *cpu, const struct cpu_results *more);
+
 /* Sum up a CPU's latencies where the other views look for its noise. */
 void cpu_sum_latencies(struct cpu_results *cpu);
+
+/* Zero its figures, and those of its thread, which it must have. */
+void cpu_clear(struct cpu_results *cpu);
 
 void cpu_clear_histograms(struct cpu_results *cpu);
 void histogram_add_summary(struct histogram *hist, const struct histogram *more);

@@ -216,15 +216,15 @@ static void print_cpus(FILE *out, const struct report *report)
 	for (size_t i = 0; i < results->nr_cpus; i++) {
 		const struct cpu_results *cpu = &results->cpus[i];
 		uint64_t share = available_share(cpu->noise_ns, cpu->runtime_ns) / 100;
+		bool timed = cpu->runtime_ns && !results->no_times;
 
 		fprintf(out, "\n<tr class=\"%s\"><td><a href=\"#cpu%d\">%d</a>",
 			class_of(report, i), cpu->cpu, cpu->cpu);
 		if (results->latencies)
 			time_cell(out, cpu->windows, cpu->irq_hist.max_ns);
 		else
-			fprintf(out, cpu->runtime_ns ? "<td>%.5f%%" : "<td>-",
-				(double)share / 100000);
-		time_cell(out, cpu->runtime_ns, cpu->max_single_ns);
+			fprintf(out, timed ? "<td>%.5f%%" : "<td>-", (double)share / 100000);
+		time_cell(out, timed, cpu->max_single_ns);
 		time_cell(out, cpu->hist.count,
 			  histogram_percentile(&cpu->hist, WHOLE / 1000 * 999));
 		for_each_metric(metric) {
@@ -432,7 +432,7 @@ static void html_fleet(FILE *out, const struct fleet *fleet, void *state)
 		markup(out, "\n<tr><td title=\"@\">@", cpu->file,
 		       cpu->host ? cpu->host : cpu->file);
 		fprintf(out, "<td>%d<td>%s", cpu->totals.cpu, value);
-		time_cell(out, true, cpu->totals.max_single_ns);
+		time_cell(out, !cpu->no_times, cpu->totals.max_single_ns);
 		count_cell(out, cpu->ipis_known, cpu->totals.count[COUNT_IPI]);
 		markup(out, "<td class=text>@", cause ? cause : "-");
 	}

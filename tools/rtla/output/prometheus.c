@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "json/fields.h"
+#include "output/exposition.h"
 #include "output/format.h"
 
 #define PREFIX		"rtla_osnoise_"
@@ -16,7 +17,7 @@
 
 static void family(FILE *out, const char *name, const char *type, const char *help)
 {
-	fprintf(out, "# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n", name, help, name, type);
+	print_family(out, PREFIX, name, type, help);
 }
 
 static void begin(FILE *out, const char *name, int cpu)
@@ -24,32 +25,13 @@ static void begin(FILE *out, const char *name, int cpu)
 	fprintf(out, PREFIX "%s{cpu=\"%d\"", name, cpu);
 }
 
-/* Every text is printable already. */
-static void label(FILE *out, const char *key, const char *text)
-{
-	fprintf(out, ",%s=\"", key);
-	for (; text && *text; text++)
-		fprintf(out, *text == '"' || *text == '\\' ? "\\%c" : "%c", *text);
-	fputc('"', out);
-}
-
-static void end_count(FILE *out, uint64_t count)
-{
-	fprintf(out, "} %" PRIu64 "\n", count);
-}
-
-static void end_seconds(FILE *out, uint64_t ns)
-{
-	fprintf(out, "} %" PRIu64 ".%09" PRIu64 "\n", ns / NS_PER_SEC, ns % NS_PER_SEC);
-}
-
 static void print_run(FILE *out, const struct report *report)
 {
 	family(out, "info", "gauge", "What is being measured, and how.");
 	fprintf(out, PREFIX "info{command=\"%s\"", report->settings.tool->name);
-	label(out, "source", report->source);
-	label(out, "kernel", report->host.facts[HOST_KERNEL]);
-	end_count(out, 1);
+	print_label(out, "source", report->source);
+	print_label(out, "kernel", report->host.facts[HOST_KERNEL]);
+	end_with_count(out, 1);
 
 	family(out, "running", "gauge", "1 until the run has ended.");
 	fprintf(out, PREFIX "running %d\n", report->ending == ENDED_NOT);
@@ -86,21 +68,7 @@ static void print_metric(FILE *out, const struct report *report, const struct me
 	family(out, metric->prometheus.name, metric->prometheus.type, metric->prometheus.help);
 	for_each_cpu(cpu, report) {
 		begin(out, metric->prometheus.name, cpu->cpu);
-		(metric->unit == UNIT_NS ? end_seconds : end_count)(out, *metric_in(metric, cpu));
-	}
-}
-
-static void print_counts(FILE *out, const struct report *report)
-{
-	family(out, "interruptions_total", "counter", "What ran; IPIs are among the IRQs too.");
-	for_each_cpu(cpu, report) {
-		for (enum counter counter = 0; counter < COUNTERS; counter++) {
-			if (report->results.unknown & BIT(counter))
-				continue;
-			begin(out, "interruptions_total", cpu->cpu);
-			label(out, "kind", counter_name(counter));
-			end_count(out, cpu->count[counter]);
-		}
+		(metric->unit == UNIT_NS ? end_with_seconds : end_with_count)(out, *metric_in(metric, cpu));
 	}
 }
 
@@ -112,8 +80,8 @@ static void print_workloads(FILE *out, const struct report *report)
 			if (!report->settings.syscalls && !strcmp(field->key, "syscalls"))
 				continue;
 			begin(out, "workload_events_total", cpu->cpu);
-			label(out, "kind", field->key);
-			end_count(out, field_get(field, cpu->thread));
+			print_label(out, "kind", field->key);
+			end_with_count(out, field_get(field, cpu->thread));
 		}
 	}
 }
@@ -122,7 +90,7 @@ static void begin_part(FILE *out, const char *name, const char *part, int cpu, c
 {
 	fprintf(out, PREFIX "%s_%s{cpu=\"%d\"", name, part, cpu);
 	if (context)
-		label(out, "context", context);
+		print_label(out, "context", context);
 }
 
 static void print_histogram(FILE *out, const char *name, int cpu, const char *context,
@@ -138,13 +106,13 @@ static void print_histogram(FILE *out, const char *name, int cpu, const char *co
 		while (next < hist->nr_log && hist->log[next].from_ns < bound)
 			count += hist->log[next++].count;
 		begin_part(out, name, "bucket", cpu, context);
-		label(out, "le", bit > LAST_BOUND ? "+Inf" : text);
-		end_count(out, count);
+		print_label(out, "le", bit > LAST_BOUND ? "+Inf" : text);
+		end_with_count(out, count);
 	}
 	begin_part(out, name, "sum", cpu, context);
-	end_seconds(out, hist->sum_ns);
+	end_with_seconds(out, hist->sum_ns);
 	begin_part(out, name, "count", cpu, context);
-	end_count(out, count);
+	end_with_count(out, count);
 }
 
 static void print_latencies(FILE *out, const struct report *report)
@@ -160,8 +128,8 @@ static void print_latencies(FILE *out, const struct report *report)
 	for_each_cpu(cpu, report) {
 		for (enum latency latency = 0; latency < report->results.latencies; latency++) {
 			begin(out, "timer_latency_max_seconds", cpu->cpu);
-			label(out, "context", latency_name(latency));
-			end_seconds(out, latency_of(cpu, latency)->max_ns);
+			print_label(out, "context", latency_name(latency));
+			end_with_seconds(out, latency_of(cpu, latency)->max_ns);
 		}
 	}
 }
@@ -179,12 +147,12 @@ static void print_causes(FILE *out, const struct report *report, const char *nam
 			if (!cause_happened(cause))
 				continue;
 			begin(out, name, cpu->cpu);
-			label(out, "kind", cause_kind_name(cause->id.kind));
-			label(out, "name", cause->id.name);
+			print_label(out, "kind", cause_kind_name(cause->id.kind));
+			print_label(out, "name", cause->id.name);
 			if (cause->id.kind == CAUSE_IRQ)
 				fprintf(out, ",irq=\"%" PRId64 "\"", cause->id.number);
-			(time ? end_seconds : end_count)(out,
-							 time ? cause->total_ns : cause->count);
+			(time ? end_with_seconds : end_with_count)(
+				out, time ? cause->total_ns : cause->count);
 		}
 	}
 }
@@ -198,8 +166,8 @@ static void print_checks(FILE *out, const struct judgement *judgement)
 		if (!check->measured)
 			continue;
 		begin(out, "limit_broken", check->cpu);
-		label(out, "limit", check->limit->text);
-		end_count(out, check->verdict == VERDICT_FAIL);
+		print_label(out, "limit", check->limit->text);
+		end_with_count(out, check->verdict == VERDICT_FAIL);
 	}
 }
 
@@ -208,7 +176,7 @@ static void prometheus_write(FILE *out, const struct report *report, const struc
 	print_run(out, report);
 	for_each_metric(metric)
 		print_metric(out, report, metric);
-	print_counts(out, report);
+	print_interruptions(out, PREFIX, &report->results);
 	if (report->results.threads)
 		print_workloads(out, report);
 	if (report->results.latencies) {

@@ -92,15 +92,13 @@ const struct recorder_kind recorder_bpf = {
 
 static struct recorder *edges_open(const struct recorder_request *request)
 {
+	struct probes_request wanted = probes_for_recorder(request);
 	AUTO_FREE char *obstacle = bpf_obstacle(true);
 	struct bpf_recorder *bpf = xalloc(1, sizeof(*bpf));
 
 	bpf->recorder = (struct recorder) { &recorder_bpf_edges, *request };
-	if (obstacle || probes_load(&bpf->own, &(struct probes_request) {
-		request->cpus, .records = true, .edges = true,
-		.all_work = request->needs & RECORDS_WORKERS,
-		.stacks = request->needs & RECORDS_STACKS, .buffer_kb = request->buffer_kb,
-	}) || probes_attach(&bpf->own))
+	wanted.edges = true;
+	if (obstacle || probes_load(&bpf->own, &wanted) || probes_attach(&bpf->own))
 		fail("cannot record with BPF: %s", obstacle ?: bpf->own.error);
 	else if (!bpf_events_open(&bpf->events, &bpf->recorder, &bpf->own))
 		return &bpf->recorder;

@@ -287,7 +287,9 @@ static int ftrace_update_cpus(struct recorder *recorder)
 
 int ftrace_enable_ordinary(struct tracefs_instance *instance, const struct cpuset *cpus)
 {
-	if (enable_all(instance, &(struct recorder_request) { RECORDS_EDGES, .cpus = cpus }))
+	const struct recorder_request request = { RECORDS_EDGES, .cpus = cpus };
+
+	if (enable_all(instance, &request))
 		return -1;
 	return instance_write(instance, "trace_clock", "mono");
 }

@@ -70,6 +70,7 @@ static void rank_cpu(struct fleet *fleet, const struct report *report,
 		.totals = *cpu,
 		.value = check.value,
 		.ipis_known = !(report->results.unknown & BIT(COUNT_IPI)),
+		.no_times = report->results.no_times,
 		.has_cause = check.cause,
 	};
 	for (enum latency latency = 0; latency < LATENCIES; latency++)

@@ -14,6 +14,7 @@ struct ranked {
 	struct cpu_results totals;	/* without the histograms and the thread */
 	uint64_t value;			/* of what they are ranked by */
 	bool ipis_known;
+	bool no_times;
 	bool has_cause;
 	struct cause cause;		/* without the culprits */
 };

@@ -98,8 +98,10 @@ static void show_progress(const struct report *report)
 	if (duration_ns)
 		fprintf(stderr, " (%" PRIu64 "%%)",
 			scaled_ratio(results->elapsed_ns, duration_ns, 2));
-	fprintf(stderr, ", longest %s %" PRIu64 " us; Ctrl-C to end" ERASE_LINE,
-		results->latencies ? "latency" : "noise", longest_ns / NS_PER_US);
+	if (!results->no_times)
+		fprintf(stderr, ", longest %s %" PRIu64 " us",
+			results->latencies ? "latency" : "noise", longest_ns / NS_PER_US);
+	fputs("; Ctrl-C to end" ERASE_LINE, stderr);
 }
 
 void live_show(struct live *live, const struct report *report)

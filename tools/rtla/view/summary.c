@@ -138,7 +138,8 @@ static void print_worst(FILE *out, const struct fleet *fleet)
 		AUTO_FREE char *cause = cpu->has_cause ? cause_text(&cpu->cause.id, true) : NULL;
 
 		fprintf(out, "%-*s %4d %14s %10s %10s  %s%s%s\n", host_width, label_of(cpu),
-			cpu->totals.cpu, value, brief_time((double)cpu->totals.max_single_ns).text,
+			cpu->totals.cpu, value,
+			cpu->no_times ? "-" : brief_time((double)cpu->totals.max_single_ns).text,
 			cpu->ipis_known ? ipis : "-", cpu->file, cause ? "; " : "",
 			cause ? cause : "");
 	}
