@@ -38,7 +38,7 @@ test_a_stop_shows_the_anatomy_of_its_gap() {
 		      NMI injected_nmi [injector]
 	EOF
 	has anatomy 'injected_work .injector., queued by inject, PID [0-9]+, on CPU 0$'
-	has anatomy '<- inject_write \[injector\]$'
+	has anatomy '<- run_job \[injector\]$'
 }
 
 test_the_anatomy_of_an_ipi_below_the_threshold() {

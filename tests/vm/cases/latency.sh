@@ -51,7 +51,7 @@ test_interrupts_off_is_irq_latency() {
 	check "$(us_of '   IRQ latency:')" '>=' 998000
 	grep -A1 '^  Blocking thread:$' out >blocker
 	has blocker '^ +inject:[0-9]+ *$'
-	has out '^ {16}-> (do_irqs_off|inject_write)'
+	has out '^ {16}-> (do_irqs_off|run_job)'
 	has out 'Interrupts were off in inject:'
 }
 

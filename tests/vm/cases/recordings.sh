@@ -30,7 +30,7 @@ record() {
 same_from_each_kind_of_event() {
 	causes both.txt >wanted
 	has wanted $'^call\tinjected_call\t12\t12$'
-	has wanted $'^reschedule\tinject_write\t4\t4$'
+	has wanted $'^reschedule\trun_job\t4\t4$'
 	has wanted $'^work\tinjected_work\t2\t2$'
 	has wanted $'^nmi\tinjected_nmi\t4\t$'
 	has wanted $'^softirq\tTASKLET\t'

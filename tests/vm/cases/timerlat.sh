@@ -108,7 +108,7 @@ test_only_a_late_cycle_has_a_stack_and_thread_noise_is_from_the_irq() {
 	taskset -c 1 inject preempt_off 1 1 1000000
 	wait_until holds "$SWITCH" 0
 	has "$T/trace" 'stop tracing hit on cpu 1'
-	check "$(lines "$T/trace" '(=> |timerlat_frame: )(do_preempt_off|inject_write)')" '>=' 1
+	check "$(lines "$T/trace" '(=> |timerlat_frame: )(do_preempt_off|run_job)')" '>=' 1
 	check "$(lines "$T/trace" '(=> |timerlat_frame: )vfs_write')" == 1
 	blocked=$(sed -n 's/.* inject:.* duration \([0-9]*\) ns/\1/p' "$T/trace" | sort -n | tail -n 1)
 	check "$blocked" '<=' "$(samples 1 1 max_ns)"

@@ -94,7 +94,7 @@ test_timerlat_explains_its_worst_cycles_without_stopping() {
 	jq "[.incidents[] | select(.cycle.blocking_thread.pid == $blocker)] | {incidents: .[0:1]}" r.json >worst
 	is worst '.incidents[0].cycle.blocking_thread | [.comm, .policy, .priority] | join(" ")' 'bash SCHED_RR 7'
 	is worst '.incidents[0].cycle | .thread_latency_ns >= 389e6 and .blocking_thread.duration_ns >= 2e8' true
-	is worst '.incidents[0].cycle.blocking_thread.stack | any(test("do_preempt_off|inject_write"))' true
+	is worst '.incidents[0].cycle.blocking_thread.stack | any(test("do_preempt_off|run_job"))' true
 	mv r.json whole.json
 	mv worst r.json
 	within blocked "$(query '.incidents[0] | wall_us + .cycle.irq_latency_ns / 1e3 + 10000 | floor')"

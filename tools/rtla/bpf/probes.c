@@ -88,7 +88,7 @@ static unsigned int uses_for(const struct probes *probes, const struct settings 
 	bool old_sends = !support->call_events;
 
 	if (kernel_is_realtime())
-		uses &= ~(HOOKS_COUNT_SOFTIRQS | HOOKS_TIME_SOFTIRQS);
+		uses &= ~(unsigned int)(HOOKS_COUNT_SOFTIRQS | HOOKS_TIME_SOFTIRQS);
 	if (!config->records)
 		return uses;
 #ifdef __x86_64__
@@ -350,7 +350,7 @@ uint64_t probes_missed(const struct probes *probes, bool of_totals)
 	bpf_object__for_each_program(program, probes->object) {
 		struct bpf_prog_info info = { 0 };
 		uint32_t size = sizeof(info);
-		unsigned int uses = uses_of(probes, program) & ~HOOKS_SYSCALLS;
+		unsigned int uses = uses_of(probes, program) & ~(unsigned int)HOOKS_SYSCALLS;
 
 		if (uses && !!(uses & HOOKS_OF_TOTALS) == of_totals &&
 		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
