@@ -38,7 +38,7 @@ unwatch() {
 	ends 0 "$MONITOR"
 }
 
-# saved_past TIME: does the log reach a little beyond that?
+# saved_past TIME [DIR]: does the log reach a little beyond that?
 saved_past() {
-	rtla report log --json=- 2>/dev/null | jq -e ".updated > $1 + 0.1" >/dev/null
+	rtla report "${2:-log}" --json=- 2>/dev/null | jq -e ".updated > $1 + 0.1" >/dev/null
 }

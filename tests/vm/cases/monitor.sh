@@ -144,17 +144,18 @@ test_its_own_sleeps_and_faults_are_no_noise() {
 	exec 5<>ping 6<>pong
 	# shellcheck disable=SC2016 # for that shell
 	taskset -c 1 bash -c 'echo >&6; while read -r <&5; do printf -v "a$((n++))" %100000s; echo >&6; done' &
+	sleeper=$!
 	read -r <&6
-	wait_until grep -q 'State:.S' "/proc/$!/status"
-	watch --pid $!
-	read -ra before <"/proc/$!/stat"
+	wait_until grep -q 'State:.S' "/proc/$sleeper/status"
+	watch --pid "$sleeper"
+	read -ra before <"/proc/$sleeper/stat"
 	for _ in $(seq 10); do
 		inject call 1 5
 		echo >&5
 		read -r <&6
-		wait_until grep -q 'State:.S' "/proc/$!/status"
+		wait_until grep -q 'State:.S' "/proc/$sleeper/status"
 	done
-	read -ra after <"/proc/$!/stat"
+	read -ra after <"/proc/$sleeper/stat"
 	unwatch
 
 	exits 0 rtla report log -c 1 --json=r.json
@@ -176,7 +177,8 @@ test_throttling_by_its_own_quota_is_no_noise() {
 	echo max >$CGROUPS/quota/cpu.max
 	unwatch
 	exits 0 rtla report log -c 1 --json=r.json
-	is r.json '.cpus[0] | .workload.throttles >= 5 and .workload.throttled_ns > .noise_ns' true
+	check "$(jq .cpus[0].workload.throttles r.json)" '>=' 5
+	check "$(jq .cpus[0].workload.throttled_ns r.json)" '>' "$(jq .cpus[0].noise_ns r.json)"
 	lacks out 'thread swapper'
 	has out '^    waking on .* its quota throttled it [1-9]'
 }

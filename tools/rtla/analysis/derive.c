@@ -68,11 +68,12 @@ static bool is_timed(const struct cpu_deriver *cpu)
 	return cpu->victim.pid ? cpu->wanted && !cpu->idle : !cpu->live;
 }
 
+/* Text has whole microseconds, and a live gap must not vanish for being shorter. */
 static void end_gap(const struct deriver *deriver, struct cpu_deriver *cpu)
 {
 	if (!cpu->gap.timed)
 		cpu->gap.event.duration_ns = 0;
-	else if (cpu->live)
+	else if (cpu->live && !cpu->gap.event.gap.before_ns)
 		cpu->gap.event.duration_ns = max_u64(cpu->gap.event.duration_ns, 1);
 	if (cpu->gap.open && cpu->gap.event.gap.contexts && !deriver->census->latencies)
 		emit(deriver, &cpu->gap.event);

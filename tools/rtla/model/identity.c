@@ -116,7 +116,7 @@ static int compare_identities(const void *a, const void *b)
 const struct identity *identity_intern(struct stacks *store, const struct lineage *lineage,
 				       const char *cgroup)
 {
-	size_t size = strnlen(cgroup ?: "", MAX_CGROUP_SIZE) + 1;
+	size_t size = (cgroup ? strnlen(cgroup, MAX_CGROUP_SIZE) : 0) + 1;
 	struct identity *identity = xalloc(1, sizeof(*identity) + size);
 
 	identity->lineage = *lineage;

@@ -62,6 +62,18 @@ static void count_faults(struct watcher_cpu *cpu, int number)
 	}
 }
 
+/* A thread that still has the CPU may have called exec() since its last event. */
+static void describe_thread(struct watcher *watcher, struct event *event)
+{
+	struct process thread;
+
+	if (event->duration_ns > MAX_POLL_NS && process_read(event->task.pid, &thread)) {
+		copy_printable(event->task.comm, COMM_SIZE, trim(thread.name), COMM_SIZE);
+		memcpy(event->context.name, event->task.comm, COMM_SIZE);
+	}
+	event->task.identity = identities_find(&watcher->identities, &event->task);
+}
+
 /* What the follower emits. */
 static void handle_derived(void *context, const struct event *original)
 {
@@ -75,7 +87,7 @@ static void handle_derived(void *context, const struct event *original)
 	if (event.kind == EVENT_GAP && event.gap.before_ns + event.duration_ns < request->settings->threshold_ns)
 		event.duration_ns = 0;
 	if (event.kind == EVENT_THREAD && !event.context.harmless && !event.task.identity)
-		event.task.identity = identities_find(&watcher->identities, &event.task);
+		describe_thread(watcher, &event);
 	if (cpu && event.kind == EVENT_WORKLOAD && event.workload.pid) {
 		cpu->had_victim = true;
 		begin_counting_faults(cpu, event.workload.pid);
