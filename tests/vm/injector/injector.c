@@ -453,7 +453,7 @@ static const struct {
 #endif
 };
 
-static ssize_t run_job(struct job *job, const char __user *ubuf, size_t len)
+static noinline ssize_t run_job(struct job *job, const char __user *ubuf, size_t len)
 {
 	char line[80] = "", kind[16], cpus[32] = "0";
 	unsigned int count = 1;
