@@ -14,6 +14,7 @@ _rtla() {
 
 	case $previous in
 	--source) words="auto tracer module bpf user" ;;
+	--recorder) words="auto bpf ftrace" ;;
 	--view) words="top hist why hwnoise" ;;
 	--on-start) words="shell,command= signal,num=" ;;
 	--on-threshold | --on-end) words="trace signal,num= shell,command= continue" ;;

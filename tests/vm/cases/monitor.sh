@@ -177,7 +177,9 @@ test_throttling_by_its_own_quota_is_no_noise() {
 	echo max >$CGROUPS/quota/cpu.max
 	unwatch
 	exits 0 rtla report log -c 1 --json=r.json
-	check "$(jq .cpus[0].workload.throttles r.json)" '>=' 5
+	check "$(jq .cpus[0].workload.throttles r.json)" '>=' 1
+	check "$(jq .cpus[0].workload.throttled_ns r.json)" '>' \
+		$(($(sed -n 's/^throttled_usec //p' $CGROUPS/quota/cpu.stat) * 1000 / 2))
 	check "$(jq .cpus[0].workload.throttled_ns r.json)" '>' "$(jq .cpus[0].noise_ns r.json)"
 	lacks out 'thread swapper'
 	has out '^    waking on .* its quota throttled it [1-9]'
