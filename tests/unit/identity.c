@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Units from cgroup paths, and how culprits group by them. The paths are as each runtime makes them. */
+/*
+ * Units from cgroup paths, and how culprits group by them. The paths are as each runtime makes
+ * them.
+ */
 #include "unit.h"
 
 #include "model/culprit.h"
@@ -30,7 +33,8 @@ TEST(a_cgroups_path_tells_its_unit)
 		{ "/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod" UID_
 		  ".slice/cri-containerd-" ID ".scope", "container 3f4e5d6c7b8a of pod " UID },
 		{ "/kubepods/besteffort/pod" UID "/" ID, "container 3f4e5d6c7b8a of pod " UID },
-		{ "/kubepods.slice/kubepods-pod" UID_ ".slice/crio-conmon-" ID ".scope", "pod " UID },
+		{ "/kubepods.slice/kubepods-pod" UID_ ".slice/crio-conmon-" ID ".scope",
+		  "pod " UID },
 		{ "/system.slice/slurmstepd.scope/job_42/step_0/user/task_0", "Slurm job 42" },
 		{ "/slurm/uid_1000/job_7/step_batch", "Slurm job 7" },
 		{ "/system.slice/slurmd.service", "slurmd.service" },
@@ -88,7 +92,8 @@ TEST(culprits_group_by_unit_and_one_with_an_unknown_member_claims_none)
 	struct blame blame = { 0 };
 
 	for (pid_t pid = 1; pid <= 6; pid++)
-		blame_add(&blame, &(struct origin) { { "sh", pid, .identity = units[pid % 2] } }, 1, 0);
+		blame_add(&blame, &(struct origin) { { "sh", pid, .identity = units[pid % 2] } }, 1,
+			  0);
 	assert_int_equal(blame.nr_culprits, 2);
 	assert_ptr_equal(blame.culprits[1].origin.task.identity, units[0]);
 
@@ -105,8 +110,10 @@ TEST(what_allow_goes_by_is_summed_for_each_cgroup)
 	struct stacks store = { 0 };
 	struct blame blame = { 0 };
 
-	blame_add_sender(&blame, &(struct sender) { { "sh", 1, .identity = in(&store, "/a.scope/x") } });
-	blame_add_sender(&blame, &(struct sender) { { "sh", 2, .identity = in(&store, "/a.scope/y") } });
+	blame_add_sender(&blame,
+			 &(struct sender) { { "sh", 1, .identity = in(&store, "/a.scope/x") } });
+	blame_add_sender(&blame,
+			 &(struct sender) { { "sh", 2, .identity = in(&store, "/a.scope/y") } });
 	assert_int_equal(blame.nr_senders, 2);
 	blame_free(&blame);
 	stacks_free(&store);

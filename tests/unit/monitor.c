@@ -15,9 +15,11 @@
 static struct simulation simulation;
 static uint64_t dir_bytes;
 
-static const struct task poller = { "poller", POLLER(1), 1 }, hog = { "hog", 7, 1 }, idle = { "swapper/1", 0, 1 };
+static const struct task poller = { "poller", POLLER(1), 1 }, hog = { "hog", 7, 1 },
+				  idle = { "swapper/1", 0, 1 };
 
-static void switch_to(uint64_t after_ms, struct task prev, uint64_t state, int prio, struct task next)
+static void switch_to(uint64_t after_ms, struct task prev, uint64_t state, int prio,
+		      struct task next)
 {
 	simulate(&simulation, after_ms * NS_PER_MS,
 		 (struct event) { EVENT_SWITCH, prev, 1, .sched = { prev, next, prio, state } });
@@ -78,7 +80,8 @@ TEST(a_quota_is_the_threads_own_doing_and_the_real_time_limit_is_not)
 	assert_int_equal(tally->thread.throttles, 1);
 	assert_int_equal(tally->thread.throttled_ns, 80 * NS_PER_MS);
 	assert_int_equal(tally->sums.noise_ns, 50 * NS_PER_MS);
-	assert_string_equal(summary_of(&simulation.collector.summary, 1)->causes.list[0]->id.name, "swapper/1");
+	assert_string_equal(summary_of(&simulation.collector.summary, 1)->causes.list[0]->id.name,
+			    "swapper/1");
 	simulation_close(&simulation);
 }
 
@@ -118,7 +121,8 @@ TEST(any_schedule_gives_the_noise_that_it_should)
 
 		simulation_open(&simulation, NULL, 0, NS_PER_SEC);
 		for (int step = 0; step < 200 || running != 1; step++) {
-			uint64_t ms = 1 + draw(&seed, step % 50 ? 20 : 3000), sleeps = draw(&seed, 2);
+			uint64_t ms = 1 + draw(&seed, step % 50 ? 20 : 3000),
+				      sleeps = draw(&seed, 2);
 			size_t next = draw(&seed, ARRAY_SIZE(tasks));
 
 			wanted_ns += waits && running > 1 ? ms * NS_PER_MS : 0;
@@ -126,7 +130,8 @@ TEST(any_schedule_gives_the_noise_that_it_should)
 			if (running != 1 && !waits && next < 2) {
 				wake(0, poller);
 				waits = true;
-			} else if (next != running && (next || (running == 1 && sleeps) || (running > 1 && !waits))) {
+			} else if (next != running &&
+				   (next || (running == 1 && sleeps) || (running > 1 && !waits))) {
 				switch_to(0, tasks[running], running && sleeps, 120, tasks[next]);
 				waits = next != 1 && (running == 1 ? !sleeps : waits);
 				running = next;
@@ -183,8 +188,10 @@ TEST(any_stretch_of_a_log_has_the_incidents_that_were_in_it)
 	simulation_close(&simulation);
 
 	for (int round = 0; round < 20; round++) {
-		size_t first = draw(&seed, ARRAY_SIZE(times)), count = 1 + draw(&seed, ARRAY_SIZE(times) - first);
-		struct saved *saved = read_log(dir, times[first] - NS_PER_SEC, times[first + count - 1] + NS_PER_MS);
+		size_t first = draw(&seed, ARRAY_SIZE(times)),
+			       count = 1 + draw(&seed, ARRAY_SIZE(times) - first);
+		struct saved *saved = read_log(dir, times[first] - NS_PER_SEC,
+					       times[first + count - 1] + NS_PER_MS);
 		const struct cpu_results *cpu = saved->report.results.cpus;
 		const struct cause *cause = summary_of(&saved->summary, 1)->causes.list[0];
 
@@ -291,14 +298,18 @@ TEST(a_point_in_time_is_read_in_each_usual_form)
 		const char *text;
 		uint64_t ms;
 	} cases[] = {
-		{ "2026-12-27T03:12:07Z", 1798341127000 }, { " 2026-12-27 03:12:07.25 utc ", 1798341127250 },
-		{ "2026-12-27t04:12:07,5+01:00", 1798341127500 }, { "2026-12-26T22:12-0500", 1798341120000 },
+		{ "2026-12-27T03:12:07Z", 1798341127000 },
+		{ " 2026-12-27 03:12:07.25 utc ", 1798341127250 },
+		{ "2026-12-27t04:12:07,5+01:00", 1798341127500 },
+		{ "2026-12-26T22:12-0500", 1798341120000 },
 		{ "2026-12-27T05:12:07", 1798341127000 }, { "2026-12-27", 1798322400000 },
 		{ "1798341127", 1798341127000 }, { "@1798341127.5", 1798341127500 },
 		{ "now", 1798344000000 }, { "10m", 1798343400000 }, { "-1.5H", 1798338600000 },
-		{ "2 d ago", 1798171200000 }, { "05:12", 1798341120000 }, { "07:00:30", 1798261230000 },
+		{ "2 d ago", 1798171200000 }, { "05:12", 1798341120000 },
+		{ "07:00:30", 1798261230000 },
 		{ "03:12Z", 1798341120000 },
-		{ "" }, { "10" }, { "ago" }, { "2026-02-30" }, { "2026-12-27T25:00" }, { "2026-12-27T03:12 CET" },
+		{ "" }, { "10" }, { "ago" }, { "2026-02-30" }, { "2026-12-27T25:00" },
+		{ "2026-12-27T03:12 CET" },
 		{ "1969-01-01" }, { "1798341127000" }, { "yesterday" },
 	};
 

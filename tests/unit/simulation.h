@@ -69,8 +69,10 @@ static inline void simulation_open(struct simulation *simulation, const char *di
 	follower_init(&simulation->follower, (struct sink) { simulation_sink, simulation });
 	cpuset_for_each(cpu, &cpus) {
 		analysis_describe_cpu(&simulation->collector.analysis, cpu, true, 0);
-		follower_set_cpu(&simulation->follower, cpu, &simulation->tallies[cpu].thread, now_ns);
-		follower_seed(&simulation->follower, &(struct task) { "poller", POLLER(cpu), cpu }, true,
+		follower_set_cpu(&simulation->follower, cpu, &simulation->tallies[cpu].thread,
+				 now_ns);
+		follower_seed(&simulation->follower, &(struct task) { "poller", POLLER(cpu), cpu },
+			      true,
 			      0, now_ns);
 	}
 	cpuset_free(&cpus);
@@ -94,10 +96,15 @@ static inline void simulate_ipi(struct simulation *simulation, int cpu, uint64_t
 					    &(struct lineage) { "sh", { "backupd" } }, cgroup),
 	};
 
-	simulate(simulation, 100 * NS_PER_US, (struct event) { EVENT_CALL_QUEUED, sender, cpu, .call = { "do_sync_core" } });
-	simulate(simulation, NS_PER_US, (struct event) { EVENT_ENTRY, poller, cpu, .context = { "call_function_single", 251, EVENT_IRQ } });
-	simulate(simulation, 0, (struct event) { EVENT_CALL, poller, cpu, .call = { "do_sync_core" } });
-	simulate(simulation, ns, (struct event) { EVENT_EXIT, poller, cpu, .context.kind = EVENT_IRQ });
+	simulate(simulation, 100 * NS_PER_US,
+		 (struct event) { EVENT_CALL_QUEUED, sender, cpu, .call = { "do_sync_core" } });
+	simulate(simulation, NS_PER_US,
+		 (struct event) { EVENT_ENTRY, poller, cpu,
+				  .context = { "call_function_single", 251, EVENT_IRQ } });
+	simulate(simulation, 0,
+		 (struct event) { EVENT_CALL, poller, cpu, .call = { "do_sync_core" } });
+	simulate(simulation, ns,
+		 (struct event) { EVENT_EXIT, poller, cpu, .context.kind = EVENT_IRQ });
 }
 
 static inline void simulate_checkpoint(struct simulation *simulation, uint64_t after_ns, bool ends)
@@ -108,7 +115,8 @@ static inline void simulate_checkpoint(struct simulation *simulation, uint64_t a
 	follower_advance(&simulation->follower, simulation->now_ns);
 	for (int cpu = 1; cpu <= SIMULATED_CPUS; cpu++)
 		cpu_tally_export(&simulation->tallies[cpu], &open->settings,
-				 simulation->now_ns - simulation->cleared_ns, &open->results.cpus[cpu - 1]);
+				 simulation->now_ns - simulation->cleared_ns,
+				 &open->results.cpus[cpu - 1]);
 	if (collector_checkpoint(&simulation->collector, open, simulation->now_ns, ends))
 		simulation_clear(simulation);
 }

@@ -29,7 +29,9 @@ TEST(gaps_are_shared_among_windows_and_leave_out_the_pauses)
 				if ((ns - watch.from_ns) % windows.period_ns >= windows.runtime_ns)
 					continue;
 				noise++;
-				most = max_u64(most, ++by_window[(ns - watch.from_ns) / windows.period_ns]);
+				most = max_u64(most,
+					       ++by_window[(ns -
+							    watch.from_ns) / windows.period_ns]);
 			}
 			longest = max_u64(longest, noise - before);
 		}

@@ -487,7 +487,8 @@ void analysis_forget_identities(struct analysis *analysis)
 {
 	workers_forget(&analysis->workers);
 	for (size_t i = 0; i < analysis->nr_cpus; i++) {
-		struct attribution *cpu = analysis->cpus[i] ? &analysis->cpus[i]->attribution : NULL;
+		struct attribution *cpu = analysis->cpus[i] ? &analysis->cpus[i]->attribution :
+					  NULL;
 
 		for (size_t j = 0; cpu && j < cpu->pending.count; j++)
 			forget_origin(&cpu->pending.list[j].origin);

@@ -32,7 +32,8 @@ static void add_to_windows(struct cpu_tally *tally, uint64_t at_ns, uint64_t ns,
 			tally->window_noise_ns = 0;
 		tally->window = at_ns / period_ns;
 		tally->window_noise_ns += share_ns;
-		tally->sums.max_noise_ns = max_u64(tally->sums.max_noise_ns, tally->window_noise_ns);
+		tally->sums.max_noise_ns = max_u64(tally->sums.max_noise_ns,
+						   tally->window_noise_ns);
 		at_ns += share_ns;
 		ns -= share_ns;
 	}
@@ -47,7 +48,8 @@ void cpu_tally_add(struct cpu_tally *tally, const struct event *event,
 	if (event->kind == EVENT_GAP && ns) {
 		sums->noise_ns += ns;
 		sums->max_single_ns = max_u64(sums->max_single_ns, event->gap.before_ns + ns);
-		add_to_windows(tally, excess_u64(event->start_ns, from_ns), ns, settings->period_ns);
+		add_to_windows(tally, excess_u64(event->start_ns, from_ns), ns,
+			       settings->period_ns);
 		if (!settings->hist.ipi_only)
 			tally_hist_add_growing(&tally->hist, ns);
 	}

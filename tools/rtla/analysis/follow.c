@@ -98,7 +98,8 @@ static void tell_deriver(struct follower *follower, const struct followed_cpu *c
 	if (cpu->running)
 		change.running = cpu->running->task;
 	else if (change.held_off)
-		snprintf(change.running.comm, COMM_SIZE, "swapper/%hu", (unsigned short)cpu->number);
+		snprintf(change.running.comm, COMM_SIZE, "swapper/%hu",
+			 (unsigned short)cpu->number);
 	derive_set_victim(&follower->deriver, cpu->number, &change, now_ns);
 }
 
@@ -144,7 +145,8 @@ static struct cpu_user *user_for(struct followed_cpu *cpu, const struct task *ta
 	for_each_user(user, cpu) {
 		if (user == cpu->victim || user == cpu->running)
 			continue;
-		if (!least || (user->candidate == least->candidate ? user->held_ns < least->held_ns :
+		if (!least ||
+		    (user->candidate == least->candidate ? user->held_ns < least->held_ns :
 								     least->candidate))
 			least = user;
 	}
@@ -197,7 +199,8 @@ static void challenge(struct follower *follower, struct followed_cpu *cpu, struc
 		return;
 	if (cpu->victim && user->rival_ns > OUTDONE_NS && !follower->named)
 		cpu->victim->held_ns = 0;
-	set_victim(follower, cpu, user, user == cpu->running ? VICTIM_RUNNING : VICTIM_WOKEN, now_ns);
+	set_victim(follower, cpu, user, user == cpu->running ? VICTIM_RUNNING : VICTIM_WOKEN,
+		   now_ns);
 }
 
 static void review(struct follower *follower, struct followed_cpu *cpu, uint64_t now_ns)
@@ -231,19 +234,23 @@ static void note_running(struct followed_cpu *cpu, const struct task *task, uint
 }
 
 /*
- * A CPU that goes idle although the victim could run has throttled it. For an ordinary or a deadline
- * task that is its own quota. The limit on all real-time tasks is the kernel's doing, and so is noise.
+ * A CPU that goes idle although the victim could run has throttled it. For an ordinary or a
+ * deadline task that is its own quota. The limit on all real-time tasks is the kernel's doing, and
+ * so is noise.
  */
-static void on_switch(struct follower *follower, struct followed_cpu *cpu, const struct event *event)
+static void on_switch(struct follower *follower, struct followed_cpu *cpu,
+		      const struct event *event)
 {
 	struct cpu_user *prev = cpu->running;
 	uint64_t now_ns = event->time_ns;
 
 	if (prev && prev == cpu->victim) {
 		set_state(cpu, switch_preempts(event) ? VICTIM_PREEMPTED : VICTIM_ASLEEP);
-		cpu->real_time = event->sched.prev_prio >= 0 && event->sched.prev_prio < NORMAL_PRIO;
+		cpu->real_time = event->sched.prev_prio >= 0 &&
+				 event->sched.prev_prio < NORMAL_PRIO;
 		cpu->totals->involuntary_switches += switch_preempts(event);
-		cpu->totals->voluntary_switches += !switch_preempts(event) && !switch_ends_task(event);
+		cpu->totals->voluntary_switches += !switch_preempts(event) &&
+						   !switch_ends_task(event);
 	}
 	note_running(cpu, &event->sched.next, now_ns);
 	if (switch_ends_task(event))
@@ -266,7 +273,8 @@ static void on_request(struct follower *follower, struct followed_cpu *target,
 
 	if (event->kind == EVENT_MIGRATED && event->migration.to != target->number) {
 		count_time(target, event->time_ns);
-		drop_user(follower, target, find_user(target, event->migration.pid), event->time_ns);
+		drop_user(follower, target, find_user(target, event->migration.pid),
+			  event->time_ns);
 	} else if (event->kind == EVENT_WAKING || event->kind == EVENT_WOKEN) {
 		count_time(target, event->time_ns);
 		user = find_user(target, event->waking.pid);
@@ -279,7 +287,8 @@ static void on_request(struct follower *follower, struct followed_cpu *target,
 
 static bool is_sibling(const struct followed_cpu *cpu, const struct task *task)
 {
-	return task->sibling || (cpu && cpu->victim && task->tgid && task->pid != cpu->victim->task.pid &&
+	return task->sibling ||
+	       (cpu && cpu->victim && task->tgid && task->pid != cpu->victim->task.pid &&
 				 task->tgid == cpu->victim->task.tgid);
 }
 
@@ -327,7 +336,8 @@ void follower_seed(struct follower *follower, const struct task *task, bool runn
 
 	user->candidate = true;
 	user->held_ns = held_ns;
-	if (cpu->victim && (runnable == is_wanted(cpu) ? held_ns <= cpu->victim->held_ns : !runnable))
+	if (cpu->victim &&
+	    (runnable == is_wanted(cpu) ? held_ns <= cpu->victim->held_ns : !runnable))
 		return;
 	cpu->running = runnable ? user : NULL;
 	set_victim(follower, cpu, user, runnable ? VICTIM_RUNNING : VICTIM_ASLEEP, now_ns);

@@ -8,11 +8,11 @@
  * A follower finds the noise of real threads in live ordinary events, as the threads come and go.
  *
  * A *candidate* is a thread of the work that is to be protected. Each CPU has at most one *victim*:
- * the candidate whose lost time is noise. If the user has named the work, any candidate is the victim
- * while it has the CPU to itself, and of two that compete, the one that has held it longer.
- * Otherwise every user thread is a candidate, and the victim changes only once it has gone or another
- * has outdone it. A victim that waits for the CPU then never loses its place, or a hog would hide
- * its own harm.
+ * the candidate whose lost time is noise. If the user has named the work, any candidate is the
+ * victim while it has the CPU to itself, and of two that compete, the one that has held it longer.
+ * Otherwise every user thread is a candidate, and the victim changes only once it has gone or
+ * another has outdone it. A victim that waits for the CPU then never loses its place, or a hog
+ * would hide its own harm.
  */
 struct follower {
 	bool named;

@@ -47,7 +47,8 @@ static void add_sender(struct cause *cause, const struct incident_part *part)
 
 static void note_identity(struct cause *cause, const struct identity *identity)
 {
-	cause->id.identity = !cause->count || same_cgroup(cause->id.identity, identity) ? identity : NULL;
+	cause->id.identity = !cause->count ||
+			     same_cgroup(cause->id.identity, identity) ? identity : NULL;
 }
 
 static void add_part(struct cpu_summary *cpu, const struct incident_part *part, uint64_t time_ns)

@@ -146,7 +146,8 @@ static void apply(struct address_spaces *spaces, const struct side_band *record)
 
 static int earliest_first(const void *a, const void *b)
 {
-	return compare_u64(((const struct change *)a)->time_ns, ((const struct change *)b)->time_ns);
+	return compare_u64(((const struct change *)a)->time_ns,
+			   ((const struct change *)b)->time_ns);
 }
 
 static void read_more(struct mapping_events *events)

@@ -40,7 +40,8 @@ static int failed(struct probes *probes, const char *what, const char *name)
 		       limit.rlim_cur != RLIM_INFINITY;
 
 	probes->error = xformat("%s%s: %s%s", what, name, strerror(error),
-				memlock ? "; before Linux 5.11, BPF also needs 'ulimit -l unlimited'" :
+				memlock ?
+				"; before Linux 5.11, BPF also needs 'ulimit -l unlimited'" :
 				debugging ? "" : "; -D shows more");
 	return -1;
 }
@@ -138,7 +139,8 @@ static uint32_t ring_slots(uint64_t buffer_kb, size_t present)
 	most /= sizeof(struct probe_record);
 	if (!buffer_kb)
 		most = min_u64(max_u64(most, MIN_RING_SLOTS), MAX_RING_SLOTS);
-	while (2 * (uint64_t)slots <= min_u64(most, INT32_MAX / sizeof(struct probe_record) / present))
+	while (2 * (uint64_t)slots <= min_u64(most,
+					      INT32_MAX / sizeof(struct probe_record) / present))
 		slots *= 2;
 	return slots;
 }
@@ -269,7 +271,8 @@ int probes_load(struct probes *probes, const struct probes_request *request)
 	}
 
 	probes->object = bpf_object__open_mem(probes_object,
-					      (size_t)(probes_object_end - probes_object), &options);
+					      (size_t)(probes_object_end - probes_object),
+					      &options);
 	if (!probes->object)
 		return failed(probes, "cannot open the BPF probes", "");
 	choose_programs(probes);
@@ -310,7 +313,8 @@ int probes_attach(struct probes *probes)
 		if (!link)
 			continue;
 		*APPEND(probes->links, probes->nr_links) = link;
-		probes->hooks_old_sends |= !!(hook->uses & (HOOKS_OLD_CALLS | HOOKS_OLD_RESCHEDULES));
+		probes->hooks_old_sends |=
+			!!(hook->uses & (HOOKS_OLD_CALLS | HOOKS_OLD_RESCHEDULES));
 	}
 	debug("attached BPF to %zu hooks", probes->nr_links);
 	return 0;

@@ -69,7 +69,8 @@ static OPTION_PARSER(opt_recorder)
 
 static OPTION_PARSER(opt_size)
 {
-	static const char * const units[] = { "K", "KB", "KiB", "M", "MB", "MiB", "G", "GB", "GiB" };
+	static const char * const units[] = { "K", "KB", "KiB", "M", "MB", "MiB", "G", "GB",
+					      "GiB" };
 	char *unit;
 	double size = strtod(text, &unit), mb = *skip_space(unit) ? 0 : size;
 
@@ -100,36 +101,46 @@ static void declare(struct parser *parser, void *options)
 		    HEADING("What to watch"),
 		    { "cpus", 'c', "LIST", 0, "these CPUs (default: those isolated at any time)",
 		      INTO(opt_cpus, request->placement.cpus) },
-		    { "house-keeping", 'H', "LIST", 0, "the CPUs for rtla itself (default: the others)",
+		    { "house-keeping", 'H', "LIST", 0,
+		      "the CPUs for rtla itself (default: the others)",
 		      INTO(opt_cpus, request->placement.housekeeping) },
 		    { "duration", 'd', "TIME", 0, "end after TIME (default: at a signal)",
 		      INTO(opt_duration, request->duration_ns) },
-		    { "recorder", 0, "NAME", 0, "auto, bpf or ftrace", INTO(opt_recorder, request->recorder) },
+		    { "recorder", 0, "NAME", 0, "auto, bpf or ftrace",
+		      INTO(opt_recorder, request->recorder) },
 		    { "trace-buffer-size", 0, "KB", 0, "the size of each CPU's buffer",
 		      INTO(opt_integer, request->buffer_kb), RANGE(0, INT32_MAX) },
 
 		    HEADING("The work to protect (default: the user thread that holds each CPU most)"),
-		    { "pid", 0, "LIST", OPTION_FINAL, "these processes or threads", opt_work, &request->work },
+		    { "pid", 0, "LIST", OPTION_FINAL, "these processes or threads", opt_work,
+		      &request->work },
 		    { "program", 0, "LIST", OPTION_FINAL, "programs or threads with these names",
 		      opt_work, &request->work },
-		    { "unit", 0, "LIST", OPTION_FINAL, "these systemd units, containers, pods or jobs",
+		    { "unit", 0, "LIST", OPTION_FINAL,
+		      "these systemd units, containers, pods or jobs",
 		      opt_work, &request->work },
-		    { "cgroup", 0, "PATH", OPTION_FINAL, "this cgroup, and those below it", opt_cgroup,
+		    { "cgroup", 0, "PATH", OPTION_FINAL, "this cgroup, and those below it",
+		      opt_cgroup,
 		      &request->work },
 
 		    HEADING("Output"),
-		    { "log", 0, "DIR", 0, "keep a log there, for rtla report", INTO(opt_path, request->log) },
+		    { "log", 0, "DIR", 0, "keep a log there, for rtla report",
+		      INTO(opt_path, request->log) },
 		    { "log-size", 0, "SIZE", 0, "the most that it takes (default: 32M)",
 		      INTO(opt_size, request->log_bytes) },
 		    { "incidents", 0, "N", 0, "log the worst N of each period (default: 20)",
 		      INTO(opt_integer, request->incidents), RANGE(0, 1000) },
 		    { "prometheus", 0, "FILE", 0, "keep metrics for node_exporter in a file",
 		      INTO(opt_path, request->prometheus) },
-		    { "alert", 0, "US", 0, "tell of each incident longer than this (default: 100us)",
+		    { "alert", 0, "US", 0,
+		      "tell of each incident longer than this (default: 100us)",
 		      INTO(opt_time, request->alert_ns), US(0, MAX_US) },
-		    { "audit", 0, "TIME", 0, "audit the isolation this often (default: 10m; 0: never)",
-		      INTO(opt_time, request->audit_ns), RANGE(0, INT32_MAX), .unit_ns = NS_PER_SEC },
-		    { "debug", 'D', NULL, 0, "tell on stderr what is being done", INTO(opt_flag, debugging) });
+		    { "audit", 0, "TIME", 0,
+		      "audit the isolation this often (default: 10m; 0: never)",
+		      INTO(opt_time, request->audit_ns), RANGE(0, INT32_MAX),
+		      .unit_ns = NS_PER_SEC },
+		    { "debug", 'D', NULL, 0, "tell on stderr what is being done",
+		      INTO(opt_flag, debugging) });
 }
 
 static int run_monitor(void *options)
@@ -143,6 +154,7 @@ static void release(void *options)
 }
 
 const struct command command_monitor = {
-	"monitor", "monitor", "Watch the real program all the time, and keep a log for rtla report.",
+	"monitor", "monitor",
+	"Watch the real program all the time, and keep a log for rtla report.",
 	sizeof(struct monitor_request), declare, NULL, run_monitor, release,
 };

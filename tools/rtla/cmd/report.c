@@ -279,7 +279,8 @@ static OPTION_PARSER(opt_instant)
 	uint64_t *ns = option->field;
 
 	if (!parse_instant(text, clock_ns(CLOCK_REALTIME), ns))
-		return invalid_value(option, text, "time, such as 2026-12-27T03:12, 03:12, 1798341120 or 10m");
+		return invalid_value(option, text,
+				     "time, such as 2026-12-27T03:12, 03:12, 1798341120 or 10m");
 	*ns = max_u64(*ns, AROUND_NS + 1);
 	return OPTIONS_RUN;
 }
@@ -309,10 +310,13 @@ static void declare(struct parser *parser, void *context)
 		      INTO(opt_integer, options->worst), RANGE(1, 10000) },
 
 		    HEADING("Which part of a monitor's log: an ISO time, seconds since 1970, or an age such as 10m"),
-		    { "since", 0, "TIME", OPTION_OURS, "from then on (default: the log's beginning)",
+		    { "since", 0, "TIME", OPTION_OURS,
+		      "from then on (default: the log's beginning)",
 		      INTO(opt_instant, options->since_ns), .release = 2 },
-		    { "until", 0, "TIME", OPTION_OURS, "up to then", INTO(opt_instant, options->until_ns), .release = 2 },
-		    { "at", 0, "TIME", OPTION_OURS, "the minute around it", INTO(opt_instant, options->at_ns), .release = 2 });
+		    { "until", 0, "TIME", OPTION_OURS, "up to then",
+		      INTO(opt_instant, options->until_ns), .release = 2 },
+		    { "at", 0, "TIME", OPTION_OURS, "the minute around it",
+		      INTO(opt_instant, options->at_ns), .release = 2 });
 	add_verdict_options(parser, &options->limits);
 	ADD_OPTIONS(parser,
 		    HEADING("The histogram"),

@@ -116,6 +116,7 @@ void get_host(struct decoder *decoder, const json_t *document, struct host *host
 	for (enum host_fact fact = 0; fact < HOST_FACTS; fact++) {
 		const json_t *text = get(decoder, object, host_key(fact), JSON_STRING);
 
-		host->facts[fact] = text ? printable(xformat("%.4096s", json_string_value(text))) : NULL;
+		host->facts[fact] = text ? printable(xformat("%.4096s", json_string_value(text))) :
+				    NULL;
 	}
 }

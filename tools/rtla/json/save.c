@@ -29,7 +29,8 @@ static json_t *series_json(const struct series *series, const struct results *re
 	for (const struct field *field = point_fields; field->key; field++) {
 		bool known = field->offset == offsetof(struct point, ipis) ?
 			     !(results->unknown & BIT(COUNT_IPI)) :
-			     field->offset != offsetof(struct point, noise_ns) || !results->no_times;
+			     field->offset != offsetof(struct point, noise_ns) ||
+			     !results->no_times;
 		json_t *values = put(object, field->key, known ? json_array() : json_null());
 
 		for (size_t i = 0; known && i < series->count; i++)
@@ -81,7 +82,8 @@ static json_t *cpu_json(const struct report *report, size_t index)
 		put_fields(put(object, "guest", json_object()), &cpu->guest, guest_fields, true);
 	if (cpu->thread)
 		put(object, "workload",
-		    workload_json(cpu->thread, report->settings.syscalls, results->follows_threads));
+		    workload_json(cpu->thread, report->settings.syscalls,
+				  results->follows_threads));
 	put(object, "abandoned", json_boolean(cpu->abandoned));
 	put_cpu_evidence(object, report, index);
 

@@ -28,7 +28,8 @@ static int by_pid(const void *a, const void *b)
 
 static struct address_space *find(const struct address_spaces *spaces, pid_t pid)
 {
-	struct address_space **found = tfind(&(struct address_space) { pid }, &spaces->by_pid, by_pid);
+	struct address_space **found = tfind(&(struct address_space) { pid }, &spaces->by_pid,
+					     by_pid);
 
 	return found ? *found : NULL;
 }
@@ -185,7 +186,8 @@ static int open_inode(const char *path, uint64_t inode)
 
 	if (handle < 0)
 		return -1;
-	if (!fstat(handle, &status) && S_ISREG(status.st_mode) && (!inode || status.st_ino == inode))
+	if (!fstat(handle, &status) && S_ISREG(status.st_mode) &&
+	    (!inode || status.st_ino == inode))
 		fd = open(again, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	close(handle);
 	return fd;

@@ -7,7 +7,8 @@
 #include "machine/work.h"
 
 #define for_each_item(item, work) \
-	for (struct work_item *item = (work)->items; item && item < (work)->items + (work)->count; item++)
+	for (struct work_item *item = (work)->items; item &&
+	     item < (work)->items + (work)->count; item++)
 
 int work_resolve(struct work *work)
 {
@@ -45,7 +46,8 @@ static bool matches(const struct work_item *item, const struct task *task,
 	switch (item->kind) {
 	case WORK_PID:
 		return (item->pid == task->pid || item->pid == task->tgid) &&
-		       (!process_read(item->pid, &process) || process.born_ticks == item->born_ticks);
+		       (!process_read(item->pid, &process) ||
+			process.born_ticks == item->born_ticks);
 	case WORK_PROGRAM:
 		return has_name(item->pattern, task->comm) ||
 		       (identity && has_name(item->pattern, identity->lineage.program));

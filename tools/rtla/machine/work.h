@@ -10,7 +10,10 @@ enum work_kind {
 	WORK_UNIT,		/* as for unit_matches(), so a cgroup's path too */
 };
 
-/* The work that is to be protected: the threads that match any item. With no items, all user threads. */
+/*
+ * The work that is to be protected: the threads that match any item. With no items, all user
+ * threads.
+ */
 struct work {
 	struct work_item {
 		enum work_kind kind;

@@ -22,7 +22,8 @@ struct owners {
 
 static bool is_systemd_unit(const char *part)
 {
-	static const char * const endings[] = { ".service", ".scope", ".socket", ".mount", ".swap" };
+	static const char * const endings[] = { ".service", ".scope", ".socket", ".mount",
+						".swap" };
 	const char *dot = strrchr(part, '.');
 
 	for (size_t i = 0; dot && dot != part && i < ARRAY_SIZE(endings); i++) {
@@ -91,7 +92,8 @@ static void name_unit(char unit[NAME_SIZE], const char *cgroup)
 	if (*owners.job)
 		snprintf(unit, NAME_SIZE, "Slurm job %s", owners.job);
 	else if (*owners.container && *owners.pod)
-		snprintf(unit, NAME_SIZE, "container %.32s of pod %s", owners.container, owners.pod);
+		snprintf(unit, NAME_SIZE, "container %.32s of pod %s", owners.container,
+			 owners.pod);
 	else if (*owners.container)
 		snprintf(unit, NAME_SIZE, "container %s", owners.container);
 	else if (*owners.pod)
@@ -158,7 +160,8 @@ bool unit_matches(const struct identity *identity, const char *pattern)
 	const char *unit = identity ? identity->unit : "";
 
 	if (*pattern == '/')
-		return identity && !fnmatch(pattern, identity->cgroup, FNM_LEADING_DIR | FNM_NOESCAPE);
+		return identity &&
+		       !fnmatch(pattern, identity->cgroup, FNM_LEADING_DIR | FNM_NOESCAPE);
 	if (strchr(pattern, ' '))
 		return is_like(pattern, unit);
 	if (starts_with(unit, "container ") || starts_with(unit, "pod ") ||

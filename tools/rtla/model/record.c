@@ -192,7 +192,8 @@ const struct slice *record_main_slice(const struct incident_record *record)
 	for_each_slice(slice, record) {
 		if (!same_cause(slice->root.kind ? &slice->root : &slice->cause, cause))
 			continue;
-		if (!best || (!slice->root.kind == !best->root.kind ? slice->duration_ns > best->duration_ns :
+		if (!best || (!slice->root.kind == !best->root.kind ?
+			      slice->duration_ns > best->duration_ns :
 								       !slice->root.kind))
 			best = slice;
 	}

@@ -131,7 +131,8 @@ static void thread_add(struct thread_results *thread, const struct thread_result
 	thread->page_faults += more->page_faults;
 	thread->wanted_ns += more->wanted_ns;
 	thread->wakeup_delay_ns += more->wakeup_delay_ns;
-	thread->max_wakeup_delay_ns = max_u64(thread->max_wakeup_delay_ns, more->max_wakeup_delay_ns);
+	thread->max_wakeup_delay_ns = max_u64(thread->max_wakeup_delay_ns,
+					      more->max_wakeup_delay_ns);
 	thread->throttles += more->throttles;
 	thread->throttled_ns += more->throttled_ns;
 }
@@ -182,7 +183,8 @@ void histogram_add_summary(struct histogram *hist, const struct histogram *more)
 }
 
 /* Both lists are in order. */
-static void add_buckets(struct bucket **list, size_t *count, const struct bucket *more, size_t nr_more)
+static void add_buckets(struct bucket **list, size_t *count, const struct bucket *more,
+			size_t nr_more)
 {
 	AUTO_FREE struct bucket *old = *list;
 	size_t nr_old = *count;
@@ -192,7 +194,8 @@ static void add_buckets(struct bucket **list, size_t *count, const struct bucket
 	for (size_t i = 0, j = 0; i < nr_old || j < nr_more;) {
 		struct bucket *sum = &(*list)[(*count)++];
 
-		*sum = j == nr_more || (i < nr_old && old[i].from_ns <= more[j].from_ns) ? old[i++] :
+		*sum = j == nr_more ||
+		       (i < nr_old && old[i].from_ns <= more[j].from_ns) ? old[i++] :
 											 more[j++];
 		if (j < nr_more && more[j].from_ns == sum->from_ns)
 			sum->count += more[j++].count;

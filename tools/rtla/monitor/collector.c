@@ -54,7 +54,8 @@ void collector_handle(void *context, const struct event *event)
 	analysis_handle(&collector->analysis, event);
 }
 
-void collector_init(struct collector *collector, struct log *log, size_t incidents, uint64_t alert_ns)
+void collector_init(struct collector *collector, struct log *log, size_t incidents,
+		    uint64_t alert_ns)
 {
 	*collector = (struct collector) {
 		log, .exporter.alert_ns = alert_ns, .worst.limit = incidents,
@@ -84,7 +85,8 @@ static void begin_period(struct collector *collector, uint64_t now_ns)
 	struct stacks *store = &collector->analysis.stacks;
 
 	collector->times = (struct period_times) {
-		collector->times.started_ns, collector->times.number + 1, now_ns, .monotonic_ns = now_ns,
+		collector->times.started_ns, collector->times.number + 1, now_ns,
+			.monotonic_ns = now_ns,
 	};
 	collector->wall_offset_ns = wall_offset_ns(collector, now_ns);
 	collector->irqs = 0;
@@ -116,7 +118,8 @@ static void note_losses(struct collector *collector, const struct results *resul
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		count += results->cpus[i].count[COUNT_IRQ];
 	if (count != collector->without_events)
-		note_noise(collector, excess_u64(collector->checkpoint_ns, 2 * NS_PER_SEC) + 1, now_ns);
+		note_noise(collector, excess_u64(collector->checkpoint_ns, 2 * NS_PER_SEC) + 1,
+			   now_ns);
 	collector->without_events = count;
 }
 
@@ -135,9 +138,12 @@ static bool is_due(struct collector *collector, const struct results *results, u
 	double size = collector->log ? (double)collector->log->max_bytes : 0;
 	uint64_t age_ns = now_ns - collector->times.from_ns;
 
-	collector->allowance = fmin(collector->allowance + size * KEPT_SHARE * (double)(now_ns - collector->checkpoint_ns) / MONTH_NS,
+	collector->allowance = fmin(collector->allowance +
+				    size * KEPT_SHARE * (double)(now_ns -
+								 collector->checkpoint_ns) / MONTH_NS,
 				    size * BURST_SHARE);
-	if (age_ns >= MAX_PERIOD_NS || wall_offset_ns(collector, now_ns) != collector->wall_offset_ns)
+	if (age_ns >= MAX_PERIOD_NS ||
+	    wall_offset_ns(collector, now_ns) != collector->wall_offset_ns)
 		return true;
 	if (collector->times.noise_from_ns)
 		return collector->allowance >= 0;
@@ -170,7 +176,8 @@ static char *lines_of(struct collector *collector, struct report *open, uint64_t
 static bool wrote(struct collector *collector, int err)
 {
 	if (err && !collector->exporter.log_failing)
-		notice(LOG_ERR, "cannot write to %s: %s; the totals and the worst incidents are kept until it can be",
+		notice(LOG_ERR,
+		       "cannot write to %s: %s; the totals and the worst incidents are kept until it can be",
 		       collector->log->path, strerror(errno));
 	collector->exporter.log_failing |= !!err;
 	return !err;
@@ -187,7 +194,8 @@ bool collector_log(struct collector *collector, const char *lines)
 }
 
 /* A period that cannot be written stays open. */
-bool collector_checkpoint(struct collector *collector, struct report *open, uint64_t now_ns, bool ends)
+bool collector_checkpoint(struct collector *collector, struct report *open, uint64_t now_ns,
+			  bool ends)
 {
 	AUTO_FREE char *lines = NULL;
 	bool saved = true;

@@ -13,9 +13,9 @@
 /*
  * A collector turns a watcher's events into the log, the metrics and the alerts. It reads no clock.
  *
- * It adds them up over a *period*, which ends with the first checkpoint that finds noise, or after an
- * hour. The log may grow only so fast that it holds a month, so under steady noise the periods grow
- * longer. Each has exact totals and its worst incidents, however long it is.
+ * It adds them up over a *period*, which ends with the first checkpoint that finds noise, or after
+ * an hour. The log may grow only so fast that it holds a month, so under steady noise the periods
+ * grow longer. Each has exact totals and its worst incidents, however long it is.
  */
 struct collector {
 	struct log *log;		/* or NULL */
@@ -37,7 +37,8 @@ struct collector {
 	double allowance;		/* the bytes that the log may grow by now */
 };
 
-void collector_init(struct collector *collector, struct log *log, size_t incidents, uint64_t alert_ns);
+void collector_init(struct collector *collector, struct log *log, size_t incidents,
+		    uint64_t alert_ns);
 void collector_free(struct collector *collector);
 
 /* The first period begins. */
@@ -47,10 +48,11 @@ void collector_start(struct collector *collector, uint64_t now_ns);
 void collector_handle(void *collector, const struct event *event);
 
 /*
- * Save the period, whose totals up to @now_ns are in @open; with @ends, also close it. Returns true if
- * it was closed, and the caller must start its totals again.
+ * Save the period, whose totals up to @now_ns are in @open; with @ends, also close it. Returns true
+ * if it was closed, and the caller must start its totals again.
  */
-bool collector_checkpoint(struct collector *collector, struct report *open, uint64_t now_ns, bool ends);
+bool collector_checkpoint(struct collector *collector, struct report *open, uint64_t now_ns,
+			  bool ends);
 
 /* Add lines of another kind to the log. Returns false if that failed, which it has reported. */
 bool collector_log(struct collector *collector, const char *lines);

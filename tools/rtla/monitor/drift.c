@@ -24,7 +24,8 @@ static bool has_finding(const struct audit *audit, const struct finding *finding
 }
 
 /* The first audit of some CPUs logs only what is to fix. Returns false if the log failed. */
-static bool log_changes(struct collector *collector, const struct audit *last, const struct audit *audit)
+static bool log_changes(struct collector *collector, const struct audit *last,
+			const struct audit *audit)
 {
 	bool first = !last->list || strcmp(last->list, audit->list) != 0;
 	uint64_t now_ns = clock_ns(CLOCK_REALTIME);
@@ -43,7 +44,8 @@ static bool log_changes(struct collector *collector, const struct audit *last, c
 		if (first)
 			continue;
 		notice(finding->mark == MARK_FIX ? LOG_WARNING : LOG_NOTICE,
-		       "the isolation of CPU %s has changed: %s: %s", audit->list, finding->topic, finding->text);
+		       "the isolation of CPU %s has changed: %s: %s", audit->list, finding->topic,
+		       finding->text);
 		collector->exporter.drifts += finding->mark == MARK_FIX;
 	}
 	return !*lines || collector_log(collector, lines);

@@ -64,7 +64,8 @@ static void name_unit(char label[NAME_SIZE], const struct identity *identity)
 	}
 	unit = strstr(unit, " of ") ? strstr(unit, " of ") + strlen(" of ") : unit;
 	ending = strrchr(unit, '.');
-	instance = ending ? strpbrk(unit, !strcmp(ending, ".scope") || starts_with(unit, "run-") ? "-@" : "@") : NULL;
+	instance = ending ? strpbrk(unit, !strcmp(ending, ".scope") ||
+				    starts_with(unit, "run-") ? "-@" : "@") : NULL;
 	if (instance && instance < ending)
 		snprintf(label, NAME_SIZE, "%.*s*%s", (int)(instance + 1 - unit), unit, ending);
 	else
@@ -78,7 +79,8 @@ static size_t series_for(struct cpu_metrics *cpu, const struct cause_id *cause,
 	size_t i = 0;
 
 	snprintf(labels.name, NAME_SIZE, "%s",
-		 cause->kind == CAUSE_THREAD && starts_with(cause->name, "kworker/") ? "kworker" : cause->name);
+		 cause->kind == CAUSE_THREAD &&
+		 starts_with(cause->name, "kworker/") ? "kworker" : cause->name);
 	name_unit(labels.unit, identity);
 	while (i < cpu->nr_series && memcmp(&cpu->series[i].labels, &labels, sizeof(labels)) != 0)
 		i++;
@@ -97,7 +99,8 @@ void exporter_add_incident(struct exporter *exporter, const struct incident *inc
 	struct cpu_metrics *cpu = cpu_of(exporter, incident->cpu);
 
 	for_each_part(part, incident) {
-		size_t at = series_for(cpu, part_payer(part), part->cause.identity ?: part->culprit.task.identity);
+		size_t at = series_for(cpu, part_payer(part),
+				       part->cause.identity ?: part->culprit.task.identity);
 
 		cpu->series[at].count += part->root.kind ? 0 : part->count;
 		cpu->series[at].ns += part->noise_ns;
@@ -112,7 +115,8 @@ void exporter_add_alert(struct exporter *exporter, const struct incident_record 
 	cpu->alerts++;
 	cpu->alert_wall_ns = record->wall_ns;
 	cpu->alert_ns = record->duration_ns;
-	cpu->alert_series = series_for(cpu, record_main_cause(record), slice->cause.identity ?: slice->culprit.task.identity);
+	cpu->alert_series = series_for(cpu, record_main_cause(record),
+				       slice->cause.identity ?: slice->culprit.task.identity);
 }
 
 static void add_totals(struct cpu_results *totals, struct cpu_results more)
@@ -128,7 +132,8 @@ void exporter_add_period(struct exporter *exporter, const struct results *result
 	exporter->lost_records += results->lost_records;
 }
 
-static void print_value(FILE *out, const char *name, const char *type, const char *help, double value)
+static void print_value(FILE *out, const char *name, const char *type, const char *help,
+			double value)
 {
 	print_family(out, PREFIX, name, type, help);
 	fprintf(out, PREFIX "%s %.15g\n", name, value);
@@ -141,19 +146,27 @@ static void print_state(FILE *out, const struct exporter *exporter, const struct
 	print_label(out, "kernel", open->host.facts[HOST_KERNEL]);
 	end_with_count(out, 1);
 
-	print_value(out, "running", "gauge", "1 until the monitor is stopped.", open->ending == ENDED_NOT);
-	print_value(out, "updated_timestamp_seconds", "gauge", "The time of these figures.", (double)open->updated);
-	print_value(out, "alert_threshold_seconds", "gauge", "A longer incident is an alert.", (double)exporter->alert_ns / NS_PER_SEC);
-	print_value(out, "lost_records_total", "counter", "Records that were lost.", (double)(exporter->lost_records + open->results.lost_records));
-	print_value(out, "log_failing", "gauge", "1 while the log cannot be written.", exporter->log_failing);
+	print_value(out, "running", "gauge", "1 until the monitor is stopped.",
+		    open->ending == ENDED_NOT);
+	print_value(out, "updated_timestamp_seconds", "gauge", "The time of these figures.",
+		    (double)open->updated);
+	print_value(out, "alert_threshold_seconds", "gauge", "A longer incident is an alert.",
+		    (double)exporter->alert_ns / NS_PER_SEC);
+	print_value(out, "lost_records_total", "counter", "Records that were lost.",
+		    (double)(exporter->lost_records + open->results.lost_records));
+	print_value(out, "log_failing", "gauge", "1 while the log cannot be written.",
+		    exporter->log_failing);
 	if (!exporter->audited)
 		return;
-	print_value(out, "findings_to_fix", "gauge", "Of the latest isolation audit.", (double)exporter->findings_to_fix);
-	print_value(out, "drifts_total", "counter", "Findings that have come to need a fix.", (double)exporter->drifts);
+	print_value(out, "findings_to_fix", "gauge", "Of the latest isolation audit.",
+		    (double)exporter->findings_to_fix);
+	print_value(out, "drifts_total", "counter", "Findings that have come to need a fix.",
+		    (double)exporter->drifts);
 }
 
 #define for_each_cpu(cpu, results) \
-	for (const struct cpu_results *cpu = (results)->cpus; cpu < (results)->cpus + (results)->nr_cpus; cpu++)
+	for (const struct cpu_results *cpu = (results)->cpus; cpu < (results)->cpus +
+	     (results)->nr_cpus; cpu++)
 
 static void begin_sample(FILE *out, const char *name, int cpu)
 {
@@ -171,19 +184,24 @@ static void print_totals(FILE *out, const struct results *totals)
 		bool of_thread;
 		const char *help;
 	} counters[] = {
-		{ "watched_seconds_total", OF_CPU(runtime_ns), "Time in which the CPU was watched." },
+		{ "watched_seconds_total", OF_CPU(runtime_ns),
+		  "Time in which the CPU was watched." },
 		{ "noise_seconds_total", OF_CPU(noise_ns), "Time that others took from the work." },
-		{ "wanted_seconds_total", OF_THREAD(wanted_ns), "Time in which the work wanted the CPU." },
+		{ "wanted_seconds_total", OF_THREAD(wanted_ns),
+		  "Time in which the work wanted the CPU." },
 		{ "page_faults_total", OF_THREAD(page_faults), "The work's own page faults." },
-		{ "sleeps_total", OF_THREAD(voluntary_switches), "How often the work went to sleep." },
-		{ "wakeup_delay_seconds_total", OF_THREAD(wakeup_delay_ns), "Waking on an idle CPU." },
+		{ "sleeps_total", OF_THREAD(voluntary_switches),
+		  "How often the work went to sleep." },
+		{ "wakeup_delay_seconds_total", OF_THREAD(wakeup_delay_ns),
+		  "Waking on an idle CPU." },
 		{ "throttled_seconds_total", OF_THREAD(throttled_ns), "Time over its own quota." },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
 		print_family(out, PREFIX, counters[i].name, "counter", counters[i].help);
 		for_each_cpu(cpu, totals) {
-			const char *from = counters[i].of_thread ? (const char *)cpu->thread : (const char *)cpu;
+			const char *from = counters[i].of_thread ? (const char *)cpu->thread :
+					   (const char *)cpu;
 
 			begin_sample(out, counters[i].name, cpu->cpu);
 			(strstr(counters[i].name, "_seconds") ? end_with_seconds : end_with_count)(
@@ -205,13 +223,15 @@ static void print_causes(FILE *out, const struct exporter *exporter, bool time)
 {
 	const char *name = time ? "cause_seconds_total" : "cause_events_total";
 
-	print_family(out, PREFIX, name, "counter", time ? "Noise, by its cause." : "How often each cause ran.");
+	print_family(out, PREFIX, name, "counter",
+		     time ? "Noise, by its cause." : "How often each cause ran.");
 	for (size_t number = 0; number < exporter->nr_cpus; number++) {
 		const struct cpu_metrics *cpu = exporter->cpus[number];
 
 		for (size_t i = 0; cpu && i < cpu->nr_series; i++) {
 			begin_cause_sample(out, name, (int)number, &cpu->series[i].labels);
-			(time ? end_with_seconds : end_with_count)(out, time ? cpu->series[i].ns : cpu->series[i].count);
+			(time ? end_with_seconds : end_with_count)(out, time ? cpu->series[i].ns :
+								   cpu->series[i].count);
 		}
 	}
 }
@@ -221,7 +241,8 @@ static void print_last_alerts(FILE *out, const struct exporter *exporter, bool w
 {
 	const char *name = when ? "last_alert_timestamp_seconds" : "last_alert_seconds";
 
-	print_family(out, PREFIX, name, "gauge", when ? "When the latest alert began." : "How long it was.");
+	print_family(out, PREFIX, name, "gauge",
+		     when ? "When the latest alert began." : "How long it was.");
 	for (size_t number = 0; number < exporter->nr_cpus; number++) {
 		const struct cpu_metrics *cpu = exporter->cpus[number];
 

@@ -97,7 +97,8 @@ static json_t *cpu_json(const struct report *report, const struct cpu_results *c
 			put(object, metric->key, number_json(*metric_in(metric, cpu)));
 	}
 	if (cpu->uncounted.ipis || cpu->uncounted.irqs)
-		put_fields(put(object, "uncounted", json_object()), &cpu->uncounted, uncounted_fields, true);
+		put_fields(put(object, "uncounted", json_object()), &cpu->uncounted,
+			   uncounted_fields, true);
 	if (cpu->thread->pid) {
 		thread = put(object, "workload", workload_json(cpu->thread, false, true));
 		json_object_del(thread, "times_are_lower_bounds");
@@ -187,7 +188,8 @@ void get_period_cpu(struct decoder *decoder, const json_t *object, struct cpu_re
 
 	for_each_metric(metric) {
 		if (is_logged(metric))
-			*metric_in(metric, cpu) = get_number(decoder, object, metric->key, INT64_MAX);
+			*metric_in(metric, cpu) = get_number(decoder, object, metric->key,
+							     INT64_MAX);
 	}
 	get_fields(decoder, uncounted, &cpu->uncounted, uncounted_fields);
 	if (thread)

@@ -135,7 +135,8 @@ static int append_to_segment(struct log *log, const char *lines, bool may_need_h
 		return -1;
 	}
 	/* Somebody may have removed the segment. */
-	text = xformat("%s%s", may_need_header && (log->needs_header || !end) ? log->header : "", lines);
+	text = xformat("%s%s", may_need_header && (log->needs_header || !end) ? log->header : "",
+		       lines);
 	make_room(log, strlen(text));
 	return write_all(fd, text, end);
 }
@@ -164,7 +165,8 @@ int log_set_open_period(struct log *log, const char *lines)
 
 	unlinkat(log->dir, TEMPORARY, 0);
 	fd = open_in(log, TEMPORARY, O_WRONLY | O_CREAT | O_EXCL);
-	if (fd >= 0 && !write_all(fd, lines, 0) && !renameat(log->dir, TEMPORARY, log->dir, LOG_OPEN_PERIOD))
+	if (fd >= 0 && !write_all(fd, lines, 0) &&
+	    !renameat(log->dir, TEMPORARY, log->dir, LOG_OPEN_PERIOD))
 		return 0;
 	error = errno;
 	unlinkat(log->dir, TEMPORARY, 0);

@@ -5,8 +5,9 @@
 #include "util/util.h"
 
 /*
- * The monitor's log is a directory of JSON Lines; log.schema.json defines the lines. It has numbered
- * *segments*, of which only the newest grows, and a file with the period that is still open.
+ * The monitor's log is a directory of JSON Lines; log.schema.json defines the lines. It has
+ * numbered *segments*, of which only the newest grows, and a file with the period that is still
+ * open.
  */
 #define LOG_VERSION	1
 #define LOG_OPEN_PERIOD	"current.jsonl"

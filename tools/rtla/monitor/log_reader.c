@@ -50,19 +50,23 @@ static void read_header(struct log_reader *reader, struct decoder *decoder, cons
 	struct report *report = decoder->report;
 
 	if (version > LOG_VERSION) {
-		reader->failed = fail("%s: its log_version is %" PRIu64 ", and this rtla reads up to %d; use a newer one",
+		reader->failed =
+			fail("%s: its log_version is %" PRIu64 ", and this rtla reads up to %d; use a newer one",
 				      reader->path, version, LOG_VERSION);
 		return;
 	}
-	if (reader->has_header && reader->sums.query->until_ns && reader->sums.last_ns >= reader->sums.query->until_ns)
+	if (reader->has_header && reader->sums.query->until_ns &&
+	    reader->sums.last_ns >= reader->sums.query->until_ns)
 		return;
 	reader->has_header = true;
 	reader->nmis_unknown |= !get_flag(decoder, line, "counts_nmis");
 	get_host(decoder, line, &report->host);
 	copy_text(decoder, line, "source", report->source, sizeof(report->source));
-	snprintf(report->source_title, sizeof(report->source_title), "the monitor, with %s", report->source);
+	snprintf(report->source_title, sizeof(report->source_title), "the monitor, with %s",
+		 report->source);
 	for (size_t i = 0; i < json_array_size(notes) && report->nr_notes < MAX_NOTES; i++)
-		add_note(reader, xformat("%.4096s", json_string_value(json_array_get(notes, i)) ?: ""));
+		add_note(reader,
+			 xformat("%.4096s", json_string_value(json_array_get(notes, i)) ?: ""));
 }
 
 /* A kill, or our own reading, may come between closing a period and removing its open copy. */
@@ -71,7 +75,8 @@ static void read_totals(struct log_reader *reader, struct decoder *decoder, cons
 	struct period_times times = get_period_times(decoder, line);
 
 	reader->wanted = false;
-	if (decoder->error || (times.started_ns == reader->last.started_ns && times.number <= reader->last.number))
+	if (decoder->error ||
+	    (times.started_ns == reader->last.started_ns && times.number <= reader->last.number))
 		return;
 	reader->last = times;
 	reader->wanted = log_sums_want(&reader->sums, &times);
@@ -81,7 +86,8 @@ static void read_totals(struct log_reader *reader, struct decoder *decoder, cons
 
 static bool is_within(const struct log_query *query, uint64_t from_ns, uint64_t length_ns)
 {
-	return from_ns + length_ns >= query->since_ns && (!query->until_ns || from_ns <= query->until_ns);
+	return from_ns + length_ns >= query->since_ns &&
+	       (!query->until_ns || from_ns <= query->until_ns);
 }
 
 static void read_incident(struct log_reader *reader, struct decoder *decoder, const json_t *line)
@@ -89,8 +95,10 @@ static void read_incident(struct log_reader *reader, struct decoder *decoder, co
 	const struct log_query *query = reader->sums.query;
 	struct incident_record record = get_incident(decoder, line);
 
-	if (!decoder->error && reader->wanted && record.nr_slices && worst_wants(&reader->worst, record.duration_ns) &&
-	    is_within(query, record.wall_ns, record.duration_ns) && log_sums_have_cpu(&reader->sums, record.cpu))
+	if (!decoder->error && reader->wanted && record.nr_slices &&
+	    worst_wants(&reader->worst, record.duration_ns) &&
+	    is_within(query, record.wall_ns, record.duration_ns) &&
+	    log_sums_have_cpu(&reader->sums, record.cpu))
 		worst_keep(&reader->worst, &record);
 	else
 		record_free(&record);
@@ -102,9 +110,12 @@ static void read_audit(struct log_reader *reader, struct decoder *decoder, const
 
 	if (get_flag(decoder, line, "drifted") && is_within(reader->sums.query, time_ns, 0) &&
 	    reader->drifts++ < MAX_DRIFTS_NAMED)
-		add_note(reader, xformat("by %.40s the isolation of CPU %.200s had changed: %.40s: %.400s",
-					 get_text(decoder, line, "time"), get_text(decoder, line, "isolated"),
-					 get_text(decoder, line, "topic"), get_text(decoder, line, "text")));
+		add_note(reader,
+			 xformat("by %.40s the isolation of CPU %.200s had changed: %.40s: %.400s",
+					 get_text(decoder, line, "time"),
+					 get_text(decoder, line, "isolated"),
+					 get_text(decoder, line, "topic"),
+					 get_text(decoder, line, "text")));
 }
 
 /* Most of a long log is incidents that are not among the worst, and parsing those is slow. */
@@ -118,7 +129,8 @@ static bool is_needless(const struct log_reader *reader, const char *text)
 	duration = strstr(text, key);
 	causes = strchr(text, '[');
 	return !reader->wanted || (duration && causes && duration < causes &&
-				   !worst_wants(&reader->worst, strtoull(duration + strlen(key), NULL, 10)));
+				   !worst_wants(&reader->worst,
+						strtoull(duration + strlen(key), NULL, 10)));
 }
 
 /* Returns what is wrong with it, or NULL. A newer rtla may write lines of other types. */
@@ -152,19 +164,22 @@ static void read_file(struct log_reader *reader, FILE *file, const char *name)
 	const int size = MAX_LINE_MB << 20;
 
 	for (uint64_t number = 1; !reader->failed && fgets(reader->buffer, size, file); number++) {
-		char *text = reader->buffer + (number == 1 && starts_with(reader->buffer, "\xef\xbb\xbf") ? 3 : 0);
+		char *text = reader->buffer +
+			     (number == 1 && starts_with(reader->buffer, "\xef\xbb\xbf") ? 3 : 0);
 		bool whole = strchr(text, '\n');
 		AUTO_FREE char *fault = NULL;
 
 		if (strlen(reader->buffer) == (size_t)size - 1) {
-			reader->failed = fail("%s/%s: line %" PRIu64 " is longer than %d MB, the most for one line",
+			reader->failed =
+				fail("%s/%s: line %" PRIu64 " is longer than %d MB, the most for one line",
 					      reader->path, name, number, MAX_LINE_MB);
 			return;
 		}
 		fault = read_line(reader, trim(text));
 		/* A last line with no end is being written, or was cut by a kill. */
 		if (fault && (whole || !feof(file)) && !reader->bad_lines++)
-			reader->first_fault = xformat("line %" PRIu64 " of %s: %s", number, name, fault);
+			reader->first_fault = xformat("line %" PRIu64 " of %s: %s", number, name,
+						      fault);
 	}
 	if (ferror(file))
 		reader->failed = fail_errno("cannot read %s/%s", reader->path, name);
@@ -208,7 +223,8 @@ static void read_files(struct log_reader *reader, int dir)
 		fclose(open_period);
 	}
 	if (!reader->failed && !reader->has_header)
-		reader->failed = fail("%s is a directory, and holds no log of rtla monitor; for saved results, name the files",
+		reader->failed =
+			fail("%s is a directory, and holds no log of rtla monitor; for saved results, name the files",
 				      reader->path);
 }
 
@@ -236,9 +252,11 @@ struct saved *log_read(const char *path, const struct log_query *query)
 	report->results.unknown |= BIT(COUNT_HW) | (reader.nmis_unknown ? BIT(COUNT_NMI) : 0);
 	report->results.skipped_lines = reader.bad_lines;
 	if (reader.drifts > MAX_DRIFTS_NAMED)
-		add_note(&reader, xformat("the isolation changed %" PRIu64 " more times", reader.drifts - MAX_DRIFTS_NAMED));
+		add_note(&reader, xformat("the isolation changed %" PRIu64 " more times",
+					  reader.drifts - MAX_DRIFTS_NAMED));
 	if (reader.bad_lines)
-		add_note(&reader, xformat("%" PRIu64 " damaged lines were skipped; the first is %s", reader.bad_lines, reader.first_fault));
+		add_note(&reader, xformat("%" PRIu64 " damaged lines were skipped; the first is %s",
+					  reader.bad_lines, reader.first_fault));
 	free(reader.first_fault);
 	free(reader.buffer);
 	if (!reader.failed)

@@ -54,7 +54,8 @@ static void cover(struct log_sums *sums, uint64_t from_ns, uint64_t until_ns)
 		sums->covered_ns = sums->from_ns;
 	}
 	if (from_ns > sums->covered_ns + ROUNDING_NS && sums->stops++ < MAX_STOPS_NAMED)
-		add_note(sums, sums->covered_ns < sums->first_ns ? "the log has nothing" : "the monitor was not running",
+		add_note(sums, sums->covered_ns < sums->first_ns ? "the log has nothing" :
+			 "the monitor was not running",
 			 sums->covered_ns, from_ns);
 	sums->covered_ns = max_u64(sums->covered_ns, until_ns);
 }
@@ -76,7 +77,8 @@ static void cut_to(struct cpu_results *cpu, uint64_t part_ns, uint64_t whole_ns)
 		&thread->wakeup_delay_ns, &thread->throttles, &thread->throttled_ns,
 	};
 
-	cpu->runtime_ns = cpu->runtime_ns + ROUNDING_NS > whole_ns ? part_ns : share_of(cpu->runtime_ns, part_ns, whole_ns);
+	cpu->runtime_ns = cpu->runtime_ns + ROUNDING_NS > whole_ns ? part_ns :
+			  share_of(cpu->runtime_ns, part_ns, whole_ns);
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		*figures[i] = share_of(*figures[i], part_ns, whole_ns);
 }
@@ -85,7 +87,8 @@ static void drop_noise(struct cpu_results *cpu)
 {
 	cpu_clear_histograms(cpu);
 	cpu->thread->involuntary_switches *= !cpu->count[COUNT_THREAD];
-	*cpu = (struct cpu_results) { cpu->cpu, .runtime_ns = cpu->runtime_ns, .thread = cpu->thread };
+	*cpu = (struct cpu_results) { cpu->cpu, .runtime_ns = cpu->runtime_ns,
+				      .thread = cpu->thread };
 }
 
 /* The runtime is drawn over all of the period, and the noise at its own time. */
@@ -98,7 +101,8 @@ static void add_to_series(struct summed_cpu *cpu, const struct cpu_results *more
 		uint64_t step_ns = cpu->series.step_ns ?: NS_PER_SEC;
 
 		next_ns = min_u64((at_ns / step_ns + 1) * step_ns, until_ns);
-		so_far.runtime_ns = cpu->totals.runtime_ns + share_of(more->runtime_ns, next_ns - from_ns, until_ns - from_ns);
+		so_far.runtime_ns = cpu->totals.runtime_ns + share_of(more->runtime_ns, next_ns -
+								      from_ns, until_ns - from_ns);
 		series_follow(&cpu->series, at_ns, &so_far);
 	}
 	so_far.noise_ns += more->noise_ns;
@@ -121,7 +125,8 @@ static void add_cpu(struct log_sums *sums, struct decoder *decoder, const json_t
 		    const struct period_times *times, uint64_t from_ns, uint64_t until_ns)
 {
 	bool noisy = has_noise_within(sums->query, times);
-	uint64_t noise_at_ns = min_u64(max_u64(times->noise_from_ns / 2 + times->noise_until_ns / 2, from_ns), until_ns);
+	uint64_t noise_at_ns = min_u64(max_u64(times->noise_from_ns / 2 + times->noise_until_ns / 2,
+					       from_ns), until_ns);
 	struct thread_results thread = { 0 };
 	struct cpu_results more = { decoder->cpu, .thread = &thread };
 	struct summary causes = { 0 };
@@ -136,20 +141,24 @@ static void add_cpu(struct log_sums *sums, struct decoder *decoder, const json_t
 
 		cut_to(&more, until_ns - from_ns, times->until_ns - times->from_ns);
 		add_to_series(cpu, &more, excess_u64(from_ns, sums->from_ns),
-			      excess_u64(until_ns, sums->from_ns), excess_u64(noise_at_ns, sums->from_ns));
+			      excess_u64(until_ns, sums->from_ns),
+			      excess_u64(noise_at_ns, sums->from_ns));
 		cpu_add(&cpu->totals, &more);
-		summary_merge(&sums->saved->summary, decoder->cpu, summary_of(&causes, decoder->cpu));
+		summary_merge(&sums->saved->summary, decoder->cpu,
+			      summary_of(&causes, decoder->cpu));
 	}
 	summary_free(&causes);
 	cpu_clear(&more);
 }
 
-static void add_evidence(struct log_sums *sums, struct decoder *decoder, const json_t *line, bool noisy)
+static void add_evidence(struct log_sums *sums, struct decoder *decoder, const json_t *line,
+			 bool noisy)
 {
 	struct results *results = &sums->lost, more = { 0 };
 	char reason[sizeof(results->evidence->reason)];
 
-	get_fields(decoder, noisy ? get(decoder, line, "lost", JSON_OBJECT) : NULL, &more, lost_fields);
+	get_fields(decoder, noisy ? get(decoder, line, "lost", JSON_OBJECT) : NULL, &more,
+		   lost_fields);
 	results->lost_records += more.lost_records;
 	results->read_records += more.read_records;
 	results->missed_records += more.missed_records;
@@ -172,15 +181,18 @@ void log_sums_add(struct log_sums *sums, struct decoder *decoder, const json_t *
 	size_t i;
 
 	if (!sums->from_ns)
-		report->started_ns = excess_u64(times->monotonic_ns + (query->since_ns ?: from_ns), times->from_ns);
+		report->started_ns = excess_u64(times->monotonic_ns + (query->since_ns ?: from_ns),
+						times->from_ns);
 	cover(sums, from_ns, until_ns);
 	add_evidence(sums, decoder, line, has_noise_within(query, times));
 	if (has_noise_within(query, times)) {
-		sums->noise_from_ns = min_u64(sums->noise_from_ns ?: UINT64_MAX, times->noise_from_ns);
+		sums->noise_from_ns = min_u64(sums->noise_from_ns ?: UINT64_MAX,
+					      times->noise_from_ns);
 		sums->noise_until_ns = max_u64(sums->noise_until_ns, times->noise_until_ns);
 	}
 	json_array_foreach(cpus, i, object) {
-		decoder->cpu = (int)as_number(decoder, json_object_get(object, "cpu"), "cpu", CPUSET_MAX_CPU);
+		decoder->cpu = (int)as_number(decoder, json_object_get(object, "cpu"), "cpu",
+					      CPUSET_MAX_CPU);
 		if (!query->cpus || cpuset_has(query->cpus, decoder->cpu))
 			add_cpu(sums, decoder, object, times, from_ns, until_ns);
 	}
@@ -207,10 +219,13 @@ static void finish_notes(struct log_sums *sums)
 
 	if (sums->stops > MAX_STOPS_NAMED)
 		*APPEND(report->notes, report->nr_notes) =
-			xformat("the monitor was not running in %" PRIu64 " more stretches", sums->stops - MAX_STOPS_NAMED);
+			xformat("the monitor was not running in %" PRIu64 " more stretches",
+				sums->stops - MAX_STOPS_NAMED);
 	if (sums->noise_from_ns &&
-	    (sums->noise_from_ns < sums->query->since_ns || sums->noise_until_ns > until_of(sums->query)))
-		add_note(sums, "the log's totals cannot be divided further, so the noise that is counted is that",
+	    (sums->noise_from_ns < sums->query->since_ns ||
+	     sums->noise_until_ns > until_of(sums->query)))
+		add_note(sums,
+			 "the log's totals cannot be divided further, so the noise that is counted is that",
 			 sums->noise_from_ns, sums->noise_until_ns);
 }
 

@@ -48,7 +48,8 @@ static void choose_cpus(struct monitor *monitor)
 	cpuset_read_isolated(&placement->isolated);
 	cpuset_read(&online, ONLINE_CPUS);
 	cpuset_for_each(cpu, &online) {
-		if (cpuset_has(placement->request.cpus ? &monitor->chosen : &placement->isolated, cpu))
+		if (cpuset_has(placement->request.cpus ? &monitor->chosen : &placement->isolated,
+			       cpu))
 			cpuset_add(&placement->cpus, cpu);
 	}
 	cpuset_free(&online);
@@ -63,13 +64,15 @@ static void announce_cpus(struct monitor *monitor)
 		const struct task *victim = follower_victim(&monitor->watcher.follower, cpu);
 
 		analysis_describe_cpu(&monitor->collector.analysis, cpu,
-				      cpuset_has(&placement->nohz_full, cpu), victim ? victim->pid : 0);
+				      cpuset_has(&placement->nohz_full, cpu),
+				      victim ? victim->pid : 0);
 	}
 	if (*list)
 		notice(LOG_INFO, "watching CPU %s with %s", list, monitor->open.source);
 	else
 		notice(LOG_WARNING, "%s, so nothing is watched until one is",
-		       placement->request.cpus ? "none of the chosen CPUs is online" : "no CPU is isolated");
+		       placement->request.cpus ? "none of the chosen CPUs is online" :
+		       "no CPU is isolated");
 	monitor->audit_due_ns = 0;
 }
 
@@ -102,7 +105,8 @@ static void write_metrics(struct monitor *monitor, uint64_t now_ns)
 		exporter_print(file.out, &monitor->collector.exporter, &monitor->open);
 		monitor->metrics_failed = atomic_file_commit(&file);
 	}
-	monitor->metrics_due_ns = now_ns + (monitor->metrics_failed ? METRICS_RETRY_NS : METRICS_NS);
+	monitor->metrics_due_ns = now_ns +
+				  (monitor->metrics_failed ? METRICS_RETRY_NS : METRICS_NS);
 }
 
 static void save(struct monitor *monitor, bool ends)
@@ -122,7 +126,8 @@ static void save(struct monitor *monitor, bool ends)
 	}
 	if (monitor->request->prometheus &&
 	    (now_ns >= monitor->metrics_due_ns || monitor->open.ending != ENDED_NOT ||
-	     ((ends || was_failing != collector->exporter.log_failing) && !monitor->metrics_failed)))
+	     ((ends || was_failing != collector->exporter.log_failing) &&
+	      !monitor->metrics_failed)))
 		write_metrics(monitor, now_ns);
 }
 
@@ -133,7 +138,9 @@ static void check_instrument(struct monitor *monitor, enum own_writes own)
 
 	instrument_check(&monitor->instrument, own);
 	if (was_sound && evidence->state == EVIDENCE_FAILED)
-		notice(LOG_ERR, "%s; no limit can pass on the log from now on, so restart the monitor", evidence->reason);
+		notice(LOG_ERR,
+		       "%s; no limit can pass on the log from now on, so restart the monitor",
+		       evidence->reason);
 }
 
 static int follow_cpus(struct monitor *monitor)
@@ -164,7 +171,8 @@ static bool is_work(void *context, pid_t pid)
 			return true;
 	}
 	return work_is_named(&monitor->request->work) &&
-	       work_has_task(&monitor->request->work, &watcher->identities, &(struct task) { .pid = pid });
+	       work_has_task(&monitor->request->work, &watcher->identities,
+			     &(struct task) { .pid = pid });
 }
 
 /* The audit needs a CPU that is left for housekeeping. */
@@ -186,7 +194,8 @@ static int watch(struct monitor *monitor)
 	uint64_t due_ns = monotonic_ns() + CHECKPOINT_NS, wake_ns = 0;
 	int err = 0;
 
-	while (!err && !(waiter_wait(&monitor->waiter, -1, min_u64(min_u64(wake_ns, due_ns), end_ns) ?: 1) & WAKE_END)) {
+	while (!err && !(waiter_wait(&monitor->waiter, -1,
+				     min_u64(min_u64(wake_ns, due_ns), end_ns) ?: 1) & WAKE_END)) {
 		uint64_t now_ns = monotonic_ns();
 
 		if (now_ns >= end_ns)
@@ -247,14 +256,16 @@ static int attach_and_watch(struct monitor *monitor)
 	struct collector *collector = &monitor->collector;
 	struct watcher *watcher = &monitor->watcher;
 	const struct watcher_request wanted = {
-		&monitor->settings, &request->work, request->recorder, .buffer_kb = buffer_kb(request),
+		&monitor->settings, &request->work, request->recorder,
+			.buffer_kb = buffer_kb(request),
 		.store = &collector->analysis.stacks, .sink = { collector_handle, collector },
 	};
 	int err = watcher_open(watcher, &wanted, &monitor->placement.cpus);
 
 	if (!err) {
 		if (watcher->instance.handle)
-			instrument_watch_instance(&monitor->instrument, watcher->instance.handle, true);
+			instrument_watch_instance(&monitor->instrument, watcher->instance.handle,
+						  true);
 		describe(monitor);
 		/* Loading the probes has read all of the kernel's types. */
 		malloc_trim(0);
@@ -274,7 +285,8 @@ static int attach_and_watch(struct monitor *monitor)
 /* Bad CPUs and files are found before anything is attached. */
 static int prepare(struct monitor *monitor, struct monitor_request *request)
 {
-	if (placement_init(&monitor->placement, &request->placement) || work_resolve(&request->work) ||
+	if (placement_init(&monitor->placement, &request->placement) ||
+	    work_resolve(&request->work) ||
 	    (request->prometheus && atomic_file_check(request->prometheus)) ||
 	    (request->log && log_open(&monitor->log, request->log, request->log_bytes)))
 		return -1;
@@ -291,7 +303,8 @@ int monitor(struct monitor_request *request)
 
 	if (waiter_open(&monitor.waiter))
 		return EXIT_ERROR;
-	collector_init(&monitor.collector, request->log ? &monitor.log : NULL, (size_t)request->incidents,
+	collector_init(&monitor.collector, request->log ? &monitor.log : NULL,
+		       (size_t)request->incidents,
 		       request->alert_ns);
 	err = prepare(&monitor, request) || attach_and_watch(&monitor);
 

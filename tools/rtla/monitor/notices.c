@@ -75,7 +75,8 @@ void alerts_flush(struct alerts *alerts, uint64_t now_ns)
 {
 	if (!alerts->held_back || !may_print(alerts, now_ns))
 		return;
-	notice(LOG_WARNING, "%" PRIu64 " more incidents were over the threshold, the longest of %s; see rtla report",
+	notice(LOG_WARNING,
+	       "%" PRIu64 " more incidents were over the threshold, the longest of %s; see rtla report",
 	       alerts->held_back, brief_time((double)alerts->longest_ns).text);
 	alerts->held_back = 0;
 	alerts->longest_ns = 0;

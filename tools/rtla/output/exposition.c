@@ -35,7 +35,8 @@ void print_interruptions(FILE *out, const char *prefix, const struct results *re
 		for (enum counter counter = 0; counter < COUNTERS; counter++) {
 			if (results->unknown & BIT(counter))
 				continue;
-			fprintf(out, "%sinterruptions_total{cpu=\"%d\"", prefix, results->cpus[i].cpu);
+			fprintf(out, "%sinterruptions_total{cpu=\"%d\"", prefix,
+				results->cpus[i].cpu);
 			print_label(out, "kind", counter_name(counter));
 			end_with_count(out, results->cpus[i].count[counter]);
 		}

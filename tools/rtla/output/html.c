@@ -283,12 +283,14 @@ static void print_cpu_causes(FILE *out, const struct cpu_summary *summary, int c
 	fputs(END_TABLE, out);
 }
 
-static void print_thread(FILE *out, const struct report *report, const struct thread_results *thread)
+static void print_thread(FILE *out, const struct report *report,
+			 const struct thread_results *thread)
 {
 	AUTO_FREE char *text = thread_text(thread, report->settings.syscalls);
 	AUTO_FREE char *delays = own_delays_text(&report->results, thread);
 
-	markup(out, "<p>@@@\n<small>@.</small>", text, delays ? "; " : "", delays ?: "", LOWER_BOUNDS);
+	markup(out, "<p>@@@\n<small>@.</small>", text, delays ? "; " : "", delays ?: "",
+	       LOWER_BOUNDS);
 	for (size_t i = 0; i < thread->nr_exits; i++) {
 		fprintf(out, "<small>%" PRIu64, thread->exits[i].count);
 		markup(out, " VM exits for @</small>", thread->exits[i].reason);

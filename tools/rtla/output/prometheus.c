@@ -68,7 +68,8 @@ static void print_metric(FILE *out, const struct report *report, const struct me
 	family(out, metric->prometheus.name, metric->prometheus.type, metric->prometheus.help);
 	for_each_cpu(cpu, report) {
 		begin(out, metric->prometheus.name, cpu->cpu);
-		(metric->unit == UNIT_NS ? end_with_seconds : end_with_count)(out, *metric_in(metric, cpu));
+		(metric->unit == UNIT_NS ? end_with_seconds :
+		 end_with_count)(out, *metric_in(metric, cpu));
 	}
 }
 

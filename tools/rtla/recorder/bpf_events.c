@@ -141,7 +141,8 @@ static void describe_call(struct bpf_events *events, const struct probe_record *
 	static const enum event_kind kinds[] = {
 		[RECORD_CALL_QUEUED] = EVENT_CALL_QUEUED, [RECORD_IPI_SENT] = EVENT_IPI_SENT,
 		[RECORD_WORK_QUEUED] = EVENT_WORK_QUEUED, [RECORD_WAKING] = EVENT_WAKING,
-		[RECORD_CALL] = EVENT_CALL, [RECORD_WORK] = EVENT_WORK, [RECORD_TIMER] = EVENT_TIMER,
+		[RECORD_CALL] = EVENT_CALL, [RECORD_WORK] = EVENT_WORK,
+		[RECORD_TIMER] = EVENT_TIMER,
 		[RECORD_WOKEN] = EVENT_WOKEN, [RECORD_MIGRATED] = EVENT_MIGRATED,
 	};
 
@@ -308,7 +309,8 @@ bool bpf_events_read(struct bpf_events *events, uint64_t time_ns)
 static void emit_holder(struct bpf_events *events, int cpu, const struct watched *watched)
 {
 	struct event event = {
-		EVENT_THREAD, task_of(&watched->watch.holder, cpu), cpu, .time_ns = watched->time_ns,
+		EVENT_THREAD, task_of(&watched->watch.holder, cpu), cpu,
+		.time_ns = watched->time_ns,
 		.start_ns = watched->held_from_ns, .duration_ns = watched->held_ns,
 		.context.id = watched->watch.holder.pid,
 	};
@@ -327,7 +329,8 @@ static void read_gap(struct bpf_events *events, int cpu, bool all)
 	const struct probe_watch *watch = &watched.watch;
 
 	if (!watch->gap || watch->gap_start_ns < events->cpus[cpu].gap_start_ns ||
-	    (!all && (watch->gap == WATCH_IN_GAP || watched.time_ns < watch->gap_end_ns + SETTLED_NS)))
+	    (!all &&
+	     (watch->gap == WATCH_IN_GAP || watched.time_ns < watch->gap_end_ns + SETTLED_NS)))
 		return;
 	if (watch->gap_start_ns == events->cpus[cpu].gap_start_ns &&
 	    watch->gap_charged_ns == events->cpus[cpu].gap_ns)
@@ -371,7 +374,8 @@ static const char *note_on_senders(const struct probes *probes)
 	return "this kernel has no events for sends, so self-IPIs and calls that shared an IPI have no senders; Linux 6.5 has those events";
 }
 
-int bpf_events_open(struct bpf_events *events, struct recorder *recorder, const struct probes *probes)
+int bpf_events_open(struct bpf_events *events, struct recorder *recorder,
+		    const struct probes *probes)
 {
 	const struct recorder_request *request = &recorder->request;
 
@@ -383,7 +387,8 @@ int bpf_events_open(struct bpf_events *events, struct recorder *recorder, const 
 	bpf_rings_open(&events->rings, probes);
 	recorder->notes[0] = note_on_senders(probes);
 	if (!bpf_names_open(&events->names))
-		recorder->notes[1] = "the kernel's functions have no names: before Linux 5.13 that needs root, or CAP_SYSLOG";
+		recorder->notes[1] =
+			"the kernel's functions have no names: before Linux 5.13 that needs root, or CAP_SYSLOG";
 	if (!probes->config.stacks)
 		return 0;
 

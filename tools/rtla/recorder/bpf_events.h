@@ -29,7 +29,8 @@ static inline struct probes_request probes_for_recorder(const struct recorder_re
 }
 
 /* The events go to the sink of @recorder's request. Either way, call bpf_events_close(). */
-int bpf_events_open(struct bpf_events *events, struct recorder *recorder, const struct probes *probes);
+int bpf_events_open(struct bpf_events *events, struct recorder *recorder,
+		    const struct probes *probes);
 void bpf_events_close(struct bpf_events *events);
 
 /* These are as for a recorder. */

@@ -57,7 +57,8 @@ static const char *look_up(struct bpf_names *names, uint64_t address)
 	if (address == PROBE_WAKE_UP_FUNCTION)
 		return "sched_ttwu_pending";
 	if (probes->support.names_addresses)
-		return probes_run(probes, "name_address", -1, address) ? "" : probes->control->symbol;
+		return probes_run(probes, "name_address", -1, address) ? "" :
+		       probes->control->symbol;
 	return (names->symbols.count ? symbols_find(&names->symbols, address) : NULL) ?: "";
 }
 
@@ -97,7 +98,8 @@ static char *cgroup_path(const struct bpf_names *names, uint64_t key)
 	return path;
 }
 
-const struct identity *bpf_names_identity(struct bpf_names *names, const struct probe_record *record)
+const struct identity *bpf_names_identity(struct bpf_names *names,
+					  const struct probe_record *record)
 {
 	uint64_t hash = record->identity.cgroup;
 	struct lineage lineage = { 0 };

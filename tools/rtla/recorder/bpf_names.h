@@ -27,6 +27,7 @@ void bpf_names_refresh(struct bpf_names *names);
 const char *bpf_names_function(struct bpf_names *names, uint64_t address);
 
 /* For a RECORD_IDENTITY. It may be NULL. */
-const struct identity *bpf_names_identity(struct bpf_names *names, const struct probe_record *record);
+const struct identity *bpf_names_identity(struct bpf_names *names,
+					  const struct probe_record *record);
 
 #endif /* RTLA_BPF_NAMES_H */

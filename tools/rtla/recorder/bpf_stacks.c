@@ -94,7 +94,8 @@ struct bpf_stacks *bpf_stacks_open(struct bpf_names *names, const struct cpuset 
 	stacks->names = names;
 	stacks->nr_rings = names->probes->nr_cpus * PROBE_RINGS;
 	stacks->rings = xalloc(stacks->nr_rings, sizeof(*stacks->rings));
-	stacks->buffer = ring_buffer__new(probes_map_fd(names->probes, "stacks"), keep, stacks, NULL);
+	stacks->buffer = ring_buffer__new(probes_map_fd(names->probes, "stacks"), keep, stacks,
+					  NULL);
 	if (!stacks->buffer) {
 		fail_errno("cannot map the BPF buffer of stacks");
 		bpf_stacks_close(stacks);
@@ -148,7 +149,8 @@ void bpf_stacks_read(struct bpf_stacks *stacks)
 		spaces_forget_all(&stacks->spaces);
 }
 
-bool bpf_stacks_find(struct bpf_stacks *stacks, const struct bpf_cursor *cursor, struct event *event)
+bool bpf_stacks_find(struct bpf_stacks *stacks, const struct bpf_cursor *cursor,
+		     struct event *event)
 {
 	const struct ring_stacks *ring = &stacks->rings[cursor->ring->id];
 	const struct waiting *waiting;

@@ -22,6 +22,7 @@ const char *bpf_stacks_note(const struct bpf_stacks *stacks);
 void bpf_stacks_read(struct bpf_stacks *stacks);
 
 /* Fill in the stacks of an EVENT_STACK, for the record at @cursor. Returns false if they are lost. */
-bool bpf_stacks_find(struct bpf_stacks *stacks, const struct bpf_cursor *cursor, struct event *event);
+bool bpf_stacks_find(struct bpf_stacks *stacks, const struct bpf_cursor *cursor,
+		     struct event *event);
 
 #endif /* RTLA_BPF_STACKS_H */

@@ -23,7 +23,8 @@ const char *recorder_choice_name(enum recorder_choice choice)
 /* A killed rtla leaves its instance, turned off. A live one has files open, so its own would stay. */
 static void remove_leftovers(void)
 {
-	AUTO_FREE char *pattern = xformat("%s/instances/" INSTANCE_PREFIX "*", tracefs_tracing_dir());
+	AUTO_FREE char *pattern = xformat("%s/instances/" INSTANCE_PREFIX "*",
+					  tracefs_tracing_dir());
 	glob_t found;
 
 	if (glob(pattern, GLOB_NOSORT, NULL, &found))
@@ -43,7 +44,8 @@ static struct recorder *open_ftrace(struct recorder_request request, struct inst
 	struct recorder *recorder;
 
 	if (geteuid() || !tracefs_tracing_dir()) {
-		fail("cannot record with ftrace: %s", geteuid() ? "it needs root" : "tracefs cannot be mounted");
+		fail("cannot record with ftrace: %s",
+		     geteuid() ? "it needs root" : "tracefs cannot be mounted");
 		return NULL;
 	}
 	remove_leftovers();
@@ -51,7 +53,8 @@ static struct recorder *open_ftrace(struct recorder_request request, struct inst
 		return NULL;
 
 	request.instance = instance->handle;
-	recorder = (recorder_ftrace.usable(&request) ? &recorder_ftrace : &recorder_ftrace_text)->open(&request);
+	recorder = (recorder_ftrace.usable(&request) ? &recorder_ftrace :
+		    &recorder_ftrace_text)->open(&request);
 	if (!recorder || !instance_write(instance->handle, "tracing_on", "1"))
 		return recorder;
 	recorder->kind->close(recorder);

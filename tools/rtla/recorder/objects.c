@@ -86,7 +86,8 @@ static bool has_whole_dwarf(struct object *object)
 		return dwarf && !id.length;
 
 	object->shared_fd = search_debug_file(object, id, link);
-	object->shared = object->shared_fd < 0 ? NULL : dwarf_begin(object->shared_fd, DWARF_C_READ);
+	object->shared = object->shared_fd < 0 ? NULL :
+			 dwarf_begin(object->shared_fd, DWARF_C_READ);
 	if (object->shared)
 		dwarf_setalt(dwarf, object->shared);
 	return object->shared;
@@ -116,7 +117,8 @@ Dwfl_Module *object_report(struct object *object, Dwfl *session, uint64_t bias)
 	void **data;
 
 	dwfl_report_begin_add(session);
-	module = fd < 0 ? NULL : dwfl_report_elf(session, object->path, object->path, fd, bias, true);
+	module = fd < 0 ? NULL :
+		 dwfl_report_elf(session, object->path, object->path, fd, bias, true);
 	dwfl_report_end(session, NULL, NULL);
 	if (!module) {
 		if (fd >= 0)

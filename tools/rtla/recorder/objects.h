@@ -32,8 +32,8 @@ Dwfl_Module *object_report(struct object *object, Dwfl *session, uint64_t bias);
 bool object_find_bias(const struct object *object, uint64_t start, uint64_t offset, uint64_t *bias);
 
 /*
- * Add the frames at @address of the file to @frames, which has @depth of MAX_USER_FRAMES, and return
- * the new depth. Their texts are valid until object_close().
+ * Add the frames at @address of the file to @frames, which has @depth of MAX_USER_FRAMES, and
+ * return the new depth. Their texts are valid until object_close().
  */
 size_t object_describe(struct object *object, uint64_t address, struct user_frame *frames,
 		       size_t depth);

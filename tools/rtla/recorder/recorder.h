@@ -91,8 +91,8 @@ struct recorder_kind {
 	void (*close)(struct recorder *recorder);
 
 	/*
-	 * These three may be NULL. Record no more, so that a stop's events stay; forget all that has
-	 * come, and record again; and do what cannot wait for the next read.
+	 * These three may be NULL. Record no more, so that a stop's events stay; forget all that
+	 * has come, and record again; and do what cannot wait for the next read.
 	 */
 	void (*freeze)(struct recorder *recorder);
 	void (*restart)(struct recorder *recorder);

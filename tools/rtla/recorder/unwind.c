@@ -14,7 +14,8 @@
 
 /* Where pt_regs has each of DWARF's registers */
 #ifdef __x86_64__
-static const uint8_t dwarf_registers[] = { 10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16 };
+static const uint8_t dwarf_registers[] = { 10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0,
+					   16 };
 #define STACK_POINTER	19
 #define PROGRAM_COUNTER	16
 #define CODE_BITS	UINT64_MAX
@@ -71,7 +72,8 @@ struct unwinder *unwinder_open(struct address_spaces *spaces, struct stacks *sto
 	struct unwinder *unwinder = xalloc(1, sizeof(*unwinder));
 
 	elf_version(EV_CURRENT);
-	sigaction(SIGBUS, &(struct sigaction) { .sa_handler = on_bus_error, .sa_flags = SA_NODEFER },
+	sigaction(SIGBUS,
+		  &(struct sigaction) { .sa_handler = on_bus_error, .sa_flags = SA_NODEFER },
 		  NULL);
 	unwinder->spaces = spaces;
 	unwinder->store = store;
@@ -221,7 +223,8 @@ static void follow_chain(struct unwinder *unwinder)
 	/* libdw learns the architecture from the first file. */
 	if (locate(unwinder, thread->registers[PROGRAM_COUNTER], first) && !unwinder->attached)
 		unwinder->attached =
-			dwfl_attach_state(unwinder->session, NULL, thread->tgid, &callbacks, unwinder);
+			dwfl_attach_state(unwinder->session, NULL, thread->tgid, &callbacks,
+					  unwinder);
 	if (unwinder->attached && first->object)
 		dwfl_getthread_frames(unwinder->session, thread->pid, add_link, unwinder);
 	if (!unwinder->chain->depth)

@@ -147,7 +147,8 @@ static struct doubt uncounted_doubt(const struct cpu_results *cpu, uint64_t coun
 
 	/* A watcher has added them to the counts, but has neither their times nor their causes. */
 	if (!rows->count)
-		return DOUBT("CPU %d took %" PRIu64 " %s that only /proc/interrupts saw", cpu->cpu, count, what);
+		return DOUBT("CPU %d took %" PRIu64 " %s that only /proc/interrupts saw", cpu->cpu,
+			     count, what);
 	for (size_t i = 0, used = 0; i < UNCOUNTED_ROWS && rows[i].count; i++)
 		used += (size_t)snprintf(list + used, sizeof(list) - used, "%s %s +%" PRIu64,
 					 i ? "," : "", rows[i].label, rows[i].count);

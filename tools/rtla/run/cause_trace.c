@@ -185,7 +185,8 @@ void cause_trace_plan(const struct cause_request *request, struct sampler_reques
 
 	if (!follows && !may_explain_a_stop(request, settings))
 		return;
-	sampler->recorder_needs = RECORDS_LIVE | ops->needs | (request->stacks ? RECORDS_STACKS : 0) |
+	sampler->recorder_needs = RECORDS_LIVE | ops->needs |
+				  (request->stacks ? RECORDS_STACKS : 0) |
 				  (requires_causes(request, settings) ? RECORDS_WORKERS : 0);
 	/* A sampler that continues goes on filling the buffer until we notice a stop. */
 	sampler->recorder_kb = (uint64_t)sampler->trace_buffer_kb ?:

@@ -510,7 +510,8 @@ static struct sampler *open_sampler(struct run *run)
 
 	run->sampler_request = request_sampler(request, placement);
 	run->work = (struct work) {
-		.has_process = process_tree_has, .lives = process_tree_lives, .context = &run->workload.tree,
+		.has_process = process_tree_has, .lives = process_tree_lives,
+		.context = &run->workload.tree,
 	};
 	if (workload_is_followed(&request->workload, placement))
 		run->sampler_request.work = &run->work;

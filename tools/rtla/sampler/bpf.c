@@ -89,7 +89,8 @@ static const struct sampler_ops loop_ops = {
 };
 
 /* Only the verifier can tell for sure that a kernel takes the probes, so auto may yet fall back. */
-static struct sampler *do_without_probes(struct bpf_loop *loop, const struct sampler_request *request)
+static struct sampler *do_without_probes(struct bpf_loop *loop,
+					 const struct sampler_request *request)
 {
 	bool falls_back = request->choice == SOURCE_AUTO && !request->needs;
 

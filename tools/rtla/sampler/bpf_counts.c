@@ -10,9 +10,11 @@ static void clear_histograms(struct bpf_sampler *bpf)
 	const struct hist_settings *settings = &bpf->sampler.settings->hist;
 	size_t slots = tally_hist_size(settings) / sizeof(*bpf->probes.buckets);
 
-	for (size_t i = 0; bpf->probes.histograms && i < cpuset_count(&bpf->sampler.placement->cpus);
+	for (size_t i = 0; bpf->probes.histograms &&
+	     i < cpuset_count(&bpf->sampler.placement->cpus);
 	     i++)
-		tally_hist_init(&bpf->probes.histograms[i], bpf->probes.buckets + i * slots, settings);
+		tally_hist_init(&bpf->probes.histograms[i], bpf->probes.buckets + i * slots,
+				settings);
 }
 
 int bpf_sampler_load(struct bpf_sampler *bpf, const struct sampler_ops *ops,
@@ -75,7 +77,8 @@ void bpf_sampler_describe(const struct bpf_sampler *bpf, struct results *results
 	evidence_checked(&results->evidence[PROOF_LOSS]);
 	if (missed)
 		evidence_failed(&results->evidence[PROOF_LOSS],
-				"the kernel skipped a BPF probe that counts, %" PRIu64 " times", missed);
+				"the kernel skipped a BPF probe that counts, %" PRIu64 " times",
+				missed);
 }
 
 void bpf_set_counts(struct cpu_results *cpu, const uint64_t count[PROBE_LEVELS], uint64_t ipis)

@@ -137,7 +137,8 @@ static int watch_start(struct sampler *sampler)
 	sampler->from_ns = monotonic_ns();
 	for_each_task(task, sampler) {
 		cpu_of(sampler, task)->watch.from_ns = sampler->from_ns;
-		__atomic_store_n(&cpu_of(sampler, task)->watch.until_ns, UINT64_MAX, __ATOMIC_SEQ_CST);
+		__atomic_store_n(&cpu_of(sampler, task)->watch.until_ns, UINT64_MAX,
+				 __ATOMIC_SEQ_CST);
 	}
 	watch->sampling = true;
 	return 0;
@@ -237,7 +238,8 @@ static void read_task(struct sampler *sampler, const struct watched_task *task,
 	cpu->max_single_ns = totals->max_single_ns;
 	bpf_set_counts(cpu, watched.count, watched.ipis);
 	if (all)
-		bpf_read_histogram(bpf, cpu, watched.watch.gap && !sampler->settings->hist.ipi_only ?
+		bpf_read_histogram(bpf, cpu,
+				   watched.watch.gap && !sampler->settings->hist.ipi_only ?
 					     watched.watch.gap_charged_ns : 0);
 
 	if (watch_of(sampler)->sampling)
@@ -287,7 +289,8 @@ struct sampler *bpf_watch_open(const struct sampler_request *request)
 	int err = bpf_sampler_load(&watch->bpf, &watch_ops, request);
 
 	watch->faults = xalloc(request->placement->nr_tasks, sizeof(*watch->faults));
-	sampler->poll_ns = settings->stop_single_ns || settings->stop_total_ns || settings->stop_ipis ?
+	sampler->poll_ns = settings->stop_single_ns || settings->stop_total_ns ||
+			   settings->stop_ipis ?
 			   STOP_POLL_NS : POLL_NS;
 	for_each_task(task, sampler) {
 		if (!err)

@@ -29,7 +29,8 @@ static const char *refusal(const struct sampler_kind *kind, const struct sampler
 		  "it cannot see the timer's interrupt, as timerlat needs; " GET_A_TRACER },
 		{ DISABLES_IRQS, "it cannot turn interrupts off, as hwnoise needs; " GET_A_TRACER },
 		{ SEPARATES_HOST_NOISE, "--guest-only needs our tracer or module" },
-		{ WATCHES_THREADS, "a workload needs our tracer or module, or BPF; --source user gives its counts alone" },
+		{ WATCHES_THREADS,
+		  "a workload needs our tracer or module, or BPF; --source user gives its counts alone" },
 		{ EMITS_EVENTS, "it cannot see what ran, as why, --incidents and --timeline need" },
 		{ SAVES_TRACES, "it has no trace to save for -t, -a or a trace action" },
 		{ SEES_EACH_IPI,
@@ -72,7 +73,8 @@ static const struct sampler_kind *first_usable(const struct sampler_request *req
 		if (!obstacle.why)
 			return kinds[i];
 
-		if (debugging || obstacle.notable || (last && (!geteuid() || kinds[i] == &sampler_bpf)))
+		if (debugging || obstacle.notable ||
+		    (last && (!geteuid() || kinds[i] == &sampler_bpf)))
 			warning("cannot use %s: %s", kinds[i]->title, obstacle.why);
 		free(obstacle.why);
 	}

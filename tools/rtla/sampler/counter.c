@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * --source user for real threads. It attaches nothing and runs nothing on their CPUs, so it sends no
- * IPI. It has no times, and counts what /proc does, also while a thread sleeps.
+ * --source user for real threads. It attaches nothing and runs nothing on their CPUs, so it sends
+ * no IPI. It has no times, and counts what /proc does, also while a thread sleeps.
  */
 #include "machine/process.h"
 #include "sampler/proc_counts.h"
@@ -109,7 +109,8 @@ static int counter_service(struct sampler *sampler, struct stop *stop)
 static int counter_read(struct sampler *sampler, struct results *results, bool all)
 {
 	struct counter_sampler *counter = counter_of(sampler);
-	uint64_t period_ns = sampler->settings->period_ns, now_ns = counter->until_ns ?: monotonic_ns();
+	uint64_t period_ns = sampler->settings->period_ns,
+			     now_ns = counter->until_ns ?: monotonic_ns();
 
 	proc_counts_update(&counter->counts);
 	proc_counts_read(&counter->counts, sampler->settings, results);
@@ -118,7 +119,8 @@ static int counter_read(struct sampler *sampler, struct results *results, bool a
 	results->no_histogram = true;
 
 	for (size_t i = 0; i < sampler->placement->nr_tasks; i++) {
-		struct cpu_results *cpu = results_find(results, (uint64_t)sampler->placement->tasks[i].cpu);
+		struct cpu_results *cpu = results_find(results,
+						       (uint64_t)sampler->placement->tasks[i].cpu);
 		const struct counted_thread *counted = &counter->threads[i];
 		const struct thread_results *first = &counted->first, *last = &counted->last;
 		struct thread_results *thread = cpu->thread;
@@ -128,7 +130,8 @@ static int counter_read(struct sampler *sampler, struct results *results, bool a
 		thread->page_faults = last->page_faults - first->page_faults;
 		thread->wanted_ns = last->wanted_ns - first->wanted_ns;
 		thread->voluntary_switches = last->voluntary_switches - first->voluntary_switches;
-		thread->involuntary_switches = last->involuntary_switches - first->involuntary_switches;
+		thread->involuntary_switches = last->involuntary_switches -
+					       first->involuntary_switches;
 		thread->exited = last->exited;
 		thread->migrated = last->migrated;
 		cpu->count[COUNT_THREAD] = thread->involuntary_switches;
@@ -170,7 +173,8 @@ static struct sampler *counter_open(const struct sampler_request *request)
 
 static const char *counter_refusal(const struct settings *settings)
 {
-	if (settings->tool->view == VIEW_HIST || settings->stop_single_ns || settings->stop_total_ns)
+	if (settings->tool->view == VIEW_HIST || settings->stop_single_ns ||
+	    settings->stop_total_ns)
 		return "it has no times, as hist, -s and -S need; use top, or --source bpf";
 	if (settings->syscalls)
 		return "/proc does not count system calls";

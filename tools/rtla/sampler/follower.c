@@ -52,10 +52,12 @@ static struct stop stop_at(struct following *following, const struct event *even
 	}
 	if (exceeds(ns, settings->stop_single_ns))
 		return (struct stop) { STOP_SINGLE, event->task.cpu, ns, event->time_ns };
-	if (!exceeds(tally->window_noise_ns, settings->stop_total_ns) || base->window > tally->window)
+	if (!exceeds(tally->window_noise_ns, settings->stop_total_ns) ||
+	    base->window > tally->window)
 		return (struct stop) { 0 };
 	base->window = tally->window + 1;
-	return (struct stop) { STOP_TOTAL, event->task.cpu, tally->window_noise_ns, event->time_ns };
+	return (struct stop) { STOP_TOTAL, event->task.cpu, tally->window_noise_ns,
+			       event->time_ns };
 }
 
 static void handle_event(void *context, const struct event *event)
@@ -74,7 +76,8 @@ static void handle_event(void *context, const struct event *event)
 
 	stop.time_ns = event->time_ns;
 	stop.stop.value = following->stop.value;
-	snprintf(stop.stop.reason, sizeof(stop.stop.reason), "%s", stop_reason_name(following->stop.reason));
+	snprintf(stop.stop.reason, sizeof(stop.stop.reason), "%s",
+		 stop_reason_name(following->stop.reason));
 	relay(following, &stop);
 	if (!following->sampler.continues)
 		watcher_halt(&following->watcher, event->time_ns);
@@ -85,7 +88,8 @@ static int attach(struct following *following, const struct recorder_request *ca
 {
 	struct sampler *sampler = &following->sampler;
 	const struct sampler_request *request = sampler->request;
-	static const struct sampler_kind on_ftrace = { SOURCE_TRACER, "ftrace, following the program" };
+	static const struct sampler_kind on_ftrace = { SOURCE_TRACER,
+						       "ftrace, following the program" };
 
 	if (watcher_open(&following->watcher, &(struct watcher_request) {
 		sampler->settings, request->work,
@@ -97,7 +101,8 @@ static int attach(struct following *following, const struct recorder_request *ca
 		return -1;
 	if (watcher_recorder(&following->watcher) == RECORDER_FTRACE) {
 		sampler->kind = &on_ftrace;
-		instrument_watch_instance(&sampler->instrument, following->watcher.instance.handle, true);
+		instrument_watch_instance(&sampler->instrument, following->watcher.instance.handle,
+					  true);
 	}
 	return 0;
 }
@@ -177,7 +182,8 @@ static int follower_service(struct sampler *sampler, struct stop *stop)
 	const struct work *work = sampler->request->work;
 	bool may_stop = settings->stop_single_ns || settings->stop_total_ns || settings->stop_ipis;
 
-	sampler->poll_ns = min_u64(watcher_poll(&following->watcher), may_stop ? STOP_POLL_NS : POLL_NS);
+	sampler->poll_ns = min_u64(watcher_poll(&following->watcher),
+				   may_stop ? STOP_POLL_NS : POLL_NS);
 	if (monotonic_ns() >= following->checked_ns + POLL_NS) {
 		sampler->finished = !work->lives(work->context);
 		following->checked_ns = monotonic_ns();
@@ -218,7 +224,8 @@ static const struct sampler_ops follower_ops = {
 
 static struct sampler *follower_open(const struct sampler_request *request)
 {
-	AUTO_FREE char *obstacle = request->needs & SAVES_TRACES ? sampler_clear_saved_trace() : NULL;
+	AUTO_FREE char *obstacle = request->needs & SAVES_TRACES ? sampler_clear_saved_trace() :
+				   NULL;
 	const struct cpuset *cpus = &request->placement->cpus;
 	struct following *following;
 

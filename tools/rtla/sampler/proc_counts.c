@@ -21,7 +21,8 @@ void proc_counts_free(struct proc_counts *counts)
 void proc_counts_clear(struct proc_counts *counts)
 {
 	for (size_t i = 0; i < counts->counted.nr_cpus; i++)
-		counts->counted.cpus[i] = (struct cpu_results) { .cpu = counts->counted.cpus[i].cpu };
+		counts->counted.cpus[i] =
+			(struct cpu_results) { .cpu = counts->counted.cpus[i].cpu };
 }
 
 void proc_counts_start(struct proc_counts *counts)

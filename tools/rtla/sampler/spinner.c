@@ -202,7 +202,8 @@ static bool claim_stop(struct loop *loop)
 
 static uint64_t new_ipis(const struct loop *loop)
 {
-	return loop->probes ? __atomic_load_n(&loop->probes->ipis, __ATOMIC_RELAXED) - loop->stop_ipis : 0;
+	return loop->probes ?
+	       __atomic_load_n(&loop->probes->ipis, __ATOMIC_RELAXED) - loop->stop_ipis : 0;
 }
 
 /* After a gap of @ns, or an interrupt that made none. */
@@ -332,7 +333,8 @@ static inline __attribute__((always_inline)) void sample(struct loop *loop, bool
 		do {
 			last = now;
 			now = read_ticks(cycles);
-		} while (now - last < threshold && (!probed || read_entries(loop) == loop->entries) &&
+		} while (now - last < threshold &&
+			 (!probed || read_entries(loop) == loop->entries) &&
 			 --passes);
 
 		if (now < last) {

@@ -209,7 +209,8 @@ static int start_child(struct spinners *spinners, struct spinner_process *child,
 	return 0;
 }
 
-int spinners_open(struct spinners *spinners, struct sampler *sampler, const struct loop_probes *probes)
+int spinners_open(struct spinners *spinners, struct sampler *sampler,
+		  const struct loop_probes *probes)
 {
 	*spinners = (struct spinners) {
 		sampler,

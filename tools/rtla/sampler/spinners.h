@@ -26,7 +26,8 @@ struct spinners {
 };
 
 /* @probes may be NULL. Either way, call spinners_close(). */
-int spinners_open(struct spinners *spinners, struct sampler *sampler, const struct loop_probes *probes);
+int spinners_open(struct spinners *spinners, struct sampler *sampler,
+		  const struct loop_probes *probes);
 void spinners_close(struct spinners *spinners);
 
 void spinners_arm(struct spinners *spinners);

@@ -53,7 +53,8 @@ static void count_faults(struct watcher_cpu *cpu, int number)
 	for (struct fault_count *known = cpu->faults; known < cpu->faults + MAX_HOLDERS; known++) {
 		struct process thread;
 
-		if (!known->pid || !thread_read(known->pid, known->pid, &thread) || thread.cpu != number) {
+		if (!known->pid || !thread_read(known->pid, known->pid, &thread) ||
+		    thread.cpu != number) {
 			known->pid = 0;
 			continue;
 		}
@@ -79,12 +80,14 @@ static void handle_derived(void *context, const struct event *original)
 {
 	struct watcher *watcher = context;
 	const struct watcher_request *request = &watcher->request;
-	struct watcher_cpu *cpu = original->kind == EVENT_LOST ? NULL : cpu_of(watcher, original->task.cpu);
+	struct watcher_cpu *cpu = original->kind == EVENT_LOST ? NULL :
+				  cpu_of(watcher, original->task.cpu);
 	struct event event = *original;
 
 	if (watcher->halted)
 		return;
-	if (event.kind == EVENT_GAP && event.gap.before_ns + event.duration_ns < request->settings->threshold_ns)
+	if (event.kind == EVENT_GAP &&
+	    event.gap.before_ns + event.duration_ns < request->settings->threshold_ns)
 		event.duration_ns = 0;
 	if (event.kind == EVENT_THREAD && !event.context.harmless && !event.task.identity)
 		describe_thread(watcher, &event);
@@ -134,7 +137,8 @@ static bool belongs_there(const struct process *thread)
 {
 	struct cpuset allowed = { 0 };
 	bool belongs = thread->state == 'R' ||
-		       (!cpuset_get_affinity(&allowed, thread->pid) && cpuset_count(&allowed) == 1 &&
+		       (!cpuset_get_affinity(&allowed, thread->pid) &&
+			cpuset_count(&allowed) == 1 &&
 			cpuset_has(&allowed, thread->cpu));
 
 	cpuset_free(&allowed);
@@ -145,7 +149,8 @@ static bool seed_threads(const struct process *process, void *context)
 {
 	const struct search *search = context;
 	AUTO_FREE struct process *threads = NULL;
-	size_t count = process->kernel || process->pid == getpid() ? 0 : threads_read(process->pid, &threads);
+	size_t count = process->kernel ||
+		       process->pid == getpid() ? 0 : threads_read(process->pid, &threads);
 
 	for (size_t i = 0; i < count; i++) {
 		struct task task = { .pid = threads[i].pid, .cpu = threads[i].cpu };
@@ -168,7 +173,8 @@ static void begin_cpus(struct watcher *watcher, const struct cpuset *cpus)
 			*slot = xalloc(1, sizeof(**slot));
 			cpu_tally_clear(&(*slot)->tally, watcher->request.settings);
 		}
-		follower_set_cpu(&watcher->follower, number, &(*slot)->tally.thread, watcher->time_ns);
+		follower_set_cpu(&watcher->follower, number, &(*slot)->tally.thread,
+				 watcher->time_ns);
 		(*slot)->since_ns = watcher->time_ns;
 		witness_restart_cpu(&watcher->witness, number);
 	}
@@ -210,7 +216,8 @@ static void correct_victim(struct watcher *watcher, int cpu)
 {
 	const struct task *victim = follower_victim(&watcher->follower, cpu);
 	struct process thread;
-	bool gone = victim && (!thread_read(victim->pid, victim->pid, &thread) || thread.cpu != cpu ||
+	bool gone = victim &&
+		    (!thread_read(victim->pid, victim->pid, &thread) || thread.cpu != cpu ||
 			       thread.state == 'Z');
 
 	if (victim && (gone || thread.state != 'R'))
@@ -285,7 +292,8 @@ uint64_t watcher_poll(struct watcher *watcher)
 
 	/* A burst may pause, so slow down only by degrees. */
 	waited_ns = min_u64(waited_ns, MAX_POLL_NS);
-	waited_ns = waited_ns * EVENTS_PER_POLL / max_u64(watcher->events - before, EVENTS_PER_POLL / 2);
+	waited_ns = waited_ns * EVENTS_PER_POLL / max_u64(watcher->events - before,
+							  EVENTS_PER_POLL / 2);
 	return drained ? min_u64(max_u64(waited_ns, MIN_POLL_NS), MAX_POLL_NS) : 1;
 }
 
@@ -367,7 +375,9 @@ void watcher_read(const struct watcher *watcher, struct results *results)
 
 		if (cpu)
 			cpu_tally_export(&cpu->tally, watcher->request.settings,
-					 cpu->runtime_ns + (cpu->since_ns ? excess_u64(watcher->time_ns, cpu->since_ns) : 0),
+					 cpu->runtime_ns +
+					 (cpu->since_ns ?
+					  excess_u64(watcher->time_ns, cpu->since_ns) : 0),
 					 &results->cpus[i]);
 	}
 	results->follows_threads = true;
@@ -413,7 +423,8 @@ int watcher_open(struct watcher *watcher, const struct watcher_request *request,
 
 	watcher->recorder = edge_recorder_open(request->choice, (struct recorder_request) {
 		request->needs, { handle_recorded, watcher }, .cpus = &watcher->watched,
-		.workload = request->workload, .buffer_kb = request->buffer_kb, .store = request->store,
+		.workload = request->workload, .buffer_kb = request->buffer_kb,
+		.store = request->store,
 	}, &watcher->instance);
 	return watcher->recorder ? 0 : -1;
 }

@@ -9,9 +9,9 @@
 #include "sampler/witness.h"
 
 /*
- * A watcher measures real threads with nothing but a recorder. Nothing spins, it holds no tracer, and
- * its CPUs and threads can change with no IPI. rtla monitor is one, and so is a run of a program on
- * several CPUs. Failures print their reason.
+ * A watcher measures real threads with nothing but a recorder. Nothing spins, it holds no tracer,
+ * and its CPUs and threads can change with no IPI. rtla monitor is one, and so is a run of a
+ * program on several CPUs. Failures print their reason.
  */
 struct watcher_request {
 	const struct settings *settings;

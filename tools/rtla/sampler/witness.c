@@ -86,9 +86,11 @@ void witness_read(struct witness *witness)
 	witness->closes_ns = monotonic_ns() + SLACK_NS;
 	cpu_time_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_time_ns;
 	witness->due_ns = witness->read_ns +
-			  min_u64(max_u64(cpu_time_ns * TIME_SHARE, MIN_INTERVAL_NS), MAX_INTERVAL_NS);
+			  min_u64(max_u64(cpu_time_ns * TIME_SHARE, MIN_INTERVAL_NS),
+				  MAX_INTERVAL_NS);
 
-	for (struct witness_cpu *cpu = witness->cpus; cpu < witness->cpus + witness->nr_cpus; cpu++) {
+	for (struct witness_cpu *cpu = witness->cpus; cpu < witness->cpus +
+	     witness->nr_cpus; cpu++) {
 		cpu->from_ns = min_u64(cpu->from_ns, witness->read_ns);
 		for (struct balance *of = cpu->of; of < cpu->of + COUNTERS; of++)
 			*of = (struct balance) { of->counted, of->before + of->during + of->after };
@@ -109,7 +111,8 @@ static uint64_t settle(struct balance *of)
 struct surplus witness_settle(struct witness *witness, int number)
 {
 	struct balance *of = witness->cpus[number].of;
-	struct surplus surplus = { settle(&of[COUNT_IPI]), settle(&of[COUNT_IRQ]), settle(&of[COUNT_NMI]) };
+	struct surplus surplus = { settle(&of[COUNT_IPI]), settle(&of[COUNT_IRQ]),
+				   settle(&of[COUNT_NMI]) };
 
 	surplus.irqs = max_u64(surplus.irqs, surplus.ipis);
 	return surplus;

@@ -42,7 +42,8 @@ static void tell_idle(FILE *errors, const struct results *results)
 		const struct cpu_results *cpu =
 			results_find(results, (uint64_t)results->threads[i].cpu);
 
-		if (cpu->thread->pid && !results->no_times && cpu->thread->wanted_ns < cpu->runtime_ns / 100)
+		if (cpu->thread->pid && !results->no_times &&
+		    cpu->thread->wanted_ns < cpu->runtime_ns / 100)
 			fprintf(errors,
 				"rtla: the workload on CPU %d was awake for only %" PRIu64
 				" us, and only that is measured\n",
@@ -70,7 +71,8 @@ void view_caveats(FILE *out, FILE *errors, const struct results *results, bool s
 			"rtla: BPF missed %" PRIu64 " events on all CPUs together, so a cause may lack its name or sender; the totals are whole\n",
 			results->missed_records);
 	if (results->lost_stacks)
-		fprintf(errors, "rtla: %" PRIu64 " senders lack their stacks, which came too fast\n",
+		fprintf(errors,
+			"rtla: %" PRIu64 " senders lack their stacks, which came too fast\n",
 			results->lost_stacks);
 	tell_idle(errors, results);
 	tell_stolen(errors, results);

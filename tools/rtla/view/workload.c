@@ -3,7 +3,8 @@
 #include "report/format.h"
 #include "view/summary.h"
 
-static void print_thread(FILE *out, const struct report *report, const struct thread_results *thread)
+static void print_thread(FILE *out, const struct report *report,
+			 const struct thread_results *thread)
 {
 	AUTO_FREE char *text = thread_text(thread, report->settings.syscalls);
 	AUTO_FREE char *delays = own_delays_text(&report->results, thread);

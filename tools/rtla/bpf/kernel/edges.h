@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Recording the edges of contexts, for threads that rtla follows as they come and go. The probes keep
- * no state, so the CPUs and the threads can change at any time and with no IPI.
+ * Recording the edges of contexts, for threads that rtla follows as they come and go. The probes
+ * keep no state, so the CPUs and the threads can change at any time and with no IPI.
  */
 #ifndef RTLA_BPF_KERNEL_EDGES_H
 #define RTLA_BPF_KERNEL_EDGES_H
