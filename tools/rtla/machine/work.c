@@ -7,7 +7,7 @@
 #include "machine/work.h"
 
 #define for_each_item(item, work) \
-	for (struct work_item *item = (work)->items; item &&
+	for (struct work_item *item = (work)->items; item && \
 	     item < (work)->items + (work)->count; item++)
 
 int work_resolve(struct work *work)

@@ -165,8 +165,8 @@ static void print_state(FILE *out, const struct exporter *exporter, const struct
 }
 
 #define for_each_cpu(cpu, results) \
-	for (const struct cpu_results *cpu = (results)->cpus; cpu < (results)->cpus +
-	     (results)->nr_cpus; cpu++)
+	for (const struct cpu_results *cpu = (results)->cpus; \
+	     cpu < (results)->cpus + (results)->nr_cpus; cpu++)
 
 static void begin_sample(FILE *out, const char *name, int cpu)
 {

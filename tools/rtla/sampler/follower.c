@@ -154,9 +154,10 @@ static int follower_arm(struct sampler *sampler)
 static int follower_start(struct sampler *sampler)
 {
 	struct following *following = following_of(sampler);
+	const struct recorder_request no_causes = { .store = &following->store };
 
 	if ((!following->watcher.request.work &&
-	     attach(following, &(struct recorder_request) { .store = &following->store })) ||
+	     attach(following, &no_causes)) ||
 	    sampler_record(sampler, true))
 		return -1;
 	watcher_start(&following->watcher);
