@@ -100,7 +100,9 @@ test_btf_a_stack_is_unwound_after_its_process_has_ended_in_another_mount_namespa
 # rtla has the first file mapped when the second, a shorter one, is written over it.
 test_btf_a_program_that_is_overwritten_is_read_again() {
 	cp /usr/bin/provoke sender
-	why './sender perf-read 1; sleep 0.5; cat /usr/bin/inject >sender; ./sender call 1 2' --stacks
+	# rtla has unwound the first stacks once it has mapped the file, and sleeps again.
+	unwound='until grep -q /sender /proc/$PPID/maps && grep -q State:.S /proc/$PPID/status; do sleep 0.1; done'
+	why "./sender perf-read 1; $unwound; sleep 0.1; $unwound; cat /usr/bin/inject >sender; ./sender call 1 2" --stacks
 	has out '<- perf_read at .*provoke\.c:'
 	[[ $(frames main) =~ 2\ inject\.c: ]] || fail "$(<out)"
 }
