@@ -31,6 +31,9 @@ if [[ ! ${3-} ]]; then
 	echo "wake-ups $(($(switches) - switched))"
 	echo "resident-kb $(kb VmRSS)"
 	echo "peak-kb $(kb VmHWM)"
+	# Whatever came, the monitor has its cause.
+	"$RTLA" report log --since 1m 2>/dev/null | sed -n "s/^ *\([0-9]*\) *[0-9.]* *[0-9]*\.[0-9]*  /\1 /p" |
+		awk '{ n = $1; $1 = ""; gsub(/[ ,]+/, "-"); print "of" $0, n }'
 fi
 kill "$monitor" "$work"
 wait "$monitor"

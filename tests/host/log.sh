@@ -93,11 +93,12 @@ test_a_time_may_be_given_in_each_form() {
 	has err 'is no directory'
 }
 
+with_more() { sed 's/^{/{"new":1,/; $a{"type":"new"}' "$1"; }
+
 test_ordinary_variations_change_nothing() {
 	report 0 "$LOG" --json
 	mv out wanted
-	for filter in "sed s/\$/\\r/" 'jq -cS .' 'sed G' 'sed 1s/^/\xef\xbb\xbf/' 'head -c -1' \
-		      "sed s/^{/{\"new\":1,/;\$a{\"type\":\"new\"}"; do
+	for filter in "sed s/\$/\\r/" 'jq -cS .' 'sed G' 'sed 1s/^/\xef\xbb\xbf/' 'head -c -1' with_more; do
 		rm -rf log
 		mkdir log
 		for file in "$LOG"/*; do $filter "$file" >"log/${file##*/}"; done
@@ -112,6 +113,7 @@ test_a_cut_line_and_a_second_copy_of_a_period_are_harmless() {
 	mv out wanted
 	cp -r "$LOG" log
 	tac "$LOG"/0* | sed '/"type":"totals"/q' | tac | grep -v '"type":"audit"' >log/current.jsonl
+	cp log/00000001.jsonl log/00000002.jsonl
 	printf '{"type":"totals","from":"2' >>log/00000001.jsonl
 	report 0 log --json
 	cmp out wanted
@@ -124,6 +126,14 @@ test_damage_is_named_and_voids_the_limits() {
 	sed -i '$s/.\{20\}$//' log/00000001.jsonl
 	report 1 "${watched[@]}"
 	has err '1 damaged lines were skipped; the first is line [0-9]+ of 00000001.jsonl: it is not valid JSON'
+
+	report 0 log --until "$(period 0 until)" --limit ipi=10000
+
+	sed s/noise_from/noise_frpm/ "$LOG"/0* >log/00000001.jsonl
+	report 1 log --until "$(period 0 until)" --limit ipi=10000
+	sed -E 's/"noise_(from|until)":"[^"]*",//g' "$LOG"/0* >log/00000001.jsonl
+	report 1 log --until "$(period 0 until)" --limit ipi=10000
+	has err "'noise_from' of CPU 1 should be a time"
 
 	sed 's/"log_version":1/"log_version":2/' "$LOG"/0* >log/00000001.jsonl
 	report 1 log

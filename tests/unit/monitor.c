@@ -42,6 +42,7 @@ static const struct cpu_tally *tally_after(uint64_t ms)
 
 static bool is_user_thread(void *context, struct task *task)
 {
+	task->tgid = task->pid;
 	return !is_kernel_thread(task->comm);
 }
 
@@ -99,12 +100,50 @@ TEST(a_hog_never_becomes_the_victim_of_the_thread_that_it_starves)
 	assert_int_equal(tally->sums.noise_ns, 60 * NS_PER_SEC);
 	assert_int_equal(tally->sums.max_single_ns, 60 * NS_PER_SEC);
 	assert_int_equal(tally->sums.max_noise_ns, NS_PER_SEC);
+	assert_int_equal(tally->sums.count[COUNT_THREAD], 1);
 
 	/* Once the poller has gone, it is the one that holds the CPU most. */
 	switch_to(0, hog, 0, 120, poller);
 	switch_to(1, poller, STATE_DEAD, 120, hog);
 	assert_int_equal(tally_after(100)->thread.pid, hog.pid);
 	assert_int_equal(tally->sums.noise_ns, 60 * NS_PER_SEC);
+	simulation_close(&simulation);
+}
+
+TEST(a_lockup_is_told_while_it_lasts_and_counted_once)
+{
+	const struct cpu_tally *tally = NULL;
+	const struct cause *cause;
+
+	simulation_open(&simulation, NULL, 0, NS_PER_SEC);
+	simulate(&simulation, 0, (struct event) { EVENT_ENTRY, poller, 1,
+						  .context = { "NET_RX", 3, EVENT_SOFTIRQ } });
+	for (int second = 0; second < 30; second++)
+		tally = tally_after(1000);
+	cause = summary_of(&simulation.collector.summary, 1)->causes.list[0];
+	assert_int_equal(tally->sums.max_single_ns, 30 * NS_PER_SEC);
+	assert_int_equal(tally->sums.count[COUNT_SOFTIRQ], 1);
+	assert_string_equal(cause->id.name, "NET_RX");
+	assert_int_equal(cause->count, 1);
+	assert_int_equal(cause->total_ns, 30 * NS_PER_SEC);
+	simulation_close(&simulation);
+}
+
+TEST(a_new_thread_is_protected_before_it_has_run_and_a_worker_from_its_main_thread)
+{
+	const struct task next = { "poller", 555, 1 };
+
+	simulation_open(&simulation, NULL, 0, NS_PER_SEC);
+	switch_to(1, poller, STATE_DEAD, 120, hog);
+	wake(2000, next);
+	assert_int_equal(tally_after(5000)->sums.noise_ns, 5 * NS_PER_SEC);
+	assert_int_equal(tally_after(0)->thread.absent_ns, 2 * NS_PER_SEC);
+
+	switch_to(0, hog, 1, 120, next);
+	switch_to(1, next, 0, 120, poller);
+	tally_after(100);
+	assert_int_equal(tally_after(60000)->sums.noise_ns, 5 * NS_PER_SEC);
+	assert_int_equal(tally_after(0)->thread.pid, poller.pid);
 	simulation_close(&simulation);
 }
 
@@ -259,6 +298,22 @@ TEST(the_log_stays_within_its_size_over_restarts_and_the_downtime_shows)
 	saved_free(saved);
 	saved = read_log(dir, 1, 0);
 	assert_contains(saved->report.notes[0], "the log has nothing from");
+	saved_free(saved);
+	nftw(dir, remove_one, 4, FTW_DEPTH);
+}
+
+TEST(a_clock_that_is_set_back_hides_no_downtime)
+{
+	AUTO_FREE char *dir = make_dir();
+	struct saved *saved;
+
+	for (uint64_t run = 0; run < 2; run++) {
+		simulation_open(&simulation, dir, MB, (2 + run) * HOUR_NS);
+		simulate_checkpoint(&simulation, 2 * HOUR_NS, true);
+		simulation_close(&simulation);
+	}
+	saved = read_log(dir, 0, 0);
+	assert_true(saved->report.results.cpus->under_measured);
 	saved_free(saved);
 	nftw(dir, remove_one, 4, FTW_DEPTH);
 }

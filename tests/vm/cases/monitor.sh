@@ -105,6 +105,23 @@ test_fifo_a_hog_that_starves_the_work_is_told_of_while_it_lasts() {
 	has out "^  CPU 1, workload:$POLLER"
 }
 
+test_fifo_work_that_arrives_behind_a_hog_is_starved_in_plain_sight() {
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	poller 2
+	chrt -f -p 1 "$POLLER"
+	cp /usr/bin/workload hog
+	rm spinning
+	chrt -f 2 taskset -c 1 ./hog spin &
+	hog=$!
+	wait_until test -e spinning
+	watch -c 1 --pid "$POLLER" --alert 500ms
+	taskset -pc 1 "$POLLER"
+	wait_until grep -q "^rtla: CPU 1 lost .* thread hog:$hog" monitor.err
+	kill -9 "$hog"
+	unwatch
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+}
+
 test_the_work_is_chosen_by_pid_unit_or_cgroup() {
 	mkdir -p $CGROUPS/system.slice/poll.service
 	poller 1
@@ -148,19 +165,19 @@ test_its_own_sleeps_and_faults_are_no_noise() {
 	read -r <&6
 	wait_until grep -q 'State:.S' "/proc/$sleeper/status"
 	watch --pid "$sleeper"
-	read -ra before <"/proc/$sleeper/stat"
+	read -ra was <"/proc/$sleeper/stat"
 	for _ in $(seq 10); do
 		inject call 1 5
 		echo >&5
 		read -r <&6
 		wait_until grep -q 'State:.S' "/proc/$sleeper/status"
 	done
-	read -ra after <"/proc/$sleeper/stat"
+	read -ra got <"/proc/$sleeper/stat"
 	unwatch
 
 	exits 0 rtla report log -c 1 --json=r.json
-	is r.json '.cpus[0].workload | [.voluntary_switches, .page_faults] | @csv' "10,$((after[9] - before[9]))"
-	check $((after[9] - before[9])) '>=' 200
+	is r.json '.cpus[0].workload | [.voluntary_switches, .page_faults] | @csv' "10,$((got[9] - was[9]))"
+	check $((got[9] - was[9])) '>=' 200
 	is r.json '.cpus[0].workload | .max_wakeup_delay_ns > 0 and .wakeup_delay_ns > .max_wakeup_delay_ns' true
 	gone 'IPI, call of injected_call'
 }
@@ -198,6 +215,7 @@ test_it_follows_hotplug() {
 	check "$(count 'IPI, call of injected_call')" == 15
 	is r.json '[.cpus[].under_measured] | @csv' false,true
 	has err 'CPU 2 was not measured for'
+	has err 'CPU 2 had changed: CPUs: no longer isolated or online'
 }
 
 test_a_kill_loses_little_and_the_time_after_it_is_not_quiet() {

@@ -258,6 +258,11 @@ static bool has_one_sender(const struct shares *shares)
 	return true;
 }
 
+static void resume(struct shares *shares, enum level level)
+{
+	add_share(shares, CAUSE_NONE, "", NULL)->cause = shares->cpu->last[level];
+}
+
 void attribute_context(struct attribution *cpu, const struct event *context, bool calls_traced,
 		       bool late)
 {
@@ -266,7 +271,9 @@ void attribute_context(struct attribution *cpu, const struct event *context, boo
 
 	shares.cpu = cpu;
 	shares.count = 0;
-	if (context->kind == EVENT_IRQ)
+	if (context->context.resumed && context->kind != EVENT_THREAD)
+		resume(&shares, event_level(context));
+	else if (context->kind == EVENT_IRQ)
 		explain_irq(&shares, context, calls_traced);
 	else if (context->kind == EVENT_SOFTIRQ)
 		explain_softirq(&shares, context);
@@ -284,8 +291,10 @@ void attribute_context(struct attribution *cpu, const struct event *context, boo
 		struct incident_part *part = &shares.parts[i];
 
 		part->level = event_level(context);
-		part->contexts = !i;
-		part->sole_contexts = !i && has_one_payer(&shares);
+		part->contexts = !i && !context->context.resumed;
+		part->count = context->context.resumed && !i &&
+			      part->culprit.task.pid < 0 ? 0 : part->count;
+		part->sole_contexts = part->contexts && has_one_payer(&shares);
 		part->own_contexts = part->sole_contexts && has_one_sender(&shares);
 		part->late = late;
 		part->start_ns = context->start_ns + context->duration_ns - left;
@@ -294,5 +303,7 @@ void attribute_context(struct attribution *cpu, const struct event *context, boo
 		part->end_ns = part->start_ns + part->duration_ns;
 		left -= part->duration_ns;
 		gap_add(&cpu->gap, part);
+		if (part->level != LEVEL_THREAD)
+			cpu->last[part->level] = *part_payer(part);
 	}
 }

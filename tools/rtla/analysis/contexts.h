@@ -15,6 +15,8 @@ struct attribution {
 	/* A work item goes on over several turns on the CPU. */
 	struct cause_id work;
 	pid_t worker;
+	/* What the last interrupt of each level was charged to, should it be told in pieces */
+	struct cause_id last[LEVELS];
 };
 
 /*

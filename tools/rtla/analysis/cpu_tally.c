@@ -53,7 +53,8 @@ void cpu_tally_add(struct cpu_tally *tally, const struct event *event,
 		if (!settings->hist.ipi_only)
 			tally_hist_add_growing(&tally->hist, ns);
 	}
-	if (event->kind < EVENT_THREAD || event->kind > EVENT_NMI || event->context.harmless)
+	if (event->kind < EVENT_THREAD || event->kind > EVENT_NMI || event->context.harmless ||
+	    event->context.resumed)
 		return;
 
 	sums->count[level_counter(event_level(event))]++;

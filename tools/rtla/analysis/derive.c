@@ -20,6 +20,7 @@
 
 /* A live gap is told in pieces of about this length, so that one that never ends is told too. */
 #define PIECE_NS	(900 * NS_PER_MS)
+#define LOCKUP_NS	(2 * NS_PER_SEC)
 /* And it is told this long after its end, by when the kernel has said why the tick goes on. */
 #define SETTLED_NS	(10 * NS_PER_MS)
 
@@ -188,6 +189,9 @@ static struct open_context *begin_context(const struct deriver *deriver, struct 
 	end_from(deriver, cpu, event_level(&begun));
 	begun.target = cpu->number;
 	begun.task.cpu = cpu->number;
+	/* A live context may outlast the store. A thread's last switch tells its identity again. */
+	if (cpu->live)
+		begun.task.identity = NULL;
 	begun.time_ns = begun.start_ns;
 	snprintf(begun.context.name, NAME_SIZE, "%s", name);
 	begun.context.id = id;
@@ -572,20 +576,30 @@ void derive_set_victim(struct deriver *deriver, int number, const struct victim_
 			      running->pid);
 }
 
-/* An interrupt that is under way is left whole, or it would be counted twice. */
+/* An interrupt is cut only once it looks like a lockup, so that its incident usually stays whole. */
 static void cut_gap(const struct deriver *deriver, struct cpu_deriver *cpu, uint64_t now_ns)
 {
-	struct open_context *thread = &cpu->contexts[LEVEL_THREAD];
-	struct event context = thread->event;
+	struct open_context was[LEVELS];
 	uint64_t before_ns;
 
-	if (!thread->open || cpu->contexts[LEVEL_SOFTIRQ].open || cpu->contexts[LEVEL_IRQ].open)
-		return;
-	end_context(deriver, cpu, LEVEL_THREAD, now_ns);
+	memcpy(was, cpu->contexts, sizeof(was));
+	for (enum level level = LEVEL_SOFTIRQ; level < LEVELS; level++) {
+		if (was[level].open && !was[level].event.context.resumed &&
+		    now_ns < cpu->gap.event.start_ns + LOCKUP_NS)
+			return;
+	}
+	for (enum level level = LEVELS; level--;)
+		end_context(deriver, cpu, level, now_ns);
 	before_ns = cpu->gap.event.gap.before_ns + cpu->gap.event.duration_ns;
 	end_gap(deriver, cpu);
-	begin_context(deriver, cpu, CONTEXT(EVENT_THREAD, context.task, cpu->gap.end_ns),
-		      context.context.name, context.context.id);
+
+	for (const struct open_context *open = was; open < was + LEVELS; open++) {
+		if (open->open)
+			begin_context(deriver, cpu,
+				      CONTEXT(open->event.kind, open->event.task, cpu->gap.end_ns),
+				      open->event.context.name,
+				      open->event.context.id)->event.context.resumed = true;
+	}
 	cpu->gap.event.gap.before_ns = before_ns;
 }
 

@@ -66,8 +66,10 @@ static void count_time(struct followed_cpu *cpu, uint64_t now_ns)
 		cpu->running->held_ns += ns;
 		cpu->running->rival_ns += is_wanted(cpu) ? 0 : ns;
 	}
-	if (!cpu->victim)
+	if (!cpu->victim) {
+		totals->absent_ns += ns;
 		return;
+	}
 
 	totals->wanted_ns += is_wanted(cpu) ? ns : 0;
 	totals->throttled_ns += cpu->state == VICTIM_THROTTLED ? ns : 0;
@@ -178,7 +180,7 @@ static bool is_candidate(const struct follower *follower, struct cpu_user *user,
 	return user->candidate;
 }
 
-/* Would @user, which wants the CPU, take the victim's place if it were a candidate? */
+/* Could @user, which wants the CPU, take the victim's place if it were a candidate? */
 static bool outranks(const struct follower *follower, const struct followed_cpu *cpu,
 		     const struct cpu_user *user)
 {
@@ -186,9 +188,8 @@ static bool outranks(const struct follower *follower, const struct followed_cpu 
 
 	if (user == cpu->victim)
 		return false;
-	/* The hog that has starved the victim may have held the CPU longer by now. */
 	if (is_wanted(cpu))
-		return follower->named && held_longer && user != cpu->running;
+		return held_longer;
 	return follower->named || held_longer || user->rival_ns > OUTDONE_NS;
 }
 
@@ -196,6 +197,9 @@ static void challenge(struct follower *follower, struct followed_cpu *cpu, struc
 		      uint64_t now_ns)
 {
 	if (!user || !outranks(follower, cpu, user) || !is_candidate(follower, user, now_ns))
+		return;
+	/* A hog that has starved the victim may have held the CPU longer by now. */
+	if (is_wanted(cpu) && !follower->named && user->task.tgid != cpu->victim->task.tgid)
 		return;
 	if (cpu->victim && user->rival_ns > OUTDONE_NS && !follower->named)
 		cpu->victim->held_ns = 0;
@@ -219,13 +223,10 @@ static void note_running(struct followed_cpu *cpu, const struct task *task, uint
 {
 	cpu->idle = !task->pid;
 	cpu->running = task->pid ? user_for(cpu, task, now_ns) : NULL;
-	if (cpu->running && strcmp(task->comm, UNNAMED_TASK) != 0)
-		memcpy(cpu->running->task.comm, task->comm, COMM_SIZE);
 	if (!cpu->victim)
 		return;
 
 	if (cpu->running == cpu->victim) {
-		name_victim(cpu);
 		if (cpu->state != VICTIM_RUNNING)
 			set_state(cpu, VICTIM_RUNNING);
 	} else if (cpu->state == VICTIM_RUNNING) {
@@ -244,7 +245,11 @@ static void on_switch(struct follower *follower, struct followed_cpu *cpu,
 	struct cpu_user *prev = cpu->running;
 	uint64_t now_ns = event->time_ns;
 
+	/* In other events, ftrace may have the name from before an exec(). */
+	if (prev)
+		memcpy(prev->task.comm, event->sched.prev.comm, COMM_SIZE);
 	if (prev && prev == cpu->victim) {
+		name_victim(cpu);
 		set_state(cpu, switch_preempts(event) ? VICTIM_PREEMPTED : VICTIM_ASLEEP);
 		cpu->real_time = event->sched.prev_prio >= 0 &&
 				 event->sched.prev_prio < NORMAL_PRIO;
@@ -266,22 +271,35 @@ static void on_switch(struct follower *follower, struct followed_cpu *cpu,
 	challenge(follower, cpu, cpu->running, now_ns);
 }
 
-static void on_request(struct follower *follower, struct followed_cpu *target,
-		       const struct event *event)
+/* Named work is protected from its arrival, as it might never get to run. */
+static void on_arrival(struct follower *follower, struct followed_cpu *cpu, const struct task *task,
+		       uint64_t now_ns)
 {
-	struct cpu_user *user;
+	if (!cpu)
+		return;
+	count_time(cpu, now_ns);
+	if (cpu->victim && cpu->victim->task.pid == task->pid && cpu->state == VICTIM_ASLEEP)
+		set_state(cpu, VICTIM_WOKEN);
+	else if (follower->named && task->pid > 0)
+		challenge(follower, cpu, user_for(cpu, task, now_ns), now_ns);
+}
 
-	if (event->kind == EVENT_MIGRATED && event->migration.to != target->number) {
-		count_time(target, event->time_ns);
-		drop_user(follower, target, find_user(target, event->migration.pid),
-			  event->time_ns);
-	} else if (event->kind == EVENT_WAKING || event->kind == EVENT_WOKEN) {
-		count_time(target, event->time_ns);
-		user = find_user(target, event->waking.pid);
-		if (user && user == target->victim && target->state == VICTIM_ASLEEP)
-			set_state(target, VICTIM_WOKEN);
-		else if (follower->named)
-			challenge(follower, target, user, event->time_ns);
+static void on_placement(struct follower *follower, struct followed_cpu *target,
+			 const struct event *event)
+{
+	struct task task = { 0 };
+
+	if (event->kind == EVENT_WAKING || event->kind == EVENT_WOKEN) {
+		task.pid = event->waking.pid;
+		memcpy(task.comm, event->waking.comm, COMM_SIZE);
+		on_arrival(follower, target, &task, event->time_ns);
+	} else if (event->kind == EVENT_MIGRATED && event->migration.to != event->target) {
+		task.pid = event->migration.pid;
+		if (target) {
+			count_time(target, event->time_ns);
+			drop_user(follower, target, find_user(target, task.pid), event->time_ns);
+		}
+		on_arrival(follower, cpu_of(follower, event->migration.to), &task, event->time_ns);
 	}
 }
 
@@ -310,8 +328,7 @@ void follower_handle(void *context, const struct event *original)
 		note_running(cpu, task, event.time_ns);
 		review(follower, cpu, event.time_ns);
 	}
-	if (target)
-		on_request(follower, target, &event);
+	on_placement(follower, target, &event);
 	task->sibling = is_sibling(target, task);
 	derive_handle(&follower->deriver, &event);
 	if (cpu && event.kind == EVENT_SWITCH)

@@ -11,8 +11,8 @@
  * the candidate whose lost time is noise. If the user has named the work, any candidate is the
  * victim while it has the CPU to itself, and of two that compete, the one that has held it longer.
  * Otherwise every user thread is a candidate, and the victim changes only once it has gone or
- * another has outdone it. A victim that waits for the CPU then never loses its place, or a hog
- * would hide its own harm.
+ * another has outdone it. A victim that waits for the CPU then yields only to a thread of its own
+ * process, or a hog would hide its own harm.
  */
 struct follower {
 	bool named;

@@ -23,6 +23,7 @@ const struct hook hooks[] = {
 	TRACEPOINT("sched_wakeup", HOOKS_WATCH, REQUIRED),
 	TRACEPOINT("sched_migrate_task", HOOKS_WATCH, REQUIRED),
 	{ "sched_wakeup", "record_wakeup", HOOKS_EDGES, REQUIRED },
+	{ "sched_wakeup_new", "record_wakeup", HOOKS_EDGES, REQUIRED },
 	{ "sched_migrate_task", "record_migration", HOOKS_EDGES, REQUIRED },
 	TRACEPOINT("sys_enter", HOOKS_SYSCALLS, REQUIRED),
 

@@ -58,6 +58,7 @@ const struct field followed_fields[] = {
 	FIELD(thread_results, max_wakeup_delay_ns),
 	FIELD(thread_results, throttles),
 	FIELD(thread_results, throttled_ns),
+	FIELD(thread_results, absent_ns),
 	{ 0 }
 };
 

@@ -26,9 +26,6 @@ struct audit {
 	char *other_list;
 	char *other_mask;	/* in hexadecimal, as the kernel's masks are written */
 	char *cmdline;
-	/* If set, it tells the isolated work, which may run there. */
-	bool (*is_work)(void *context, pid_t pid);
-	void *context;
 	const char *topic;
 	struct finding *findings;
 	size_t nr_findings;

@@ -262,12 +262,10 @@ static bool may_run_there(const struct audit *audit, pid_t pid)
 static bool note_task(const struct process *process, void *context)
 {
 	struct task_search *search = context;
-	const struct audit *audit = search->audit;
 	pid_t *first = process->kernel ? &search->first_kernel : &search->first_user;
 
 	if (process->pid == getpid() || process->state == 'Z' || process->bound ||
-	    !may_run_there(audit, process->pid) ||
-	    (audit->is_work && audit->is_work(audit->context, process->pid)))
+	    !may_run_there(search->audit, process->pid))
 		return false;
 	name_one(process->kernel ? &search->kernel : &search->user, process->name, process->pid);
 	*first = *first ? *first : process->pid;

@@ -92,6 +92,7 @@ struct event {
 			int64_t id;		/* a thread's PID, or an interrupt's vector */
 			enum event_kind kind;	/* for an ordinary event: how the context ends */
 			bool inner;		/* it may lie within another event's IRQ */
+			bool resumed;		/* its first piece has been told already */
 			bool harmless;		/* no protected thread wanted the CPU */
 		} context;
 		struct {

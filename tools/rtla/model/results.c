@@ -135,6 +135,7 @@ static void thread_add(struct thread_results *thread, const struct thread_result
 					      more->max_wakeup_delay_ns);
 	thread->throttles += more->throttles;
 	thread->throttled_ns += more->throttled_ns;
+	thread->absent_ns += more->absent_ns;
 }
 
 void cpu_add(struct cpu_results *cpu, const struct cpu_results *more)

@@ -77,6 +77,7 @@ struct thread_results {
 	uint64_t max_wakeup_delay_ns;
 	uint64_t throttles;		/* by its own quota */
 	uint64_t throttled_ns;
+	uint64_t absent_ns;		/* in which the CPU had no thread of the work */
 
 	bool exited;
 	bool migrated;

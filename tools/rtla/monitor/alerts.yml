@@ -22,6 +22,13 @@ groups:
         annotations:
           summary: The isolation of the CPUs has changed for the worse; run rtla isolation
 
+      - alert: IsolatedCPUGone
+        expr: rtla_monitor_watched_cpus < max_over_time(rtla_monitor_watched_cpus[30m]) or rtla_monitor_watched_cpus == 0
+        labels:
+          severity: warning
+        annotations:
+          summary: A CPU is no longer isolated or online, and so is not watched
+
       - alert: RtlaMonitorDown
         expr: >
           time() - rtla_monitor_updated_timestamp_seconds > 120

@@ -7,7 +7,8 @@
 #include "monitor/collector.h"
 
 #define MONTH_NS	(NS_PER_SEC * 86400 * 31)
-#define MAX_PERIOD_NS	(NS_PER_SEC * 3600)
+#define MAX_PERIOD_NS	(NS_PER_SEC * 86400)
+#define QUIET_PERIOD_NS	(NS_PER_SEC * 3600)
 /* A period with nothing but the work's own sleeps and faults ends after this, if there is room. */
 #define OWN_PERIOD_NS	(NS_PER_SEC * 60)
 /* Rotation drops an eighth of the log at a time, and a burst may take this share of it. */
@@ -49,7 +50,7 @@ void collector_handle(void *context, const struct event *event)
 
 	if (event->kind >= EVENT_THREAD && event->kind <= EVENT_NMI && !event->context.harmless) {
 		note_noise(collector, event->start_ns, event->time_ns);
-		collector->irqs += event->kind == EVENT_IRQ;
+		collector->irqs += event->kind >= EVENT_IRQ && !event->context.resumed;
 	}
 	analysis_handle(&collector->analysis, event);
 }
@@ -110,16 +111,16 @@ void collector_start(struct collector *collector, uint64_t now_ns)
 	begin_period(collector, now_ns);
 }
 
-/* What has no event was found since the last checkpoint, and may have come a little before it. */
+/* What has no event may have come at any time since the totals were last known to be whole. */
 static void note_losses(struct collector *collector, const struct results *results, uint64_t now_ns)
 {
 	uint64_t count = results->lost_records + results->missed_records - collector->irqs;
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
-		count += results->cpus[i].count[COUNT_IRQ];
+		count += results->cpus[i].count[COUNT_IRQ] + results->cpus[i].count[COUNT_NMI];
 	if (count != collector->without_events)
-		note_noise(collector, excess_u64(collector->checkpoint_ns, 2 * NS_PER_SEC) + 1,
-			   now_ns);
+		note_noise(collector, min_u64(collector->checkpoint_ns,
+					      collector->whole_ns ?: UINT64_MAX), now_ns);
 	collector->without_events = count;
 }
 
@@ -145,7 +146,7 @@ static bool is_due(struct collector *collector, const struct results *results, u
 	if (age_ns >= MAX_PERIOD_NS ||
 	    wall_offset_ns(collector, now_ns) != collector->wall_offset_ns)
 		return true;
-	if (collector->times.noise_from_ns)
+	if (collector->times.noise_from_ns || age_ns >= QUIET_PERIOD_NS)
 		return collector->allowance >= 0;
 	return age_ns >= OWN_PERIOD_NS && collector->allowance >= size * BURST_SHARE / 2 &&
 	       has_own_events(results);
@@ -170,7 +171,7 @@ static char *lines_of(struct collector *collector, struct report *open, uint64_t
 	worst_rank(&collector->worst);
 	open->summary = &collector->summary;
 	open->incidents = &collector->worst.incidents;
-	return period_lines(&times, open);
+	return period_lines(&times, open, log_max_period_bytes(collector->log));
 }
 
 static bool wrote(struct collector *collector, int err)

@@ -15,11 +15,12 @@
  *
  * It adds them up over a *period*, which ends with the first checkpoint that finds noise, or after
  * an hour. The log may grow only so fast that it holds a month, so under steady noise the periods
- * grow longer. Each has exact totals and its worst incidents, however long it is.
+ * grow longer, up to a day. Each has exact totals and its worst incidents, however long it is.
  */
 struct collector {
 	struct log *log;		/* or NULL */
 	struct wall_clock wall_clock;	/* the caller keeps it up to date */
+	uint64_t whole_ns;		/* likewise: what the totals lack came after this */
 	struct analysis analysis;
 	struct stacks retired;
 	struct exporter exporter;
@@ -29,7 +30,7 @@ struct collector {
 	struct period_times times;
 	struct summary summary;
 	struct worst worst;
-	uint64_t irqs;			/* that it has events for */
+	uint64_t irqs;			/* and NMIs, that it has events for */
 	uint64_t without_events;	/* IRQs and records, at the last checkpoint */
 	uint64_t checkpoint_ns;
 	int64_t wall_offset_ns;		/* throughout the period */

@@ -38,7 +38,7 @@ static bool log_changes(struct collector *collector, const struct audit *last,
 
 		if (first ? finding->mark != MARK_FIX : has_finding(last, finding))
 			continue;
-		line = audit_line(now_ns, audit, finding, !first);
+		line = audit_line(now_ns, audit->list, finding, !first);
 		before = lines;
 		lines = xformat("%s%s", before, line);
 		if (first)
@@ -51,8 +51,7 @@ static bool log_changes(struct collector *collector, const struct audit *last,
 	return !*lines || collector_log(collector, lines);
 }
 
-void drift_check(struct drift *drift, struct collector *collector, const struct cpuset *cpus,
-		 bool (*is_work)(void *context, pid_t pid), void *context)
+void drift_check(struct drift *drift, struct collector *collector, const struct cpuset *cpus)
 {
 	AUTO_FREE char *list = cpuset_format(cpus);
 	struct audit audit;
@@ -61,8 +60,6 @@ void drift_check(struct drift *drift, struct collector *collector, const struct 
 		audit_free(&audit);
 		return;
 	}
-	audit.is_work = is_work;
-	audit.context = context;
 	audit_check(&audit);
 
 	collector->exporter.audited = true;
@@ -77,6 +74,26 @@ void drift_check(struct drift *drift, struct collector *collector, const struct 
 	} else {
 		audit_free(&audit);
 	}
+}
+
+void drift_note_cpus(struct collector *collector, const struct cpuset *before,
+		     const struct cpuset *now)
+{
+	struct cpuset gone = { 0 };
+	AUTO_FREE char *list = NULL;
+	AUTO_FREE char *line = NULL;
+
+	cpuset_for_each(cpu, before)
+		cpuset_put(&gone, cpu, !cpuset_has(now, cpu));
+	list = cpuset_format(&gone);
+	cpuset_free(&gone);
+	if (!*list)
+		return;
+	notice(LOG_WARNING, "CPU %s is no longer isolated or online", list);
+	line = audit_line(clock_ns(CLOCK_REALTIME), list, &(struct finding) {
+		"CPUs", MARK_FIX, "no longer isolated or online, and so not watched",
+	}, true);
+	collector_log(collector, line);
 }
 
 void drift_free(struct drift *drift)

@@ -10,9 +10,12 @@ struct drift {
 	struct audit last;
 };
 
-/* @is_work and its context are as in struct audit. */
-void drift_check(struct drift *drift, struct collector *collector, const struct cpuset *cpus,
-		 bool (*is_work)(void *context, pid_t pid), void *context);
+void drift_check(struct drift *drift, struct collector *collector, const struct cpuset *cpus);
+
+/* The CPUs that are watched have changed. */
+void drift_note_cpus(struct collector *collector, const struct cpuset *before,
+		     const struct cpuset *now);
+
 void drift_free(struct drift *drift);
 
 #endif

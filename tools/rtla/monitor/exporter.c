@@ -154,6 +154,8 @@ static void print_state(FILE *out, const struct exporter *exporter, const struct
 		    (double)exporter->alert_ns / NS_PER_SEC);
 	print_value(out, "lost_records_total", "counter", "Records that were lost.",
 		    (double)(exporter->lost_records + open->results.lost_records));
+	print_value(out, "watched_cpus", "gauge", "How many CPUs are watched.",
+		    (double)exporter->watched_cpus);
 	print_value(out, "log_failing", "gauge", "1 while the log cannot be written.",
 		    exporter->log_failing);
 	if (!exporter->audited)

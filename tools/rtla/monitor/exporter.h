@@ -13,6 +13,7 @@ struct exporter {
 
 	/* The caller keeps these up to date. */
 	uint64_t alert_ns;
+	size_t watched_cpus;
 	bool log_failing;
 	bool audited;
 	size_t findings_to_fix;

@@ -112,7 +112,7 @@ static json_t *cpu_json(const struct report *report, const struct cpu_results *c
 	return object;
 }
 
-char *period_lines(const struct period_times *times, const struct report *report)
+char *period_lines(const struct period_times *times, const struct report *report, size_t max_bytes)
 {
 	const struct results *results = &report->results;
 	const struct evidence *instrument = &results->evidence[PROOF_INSTRUMENT];
@@ -139,7 +139,7 @@ char *period_lines(const struct period_times *times, const struct report *report
 		push(cpus, cpu_json(report, &results->cpus[i]));
 	print_line(out, line);
 
-	for (size_t i = 0; i < report->incidents->count; i++) {
+	for (size_t i = 0; i < report->incidents->count && (size_t)ftell(out) < max_bytes; i++) {
 		line = line_of("incident");
 		put_incident(line, &report->incidents->list[i]);
 		print_line(out, line);
@@ -149,13 +149,12 @@ char *period_lines(const struct period_times *times, const struct report *report
 	return text;
 }
 
-char *audit_line(uint64_t wall_ns, const struct audit *audit, const struct finding *finding,
-		 bool drifted)
+char *audit_line(uint64_t wall_ns, const char *cpus, const struct finding *finding, bool drifted)
 {
 	json_t *line = line_of("audit");
 
 	put_wall_time(line, "time", wall_ns);
-	put(line, "isolated", text_json(audit->list));
+	put(line, "isolated", text_json(cpus));
 	put(line, "drifted", json_boolean(drifted));
 	put(line, "topic", text_json(finding->topic));
 	put(line, "status", text_json(mark_name(finding->mark)));
@@ -176,8 +175,13 @@ struct period_times get_period_times(struct decoder *decoder, const json_t *line
 		get_number(decoder, line, "monotonic_ns", INT64_MAX),
 	};
 
+	if (!times.number)
+		fault(decoder, "period", "a number from 1");
 	if (!times.from_ns || times.until_ns < times.from_ns)
 		fault(decoder, "from", "a time before 'until'");
+	if (!times.noise_from_ns != !times.noise_until_ns ||
+	    (!times.noise_from_ns && json_object_get(line, "lost")))
+		fault(decoder, "noise_from", "a time, as there is noise");
 	return times;
 }
 

@@ -33,12 +33,11 @@ static inline struct settings monitor_settings(void)
 /* From the source, the host, and the notes of @report. */
 char *header_line(const struct report *report, const char *work);
 
-/* The totals and causes of @report, and then a line for each of its incidents. */
-char *period_lines(const struct period_times *times, const struct report *report);
+/* The totals and causes of @report, and then a line for each incident until there are @max_bytes. */
+char *period_lines(const struct period_times *times, const struct report *report, size_t max_bytes);
 
 /* @drifted tells that it was otherwise at the audit before. */
-char *audit_line(uint64_t wall_ns, const struct audit *audit, const struct finding *finding,
-		 bool drifted);
+char *audit_line(uint64_t wall_ns, const char *cpus, const struct finding *finding, bool drifted);
 
 struct period_times get_period_times(struct decoder *decoder, const json_t *line);
 

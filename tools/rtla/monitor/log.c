@@ -111,7 +111,7 @@ static void make_room(struct log *log, uint64_t more)
 {
 	AUTO_FREE uint64_t *segments = NULL;
 	size_t count = log_segments(log->dir, &segments);
-	uint64_t total = more + 2 * max_u64(more, log->max_bytes / SEGMENTS / 8);
+	uint64_t total = more + 2 * max_u64(more, log_max_period_bytes(log));
 
 	while (count--) {
 		AUTO_FREE char *name = log_segment_name(segments[count]);

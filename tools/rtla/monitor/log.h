@@ -32,6 +32,12 @@ char *log_segment_name(uint64_t number);
 int log_open(struct log *log, const char *path, uint64_t max_bytes);
 void log_close(struct log *log);
 
+/* A period's lines should be no longer, or one storm could push all else out of the log. */
+static inline size_t log_max_period_bytes(const struct log *log)
+{
+	return log->max_bytes / 64;
+}
+
 /* It takes over @line. Call this before the next two. */
 void log_set_header(struct log *log, char *line);
 

@@ -2,6 +2,7 @@
 /* Reading a log line by line, while the monitor may be writing it. */
 #include <errno.h>
 #include <fcntl.h>
+#include <search.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,16 +16,22 @@
 #define MAX_DRIFTS_NAMED 20
 #define MAX_NOTES	100
 
+struct run_seen {
+	uint64_t started_ns;
+	uint64_t number;		/* of its latest period */
+};
+
 struct log_reader {
 	const char *path;
 	struct log_sums sums;
 	struct worst worst;
-	struct period_times last;	/* the latest period */
+	void *runs;			/* a tree of struct run_seen */
 	bool wanted;			/* its incidents may be in the time asked */
 	bool has_header;
 	bool nmis_unknown;
 	uint64_t drifts;
-	uint64_t bad_lines;
+	uint64_t bad_lines;		/* beside a period that is wanted */
+	uint64_t doubtful_lines;	/* since the last period, if that was not */
 	char *first_fault;
 	bool failed;
 	char *buffer;
@@ -69,17 +76,38 @@ static void read_header(struct log_reader *reader, struct decoder *decoder, cons
 			 xformat("%.4096s", json_string_value(json_array_get(notes, i)) ?: ""));
 }
 
+static int by_start(const void *a, const void *b)
+{
+	return compare_u64(((const struct run_seen *)a)->started_ns,
+			   ((const struct run_seen *)b)->started_ns);
+}
+
 /* A kill, or our own reading, may come between closing a period and removing its open copy. */
+static bool is_new(struct log_reader *reader, const struct period_times *times)
+{
+	struct run_seen *run = xalloc(1, sizeof(*run)), **found;
+
+	run->started_ns = times->started_ns;
+	found = tsearch(run, &reader->runs, by_start);
+	if (!found)
+		out_of_memory();
+	if (*found != run)
+		free(run);
+	if (times->number <= (*found)->number)
+		return false;
+	(*found)->number = times->number;
+	return true;
+}
+
 static void read_totals(struct log_reader *reader, struct decoder *decoder, const json_t *line)
 {
 	struct period_times times = get_period_times(decoder, line);
 
-	reader->wanted = false;
-	if (decoder->error ||
-	    (times.started_ns == reader->last.started_ns && times.number <= reader->last.number))
+	if (decoder->error)
 		return;
-	reader->last = times;
-	reader->wanted = log_sums_want(&reader->sums, &times);
+	reader->wanted = is_new(reader, &times) && log_sums_want(&reader->sums, &times);
+	reader->bad_lines += reader->wanted ? reader->doubtful_lines : 0;
+	reader->doubtful_lines = 0;
 	if (reader->wanted)
 		log_sums_add(&reader->sums, decoder, line, &times);
 }
@@ -177,9 +205,14 @@ static void read_file(struct log_reader *reader, FILE *file, const char *name)
 		}
 		fault = read_line(reader, trim(text));
 		/* A last line with no end is being written, or was cut by a kill. */
-		if (fault && (whole || !feof(file)) && !reader->bad_lines++)
+		if (!fault || (!whole && feof(file)))
+			continue;
+		if (!reader->bad_lines && !reader->doubtful_lines) {
+			free(reader->first_fault);
 			reader->first_fault = xformat("line %" PRIu64 " of %s: %s", number, name,
 						      fault);
+		}
+		++*(reader->wanted ? &reader->bad_lines : &reader->doubtful_lines);
 	}
 	if (ferror(file))
 		reader->failed = fail_errno("cannot read %s/%s", reader->path, name);
@@ -257,6 +290,7 @@ struct saved *log_read(const char *path, const struct log_query *query)
 	if (reader.bad_lines)
 		add_note(&reader, xformat("%" PRIu64 " damaged lines were skipped; the first is %s",
 					  reader.bad_lines, reader.first_fault));
+	tdestroy(reader.runs, free);
 	free(reader.first_fault);
 	free(reader.buffer);
 	if (!reader.failed)

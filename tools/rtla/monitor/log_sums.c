@@ -17,9 +17,10 @@ struct summed_cpu {
 	struct series series;
 };
 
+/* The log may have periods from a time in which the clock was ahead. */
 static uint64_t until_of(const struct log_query *query)
 {
-	return query->until_ns ?: UINT64_MAX;
+	return query->until_ns ?: query->since_ns ? query->now_ns + ALIVE_NS : UINT64_MAX;
 }
 
 static bool has_noise_within(const struct log_query *query, const struct period_times *times)
@@ -33,7 +34,8 @@ bool log_sums_want(struct log_sums *sums, const struct period_times *times)
 	const struct log_query *query = sums->query;
 
 	sums->first_ns = min_u64(sums->first_ns ?: UINT64_MAX, times->from_ns);
-	sums->last_ns = max_u64(sums->last_ns, times->until_ns);
+	if (!query->since_ns || times->from_ns < query->now_ns + ALIVE_NS)
+		sums->last_ns = max_u64(sums->last_ns, times->until_ns);
 	return (times->from_ns < until_of(query) && times->until_ns > query->since_ns) ||
 	       has_noise_within(query, times);
 }
@@ -75,6 +77,7 @@ static void cut_to(struct cpu_results *cpu, uint64_t part_ns, uint64_t whole_ns)
 	uint64_t *figures[] = {
 		&thread->voluntary_switches, &thread->page_faults, &thread->wanted_ns,
 		&thread->wakeup_delay_ns, &thread->throttles, &thread->throttled_ns,
+		&thread->absent_ns,
 	};
 
 	cpu->runtime_ns = cpu->runtime_ns + ROUNDING_NS > whole_ns ? part_ns :
@@ -132,6 +135,11 @@ static void add_cpu(struct log_sums *sums, struct decoder *decoder, const json_t
 	struct summary causes = { 0 };
 
 	get_period_cpu(decoder, object, &more);
+	if (!times->noise_from_ns &&
+	    (more.noise_ns || more.count[COUNT_IRQ] || more.count[COUNT_NMI]))
+		fault(decoder, "noise_from", "a time, as there is noise");
+	/* The log leaves out the thread of a CPU that had none. */
+	thread.absent_ns = thread.pid ? thread.absent_ns : more.runtime_ns;
 	if (noisy)
 		get_causes(decoder, object, &causes);
 	else
@@ -183,6 +191,13 @@ void log_sums_add(struct log_sums *sums, struct decoder *decoder, const json_t *
 	if (!sums->from_ns)
 		report->started_ns = excess_u64(times->monotonic_ns + (query->since_ns ?: from_ns),
 						times->from_ns);
+	/* A step back of the clock can hide the time between two runs. */
+	if (sums->started_ns && times->started_ns != sums->started_ns &&
+	    from_ns <= sums->covered_ns + ROUNDING_NS && sums->stops++ < MAX_STOPS_NAMED)
+		add_note(sums,
+			 "the monitor was restarted, and the clock set back, so the log has two accounts of the time",
+			 from_ns, sums->covered_ns);
+	sums->started_ns = times->started_ns;
 	cover(sums, from_ns, until_ns);
 	add_evidence(sums, decoder, line, has_noise_within(query, times));
 	if (has_noise_within(query, times)) {

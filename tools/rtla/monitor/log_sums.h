@@ -16,6 +16,7 @@ struct log_sums {
 	uint64_t first_ns;		/* of the whole log */
 	uint64_t last_ns;
 	uint64_t from_ns;		/* of the periods that were added */
+	uint64_t started_ns;		/* of the run that the latest of them is from */
 	uint64_t covered_ns;		/* up to when */
 	uint64_t noise_from_ns;		/* of their noise */
 	uint64_t noise_until_ns;

@@ -83,7 +83,7 @@ static void read_period(struct monitor *monitor)
 	struct cpuset cpus = { 0 };
 
 	for (int cpu = 0; cpu < (int)watcher->nr_cpus; cpu++)
-		cpuset_put(&cpus, cpu, watcher_tally(watcher, cpu));
+		cpuset_put(&cpus, cpu, watcher_has_measured(watcher, cpu));
 	results_free(results);
 	results_init(results, &cpus);
 	results_add_threads(results);
@@ -116,6 +116,7 @@ static void save(struct monitor *monitor, bool ends)
 	bool was_failing = collector->exporter.log_failing;
 
 	read_period(monitor);
+	collector->exporter.watched_cpus = cpuset_count(&monitor->watcher.watched);
 	if (collector_checkpoint(collector, &monitor->open, now_ns, ends)) {
 		watcher_clear(&monitor->watcher);
 		/* The metrics have those totals now, and still name the same CPUs. */
@@ -124,6 +125,7 @@ static void save(struct monitor *monitor, bool ends)
 		monitor->open.results.lost_records = 0;
 		ends = true;
 	}
+	collector->whole_ns = monitor->watcher.settled_ns;
 	if (monitor->request->prometheus &&
 	    (now_ns >= monitor->metrics_due_ns || monitor->open.ending != ENDED_NOT ||
 	     ((ends || was_failing != collector->exporter.log_failing) &&
@@ -143,6 +145,7 @@ static void check_instrument(struct monitor *monitor, enum own_writes own)
 		       evidence->reason);
 }
 
+/* Returns 1 if they have changed, 0 if not, or -1. */
 static int follow_cpus(struct monitor *monitor)
 {
 	const struct placement *placement = &monitor->placement;
@@ -151,28 +154,12 @@ static int follow_cpus(struct monitor *monitor)
 	choose_cpus(monitor);
 	if (cpuset_equal(&placement->cpus, &monitor->watcher.watched))
 		return 0;
-	save(monitor, true);
+	drift_note_cpus(&monitor->collector, &monitor->watcher.watched, &placement->cpus);
 	placement_move_self(placement);
 	err = watcher_set_cpus(&monitor->watcher, &placement->cpus);
 	check_instrument(monitor, WROTE_CONTROLS);
 	announce_cpus(monitor);
-	return err;
-}
-
-static bool is_work(void *context, pid_t pid)
-{
-	struct monitor *monitor = context;
-	struct watcher *watcher = &monitor->watcher;
-
-	cpuset_for_each(cpu, &watcher->watched) {
-		const struct task *victim = follower_victim(&watcher->follower, cpu);
-
-		if (victim && victim->tgid == pid)
-			return true;
-	}
-	return work_is_named(&monitor->request->work) &&
-	       work_has_task(&monitor->request->work, &watcher->identities,
-			     &(struct task) { .pid = pid });
+	return err ?: 1;
 }
 
 /* The audit needs a CPU that is left for housekeeping. */
@@ -184,7 +171,7 @@ static void audit(struct monitor *monitor, uint64_t now_ns)
 		return;
 	monitor->audit_due_ns = now_ns + monitor->request->audit_ns;
 	if (cpuset_count(cpus) && cpuset_count(cpus) < (size_t)sysconf(_SC_NPROCESSORS_ONLN))
-		drift_check(&monitor->drift, &monitor->collector, cpus, is_work, monitor);
+		drift_check(&monitor->drift, &monitor->collector, cpus);
 }
 
 static int watch(struct monitor *monitor)
@@ -197,6 +184,7 @@ static int watch(struct monitor *monitor)
 	while (!err && !(waiter_wait(&monitor->waiter, -1,
 				     min_u64(min_u64(wake_ns, due_ns), end_ns) ?: 1) & WAKE_END)) {
 		uint64_t now_ns = monotonic_ns();
+		int changed;
 
 		if (now_ns >= end_ns)
 			break;
@@ -206,8 +194,9 @@ static int watch(struct monitor *monitor)
 			continue;
 		due_ns = now_ns + CHECKPOINT_NS;
 		check_instrument(monitor, WROTE_NOTHING);
-		save(monitor, false);
-		err = follow_cpus(monitor);
+		changed = follow_cpus(monitor);
+		err = changed < 0;
+		save(monitor, changed);
 		audit(monitor, now_ns);
 	}
 

@@ -121,11 +121,20 @@ static bool is_enabled(const struct event_type *type, const struct recorder_requ
 	return (type->cpu_filter || type->ordinary) && is_wanted(type, request);
 }
 
+static char *filter_for(const struct event_type *type, const struct cpuset *cpus)
+{
+	AUTO_FREE char *own = instance_cpu_filter(type->cpu_filter ?: "CPU", cpus);
+	AUTO_FREE char *arrival = instance_cpu_filter("dest_cpu", cpus);
+
+	return type->kind == EVENT_MIGRATED ? xformat("(%s) || (%s)", own, arrival) :
+	       xformat("%s", own);
+}
+
 /* A kernel may lack any of the events. To do this again changes only the filter. */
 static int enable(struct tracefs_instance *instance, const struct event_type *type,
 		  const struct recorder_request *request)
 {
-	AUTO_FREE char *filter = instance_cpu_filter(type->cpu_filter ?: "CPU", request->cpus);
+	AUTO_FREE char *filter = filter_for(type, request->cpus);
 	AUTO_FREE char *trigger = xformat("stacktrace if %s", filter);
 	bool everywhere = (request->needs & RECORDS_WORKERS) &&
 			  (type->kind == EVENT_WORK || type->kind == EVENT_WORK_QUEUED);

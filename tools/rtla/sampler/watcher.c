@@ -60,6 +60,10 @@ static void count_faults(struct watcher_cpu *cpu, int number)
 		}
 		cpu->tally.thread.page_faults += excess_u64(thread.page_faults, known->count);
 		known->count = thread.page_faults;
+		/* No event tells of an exec(), or of a thread that names itself. */
+		if (known->pid == cpu->tally.thread.pid)
+			copy_printable(cpu->tally.thread.comm, COMM_SIZE, trim(thread.name),
+				       COMM_SIZE);
 	}
 }
 
@@ -256,6 +260,7 @@ static void settle(struct watcher *watcher)
 		sums->uncounted.irqs += explained ? 0 : surplus.irqs - surplus.ipis;
 	}
 	watcher->witness.closes_ns = 0;
+	watcher->settled_ns = watcher->witness.read_ns;
 }
 
 /* Returns false if events were still coming at @limit_ns. */
@@ -366,6 +371,13 @@ const struct cpu_tally *watcher_tally(const struct watcher *watcher, int number)
 	const struct watcher_cpu *cpu = cpu_of(watcher, number);
 
 	return cpu && (cpu->since_ns || cpu->runtime_ns) ? &cpu->tally : NULL;
+}
+
+bool watcher_has_measured(const struct watcher *watcher, int number)
+{
+	const struct watcher_cpu *cpu = cpu_of(watcher, number);
+
+	return cpu && (cpu->runtime_ns || (cpu->since_ns && cpu->since_ns < watcher->time_ns));
 }
 
 void watcher_read(const struct watcher *watcher, struct results *results)

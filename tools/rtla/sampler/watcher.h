@@ -42,6 +42,7 @@ struct watcher {
 	uint64_t checked_ns;		/* when the threads were last looked up in /proc */
 	uint64_t loss_ns;		/* of the latest loss, or 0 */
 	uint64_t polled_ns;
+	uint64_t settled_ns;		/* the witness's last reading that was settled */
 	uint64_t events, events_before;
 	struct losses {
 		uint64_t records;
@@ -77,6 +78,9 @@ int watcher_set_cpus(struct watcher *watcher, const struct cpuset *cpus);
 
 /* NULL unless @cpu has been watched since the totals were cleared. */
 const struct cpu_tally *watcher_tally(const struct watcher *watcher, int cpu);
+
+/* Has any time been measured on @cpu since then? */
+bool watcher_has_measured(const struct watcher *watcher, int cpu);
 
 /* Fill in the CPUs of @results, which must have threads, and the evidence on loss. */
 void watcher_read(const struct watcher *watcher, struct results *results);

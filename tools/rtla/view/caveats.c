@@ -42,6 +42,10 @@ static void tell_idle(FILE *errors, const struct results *results)
 		const struct cpu_results *cpu =
 			results_find(results, (uint64_t)results->threads[i].cpu);
 
+		if (cpu->thread->pid && cpu->thread->absent_ns > NS_PER_SEC)
+			fprintf(errors,
+				"rtla: for %s CPU %d had no thread of the work, and so no noise\n",
+				brief_time((double)cpu->thread->absent_ns).text, cpu->cpu);
 		if (cpu->thread->pid && !results->no_times &&
 		    cpu->thread->wanted_ns < cpu->runtime_ns / 100)
 			fprintf(errors,

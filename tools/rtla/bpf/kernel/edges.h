@@ -72,7 +72,8 @@ static __always_inline void record_placement(enum record_kind kind, __u64 task, 
 	struct probe_cpu *cpu;
 
 	call.target = task_cpu(call.woken);
-	cpu = is_measured(call.target) ? this_cpu() : NULL;
+	cpu = is_measured(call.target) ||
+	      (kind == RECORD_MIGRATED && is_measured(to)) ? this_cpu() : NULL;
 	ring = cpu ? ring_claim(cpu) : NULL;
 	if (!ring)
 		return;
