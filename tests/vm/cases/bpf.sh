@@ -94,16 +94,18 @@ test_nothing_is_counted_between_windows() {
 
 # The control is the set-up, whose IPIs are reported apart.
 test_it_disturbs_nothing_while_it_measures() {
+	# A tick may wake ksoftirqd.
+	nothing=ipi=0$(! is_tickless || echo ,thread=0)
 	start spin
 	for options in "top -q" "why --stacks"; do
 		# shellcheck disable=SC2086 # several words
-		exits 0 rtla osnoise $options --source bpf --pid "$TASK" -d 3 --json=r.json --limit ipi=0,thread=0
+		exits 0 rtla osnoise $options --source bpf --pid "$TASK" -d 3 --json=r.json --limit "$nothing"
 		is r.json '.cpus[0].own_ipis > 0' true
 		! is_tickless || is r.json '.cpus[0].irq_count <= 2' true
 	done
 	kill -9 "$TASK"
 	wait
-	exits 0 rtla osnoise why "${BPF[@]}" -T 1ms --stacks -d 3 --limit ipi=0,thread=0
+	exits 0 rtla osnoise why "${BPF[@]}" -T 1ms --stacks -d 3 --limit "$nothing"
 }
 
 test_nothing_stays_attached_after_sigkill() {
