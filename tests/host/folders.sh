@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The shape of rtla: no cycle between its files, and each folder uses only those below it.
 
-LOWEST_FIRST='util model analysis report machine bpf recorder sampler view json output run monitor cmd without main'
+LOWEST_FIRST='util model machine isolation analysis report bpf recorder sampler view json output run monitor cmd without main'
 
 # Print "USER USED" for each pair of files, by includes and by symbols. x.c and x.h are one file.
 uses() {

@@ -6,7 +6,7 @@
 #include "json/build.h"
 #include "version.h"
 
-/* A word of the command line: a command, or a group of them whose first is its default. */
+/* A word of the command line: a command, a group of them whose first is its default, or both. */
 struct node {
 	const char *name;
 	const char *purpose;
@@ -27,11 +27,20 @@ static const struct node timerlat_modes[] = {
 	{ 0 }
 };
 
+static const struct node isolation_modes[] = {
+	{ "apply", "isolate CPUs now", &command_isolation_apply },
+	{ "undo", "take that back", &command_isolation_undo },
+	{ "check", "audit, and exit with 2 if anything is to fix", &command_isolation_check },
+	{ "export", "write what makes it last", &command_isolation_export },
+	{ 0 }
+};
+
 static const struct node commands[] = {
 	{ "osnoise", "measure the time that CPUs lose, and to what", .children = osnoise_modes },
 	{ "hwnoise", "measure the time lost with interrupts off", &command_hwnoise },
 	{ "timerlat", "measure how late a task wakes on a timer", .children = timerlat_modes },
-	{ "isolation", "audit how CPUs are isolated", &command_isolation },
+	{ "isolation", "audit how CPUs are isolated; apply, undo, check or export that",
+	  &command_isolation, isolation_modes },
 	{ "info", "tell which ways to measure this machine offers", &command_info },
 	{ "report", "show, judge and compare saved results", &command_report },
 	{ "monitor", "watch the real program all the time, and keep a log", &command_monitor },
@@ -119,5 +128,9 @@ int main(int argc, char **argv)
 		}
 		node = child;
 	}
+	if (node->children && next < argc && !strcmp(argv[next], "--list-cmds"))
+		return answer(node, argv[next]);
+	if (node->children && next < argc && find(node, argv[next]))
+		node = find(node, argv[next++]);
 	return run_command(node->command, argc - next, argv + next);
 }

@@ -2,18 +2,21 @@
 #ifndef RTLA_ADVICE_H
 #define RTLA_ADVICE_H
 
+#include "isolation/remedies.h"
 #include "model/cause.h"
 
 /*
- * In a remedy, {cpu} and {number} stand for the CPU and the cause's number. In the explanation,
- * {module} stands for its function's module.
+ * What is known of a cause. The fix is that of the first remedy which is not in force already, or else
+ * the row's own, in which {cpu}, {number} and {others} stand for the CPU, the cause's number and the
+ * housekeeping CPUs. In the explanation, {module} stands for its function's module.
  */
 struct advice {
 	unsigned int kinds;	/* BIT(CAUSE_*) */
 	const char *names;	/* patterns for fnmatch(), with spaces between */
 	const char *why;
-	const char *remedy;	/* or NULL */
-	bool tested;		/* a test applies the remedy and sees the cause go */
+	const char *fix;	/* or NULL */
+	bool tested;		/* a test applies the fix and sees the cause go */
+	enum remedy_id remedies[3];
 };
 
 /* NULL if nothing is known of it. */

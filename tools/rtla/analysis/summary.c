@@ -173,6 +173,7 @@ static void move_cause(struct causes *causes, struct cause *from, struct cause_i
 	struct cause figures = *from, *into;
 
 	blame_free(&from->blame);
+	free(from->checked);
 	*from = cause_bare(from);
 	into = causes_get(causes, &to);
 	into->recurrence = into->count ? (struct recurrence) { 0 } : figures.recurrence;
@@ -205,6 +206,16 @@ void summary_check_tick_rate(struct summary *summary, int cpu, uint64_t runtime_
 		move_cause(causes, tick, cause_id(CAUSE_TICK, "", 0));
 }
 
+/* The advice depends on the role. */
+static void set_role(struct cause *cause, enum cause_role role)
+{
+	if (cause->role != role && cause->id.kind == CAUSE_THREAD) {
+		free(cause->checked);
+		cause->checked = NULL;
+	}
+	cause->role = role;
+}
+
 void summary_rank(struct summary *summary)
 {
 	for (size_t i = 0; i < summary->nr_cpus; i++) {
@@ -213,7 +224,7 @@ void summary_rank(struct summary *summary)
 		if (!cpu)
 			continue;
 		for (size_t j = 0; j < cpu->causes.count; j++)
-			cpu->causes.list[j]->role = role_of(cpu, cpu->causes.list[j]);
+			set_role(cpu->causes.list[j], role_of(cpu, cpu->causes.list[j]));
 		causes_rank(&cpu->causes, summary->elapsed_ns);
 	}
 }

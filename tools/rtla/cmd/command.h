@@ -49,6 +49,7 @@ struct parser {
 	/* A command that takes operands, or a program after "--", sets these. */
 	const char ***operands;
 	size_t *nr_operands;
+	const char *operand_name;	/* for the help, if they are not files */
 	char * const **program;
 
 	const char *live_option;	/* one that was given, and means nothing with --input */

@@ -5,12 +5,12 @@
 #include "cmd/commands.h"
 #include "cmd/parser.h"
 #include "cmd/values.h"
+#include "machine/partitions.h"
 #include "model/record.h"
 #include "monitor/monitor.h"
 
 #define MB		(UINT64_C(1) << 20)
 #define MAX_LOG_MB	(1 << 20)
-#define CGROUP_ROOT	"/sys/fs/cgroup/"
 
 static void add_item(struct work *work, enum work_kind kind, char *pattern, pid_t pid)
 {
@@ -46,7 +46,7 @@ static OPTION_PARSER(opt_cgroup)
 	char *path = trim(copy);
 	size_t length;
 
-	path += starts_with(path, CGROUP_ROOT) ? strlen(CGROUP_ROOT) : 0;
+	path += starts_with(path, CGROUP_ROOT "/") ? strlen(CGROUP_ROOT) : 0;
 	path += strspn(path, "/");
 	for (length = strlen(path); length && path[length - 1] == '/';)
 		path[--length] = '\0';

@@ -56,6 +56,9 @@ void put_advice(json_t *object, const struct cause *cause, int cpu)
 {
 	put(object, "why", owned_text_json(why_text(cause)));
 	put(object, "remedy", owned_text_json(remedy_text(cause, cpu)));
+	put(object, "cost", text_json(cost_text(cause)));
+	if (cause->checked)
+		put(object, "finding", text_json(cause->checked->finding));
 }
 
 static void put_accounts(json_t *object, const uint64_t *accounts_for)
@@ -258,6 +261,14 @@ static void get_cause(struct decoder *decoder, const json_t *object, struct caus
 	cause_add(cause, &read);
 	cause->period_ns = get_number(decoder, object, "period_ns", INT64_MAX);
 	get_blame(decoder, object, cause);
+
+	/* Advice that was checked against the measured machine stays as it was saved. */
+	if (!get(decoder, object, "finding", JSON_STRING) || cause->checked)
+		return;
+	cause->checked = xalloc(1, sizeof(*cause->checked));
+	copy_text(decoder, object, "finding", cause->checked->finding, sizeof(cause->checked->finding));
+	copy_text(decoder, object, "remedy", cause->checked->fix, sizeof(cause->checked->fix));
+	copy_text(decoder, object, "cost", cause->checked->cost, sizeof(cause->checked->cost));
 }
 
 bool get_causes(struct decoder *decoder, const json_t *cpu, struct summary *all)

@@ -107,3 +107,10 @@ void host_read(struct host *host)
 		[HOST_TLB_FLUSH] = tlb_flush(&machine),
 	} };
 }
+
+bool kernel_is_at_least(const char *version)
+{
+	struct utsname kernel;
+
+	return !uname(&kernel) && strverscmp(kernel.release, version) >= 0;
+}

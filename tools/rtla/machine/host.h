@@ -2,8 +2,13 @@
 #ifndef RTLA_MACHINE_HOST_H
 #define RTLA_MACHINE_HOST_H
 
+#include <stdbool.h>
+
 #include "model/host.h"
 
 void host_read(struct host *host);
+
+/* Only for what no file tells. Vendors backport, so an older kernel may have it too. */
+bool kernel_is_at_least(const char *version);
 
 #endif /* RTLA_MACHINE_HOST_H */

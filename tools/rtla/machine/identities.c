@@ -32,10 +32,18 @@ static const char *cgroup_in(char *text)
 	return unified && (strcmp(unified, "/") != 0 || !pids) ? unified : pids;
 }
 
+char *cgroup_of(pid_t pid)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/cgroup", pid);
+	AUTO_FREE char *text = file_read(path);
+	const char *cgroup = cgroup_in(text);
+
+	return cgroup ? xformat("%s", cgroup) : NULL;
+}
+
 static const struct identity *read_identity(struct stacks *store, const struct task *task)
 {
-	AUTO_FREE char *path = xformat("/proc/%d/cgroup", task->pid);
-	AUTO_FREE char *cgroups = file_read(path);
+	AUTO_FREE char *cgroup = cgroup_of(task->pid);
 	struct lineage lineage = { 0 };
 	struct process process;
 
@@ -49,7 +57,7 @@ static const struct identity *read_identity(struct stacks *store, const struct t
 	for (size_t i = 0;
 	     i < MAX_PARENTS && process.parent > 1 && process_read(process.parent, &process); i++)
 		copy_printable(lineage.parents[i], COMM_SIZE, process.name, COMM_SIZE);
-	return identity_intern(store, &lineage, cgroup_in(cgroups));
+	return identity_intern(store, &lineage, cgroup);
 }
 
 const struct identity *identities_find(struct identities *identities, const struct task *task)

@@ -10,6 +10,9 @@ struct identities {
 	struct known_task *known;	/* a cache; start with NULL */
 };
 
+/* The path of a task's cgroup, or NULL. The caller frees it. */
+char *cgroup_of(pid_t pid);
+
 /* NULL if the task has ended, or is the kernel's own. */
 const struct identity *identities_find(struct identities *identities, const struct task *task);
 void identities_free(struct identities *identities);

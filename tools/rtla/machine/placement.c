@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "machine/partitions.h"
 #include "machine/placement.h"
 #include "util/file.h"
 
@@ -136,6 +137,8 @@ int placement_confine(struct placement *placement)
 	cpuset_set_affinity(&allowed, 0);
 	cpuset_get_affinity(&allowed, 0);
 	cpuset_set_affinity(&own, 0);
+	if (!access(CGROUP_ROOT "/cgroup.procs", W_OK))
+		cpuset_read_partitions(&allowed);
 
 	cpuset_free(cpus);
 	cpuset_parse(cpus, placement->request.cpus ? placement->request.cpus : "all", &allowed);

@@ -34,7 +34,7 @@ struct placement {
 /* Resolve @request against this machine. Either way, call placement_free(). */
 int placement_init(struct placement *placement, const struct placement_request *request);
 
-/* The samplers will be our children, so only our cpuset's CPUs can be measured. */
+/* The samplers will be our children, so only our cpuset and partitions can be measured. */
 int placement_confine(struct placement *placement);
 void placement_free(struct placement *placement);
 

@@ -117,12 +117,17 @@ static struct cause *find_or_add(struct causes *causes, const struct cause_id *i
 	return cause;
 }
 
+static void cause_free(struct cause *cause)
+{
+	blame_free(&cause->blame);
+	free(cause->checked);
+	free(cause);
+}
+
 void causes_free(struct causes *causes)
 {
-	for (size_t i = 0; i < causes->count; i++) {
-		blame_free(&causes->list[i]->blame);
-		free(causes->list[i]);
-	}
+	for (size_t i = 0; i < causes->count; i++)
+		cause_free(causes->list[i]);
 	free(causes->list);
 }
 
@@ -157,7 +162,7 @@ static void trim_causes(struct causes *causes)
 		causes->credit = max_u64(causes->credit, weight(cause));
 		blame_free(&cause->blame);
 		cause_add(others, cause);
-		free(cause);
+		cause_free(cause);
 	}
 }
 

@@ -57,6 +57,13 @@ struct cause_id {
 struct cause_id cause_id(enum cause_kind kind, const char *name, int64_t number);
 bool same_cause(const struct cause_id *a, const struct cause_id *b);
 
+/* The advice on a cause, after a look at the machine that was measured. What it lacks is empty. */
+struct checked_advice {
+	char finding[256];
+	char fix[256];
+	char cost[128];
+};
+
 /* The sums for one cause on one CPU. A thread's PID is the latest. */
 struct cause {
 	struct cause_id id;
@@ -74,6 +81,7 @@ struct cause {
 	uint64_t period_ns;	/* found from that, or 0 */
 	enum cause_role role;
 	uint64_t credit;
+	struct checked_advice *checked;	/* or NULL; a copy of the cause does not own it */
 };
 
 struct causes {

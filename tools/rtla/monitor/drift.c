@@ -4,23 +4,23 @@
 
 #include "monitor/drift.h"
 
-/* The tasks that are named change all the time on a machine where any may run there. */
+/* The tasks that are named change all the time, and so does the work that is pinned. */
 static bool same_finding(const struct finding *a, const struct finding *b)
 {
-	if (strcmp(a->topic, b->topic) != 0 || a->mark != b->mark)
-		return false;
-	if (!strcmp(a->topic, "tasks"))
-		return !strstr(a->text, "kernel thread") == !strstr(b->text, "kernel thread");
-	return !strcmp(a->text, b->text);
+	return a->remedy == b->remedy && a->mark == b->mark &&
+	       (a->mark == MARK_OK || !strcmp(a->topic, "tasks") || !strcmp(a->text, b->text));
 }
 
-static bool has_finding(const struct audit *audit, const struct finding *finding)
+/* That something is fine is news only if it was to fix. */
+static bool is_no_news(const struct audit *last, const struct finding *finding)
 {
-	for (size_t i = 0; i < audit->nr_findings; i++) {
-		if (same_finding(&audit->findings[i], finding))
-			return true;
+	bool same = false, was_to_fix = false;
+
+	for_each_finding(old, last) {
+		same |= same_finding(old, finding);
+		was_to_fix |= old->remedy == finding->remedy && old->mark != MARK_OK;
 	}
-	return false;
+	return same || (finding->mark == MARK_OK && !was_to_fix);
 }
 
 /* The first audit of some CPUs logs only what is to fix. Returns false if the log failed. */
@@ -33,19 +33,21 @@ static bool log_changes(struct collector *collector, const struct audit *last,
 
 	for (size_t i = 0; i < audit->nr_findings; i++) {
 		const struct finding *finding = &audit->findings[i];
+		AUTO_FREE char *text = finding_text(finding, false);
+		AUTO_FREE char *fix = finding_fix(audit, finding);
 		AUTO_FREE char *line = NULL;
 		AUTO_FREE char *before = NULL;
 
-		if (first ? finding->mark != MARK_FIX : has_finding(last, finding))
+		if (first ? finding->mark != MARK_FIX : is_no_news(last, finding))
 			continue;
-		line = audit_line(now_ns, audit->list, finding, !first);
+		line = audit_line(now_ns, audit->list, finding, fix, !first);
 		before = lines;
 		lines = xformat("%s%s", before, line);
 		if (first)
 			continue;
 		notice(finding->mark == MARK_FIX ? LOG_WARNING : LOG_NOTICE,
 		       "the isolation of CPU %s has changed: %s: %s", audit->list, finding->topic,
-		       finding->text);
+		       text);
 		collector->exporter.drifts += finding->mark == MARK_FIX;
 	}
 	return !*lines || collector_log(collector, lines);
@@ -54,9 +56,10 @@ static bool log_changes(struct collector *collector, const struct audit *last,
 void drift_check(struct drift *drift, struct collector *collector, const struct cpuset *cpus)
 {
 	AUTO_FREE char *list = cpuset_format(cpus);
+	const struct audit_request request = { list };
 	struct audit audit;
 
-	if (audit_init(&audit, list)) {
+	if (audit_init(&audit, &request)) {
 		audit_free(&audit);
 		return;
 	}
@@ -92,7 +95,7 @@ void drift_note_cpus(struct collector *collector, const struct cpuset *before,
 	notice(LOG_WARNING, "CPU %s is no longer isolated or online", list);
 	line = audit_line(clock_ns(CLOCK_REALTIME), list, &(struct finding) {
 		"CPUs", MARK_FIX, "no longer isolated or online, and so not watched",
-	}, true);
+	}, NULL, true);
 	collector_log(collector, line);
 }
 

@@ -2,7 +2,7 @@
 #ifndef RTLA_MONITOR_DRIFT_H
 #define RTLA_MONITOR_DRIFT_H
 
-#include "machine/audit.h"
+#include "isolation/remedies.h"
 #include "monitor/collector.h"
 
 /* Repeating the isolation audit, and telling what has changed. Start with zeros. */

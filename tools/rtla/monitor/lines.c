@@ -30,7 +30,8 @@ static void prune(json_t *value)
 	json_array_foreach(value, i, member)
 		prune(member);
 	json_object_foreach_safe(value, next, key, member) {
-		if (json_is_null(member) || !strcmp(key, "why") || !strcmp(key, "remedy"))
+		if (json_is_null(member) || !strcmp(key, "why") || !strcmp(key, "remedy") ||
+		    !strcmp(key, "cost"))
 			json_object_del(value, key);
 		else
 			prune(member);
@@ -149,7 +150,8 @@ char *period_lines(const struct period_times *times, const struct report *report
 	return text;
 }
 
-char *audit_line(uint64_t wall_ns, const char *cpus, const struct finding *finding, bool drifted)
+char *audit_line(uint64_t wall_ns, const char *cpus, const struct finding *finding, const char *fix,
+		 bool drifted)
 {
 	json_t *line = line_of("audit");
 
@@ -158,8 +160,8 @@ char *audit_line(uint64_t wall_ns, const char *cpus, const struct finding *findi
 	put(line, "drifted", json_boolean(drifted));
 	put(line, "topic", text_json(finding->topic));
 	put(line, "status", text_json(mark_name(finding->mark)));
-	put(line, "text", text_json(finding->text));
-	put(line, "fix", text_json(finding->fix));
+	put(line, "text", owned_text_json(finding_text(finding, false)));
+	put(line, "fix", text_json(fix));
 	return text_of(line);
 }
 

@@ -2,8 +2,8 @@
 #ifndef RTLA_MONITOR_LINES_H
 #define RTLA_MONITOR_LINES_H
 
+#include "isolation/audit.h"
 #include "json/get.h"
-#include "machine/audit.h"
 #include "report/report.h"
 
 /* The lines of the log, written and read back. The caller frees each text. */
@@ -37,7 +37,8 @@ char *header_line(const struct report *report, const char *work);
 char *period_lines(const struct period_times *times, const struct report *report, size_t max_bytes);
 
 /* @drifted tells that it was otherwise at the audit before. */
-char *audit_line(uint64_t wall_ns, const char *cpus, const struct finding *finding, bool drifted);
+char *audit_line(uint64_t wall_ns, const char *cpus, const struct finding *finding, const char *fix,
+		 bool drifted);
 
 struct period_times get_period_times(struct decoder *decoder, const json_t *line);
 

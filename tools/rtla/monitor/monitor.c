@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "machine/host.h"
+#include "machine/partitions.h"
 #include "monitor/drift.h"
 #include "monitor/monitor.h"
 #include "run/waiter.h"

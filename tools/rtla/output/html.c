@@ -127,6 +127,8 @@ static void print_remedy(FILE *out, const struct cause *cause, int cpu)
 	if (remedy)
 		markup(out, "<small>@: <code>@</code></small>",
 		       advice_for(cause)->tested ? "Fix" : "Try", remedy);
+	if (remedy && cost_text(cause))
+		markup(out, "<small>Cost: @.</small>", cost_text(cause));
 }
 
 static void print_shared(FILE *out, const struct fleet *fleet)

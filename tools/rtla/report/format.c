@@ -54,32 +54,61 @@ char *origin_text(enum cause_kind kind, const struct task *task, bool several)
 char *why_text(const struct cause *cause)
 {
 	const struct advice *advice = advice_for(cause);
-	const char *brace = advice ? strchr(advice->why, '{') : NULL;
-	const char *module = strstr(cause->id.name, " [");
+	const char *module = strstr(cause->id.name, " [") ?: " [";
+	const char *finding = cause->checked ? cause->checked->finding : "";
+	AUTO_FREE char *name = xformat("%.*s", (int)strcspn(module + 2, "]"), module + 2);
+	AUTO_FREE char *why = advice ? replace_all(advice->why, "{module}", name) : NULL;
 
-	if (!brace || !module)
-		return advice ? xformat("%s", advice->why) : NULL;
-	return xformat("%.*s%.*s%s", (int)(brace - advice->why), advice->why,
-		       (int)strcspn(module + 2, "]"), module + 2, strchr(brace, '}') + 1);
+	return why ? xformat("%s%s%s", why, *finding ? " " : "", finding) : NULL;
+}
+
+bool cause_gets_remedy(const struct cause *cause)
+{
+	/* What is kept off an isolated CPU has to run somewhere. */
+	return advice_for(cause) && (cause->role != ROLE_HOUSEKEEPING || cause->id.kind >= CAUSE_HARDWARE);
+}
+
+char *fill_in_fix(const char *fix, const struct cause *cause, int cpu, const char *others)
+{
+	AUTO_FREE char *number = xformat("%" PRId64, cause->id.number);
+	AUTO_FREE char *own = xformat("%d", cpu);
+	AUTO_FREE char *with_number = replace_all(fix, "{number}", number);
+	AUTO_FREE char *with_cpu = replace_all(with_number, "{cpu}", own);
+	AUTO_FREE char *with_cpus = replace_all(with_cpu, "{cpus}", own);
+
+	return replace_all(with_cpus, "{others}", others);
+}
+
+/* With no machine to look at, the cause's own fix is safest, and else the last and most general. */
+static const struct remedy *general_remedy(const struct advice *advice)
+{
+	size_t count = 0;
+
+	while (count < ARRAY_SIZE(advice->remedies) && advice->remedies[count])
+		count++;
+	return advice->fix || !count ? NULL : &remedies[advice->remedies[count - 1]];
 }
 
 char *remedy_text(const struct cause *cause, int cpu)
 {
 	const struct advice *advice = advice_for(cause);
-	/* What is kept off an isolated CPU has to run somewhere. */
-	bool belongs_here = cause->role == ROLE_HOUSEKEEPING && cause->id.kind < CAUSE_HARDWARE;
-	char *text = advice && advice->remedy && !belongs_here ? xformat("%s", advice->remedy) :
-								 NULL;
+	const char *fix;
 
-	for (char *brace; text && (brace = strchr(text, '{'));) {
-		char *filled = xformat("%.*s%" PRId64 "%s", (int)(brace - text), text,
-				       brace[1] == 'c' ? cpu : cause->id.number,
-				       strchr(brace, '}') + 1);
+	if (!cause_gets_remedy(cause))
+		return NULL;
+	if (cause->checked)
+		return *cause->checked->fix ? xformat("%s", cause->checked->fix) : NULL;
+	fix = general_remedy(advice) ? general_remedy(advice)->general : advice->fix;
+	return fix ? fill_in_fix(fix, cause, cpu, "OTHER_CPUS") : NULL;
+}
 
-		free(text);
-		text = filled;
-	}
-	return text;
+const char *cost_text(const struct cause *cause)
+{
+	if (!cause_gets_remedy(cause))
+		return NULL;
+	if (cause->checked)
+		return *cause->checked->cost ? cause->checked->cost : NULL;
+	return general_remedy(advice_for(cause)) ? general_remedy(advice_for(cause))->cost : NULL;
 }
 
 char *value_text(const struct limit *limit, uint64_t value)

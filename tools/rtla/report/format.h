@@ -19,8 +19,12 @@ char *origin_text(enum cause_kind kind, const struct task *task, bool several);
 /* What is known of @cause, or NULL. */
 char *why_text(const struct cause *cause);
 
-/* NULL if there is none. No text of another user's goes into it. */
+/* Each is NULL if there is none. Another user's text goes into a remedy only in quotes. */
 char *remedy_text(const struct cause *cause, int cpu);
+const char *cost_text(const struct cause *cause);
+
+bool cause_gets_remedy(const struct cause *cause);
+char *fill_in_fix(const char *fix, const struct cause *cause, int cpu, const char *others);
 
 /* In the unit of @limit's bound, exactly. */
 char *value_text(const struct limit *limit, uint64_t value);

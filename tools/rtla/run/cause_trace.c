@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "machine/process.h"
+#include "run/advise.h"
 #include "run/cause_trace.h"
 #include "view/stop.h"
 
@@ -65,6 +66,12 @@ static void look_up_policy(const struct task *task, struct scheduling *schedulin
 		scheduling->policy = policy;
 }
 
+void cause_trace_advise(struct cause_trace *trace)
+{
+	summary_rank(&trace->summary);
+	advise(&trace->summary, &trace->sampler->placement->cpus, trace->workload);
+}
+
 static char *render_stop(struct cause_trace *trace, const struct stop *stop)
 {
 	char *text = NULL;
@@ -74,6 +81,7 @@ static char *render_stop(struct cause_trace *trace, const struct stop *stop)
 	if (!out)
 		out_of_memory();
 	analysis_flush_stop(&trace->analysis, stop);
+	cause_trace_advise(trace);
 	for (size_t i = 0; i < trace->latest.nr_cpus; i++) {
 		struct cycle *cycle = trace->latest.cpus[i].cycle;
 
@@ -214,7 +222,7 @@ int cause_trace_open(struct cause_trace *trace, const struct cause_request *requ
 	const struct recorder_kind *kind;
 
 	*trace = (struct cause_trace) {
-		request, sampler, .worst = worst_for(sampler->settings), .publisher = publisher,
+		request, sampler, workload, .worst = worst_for(sampler->settings), .publisher = publisher,
 	};
 	analysis_init(&trace->analysis, (struct incident_sink) { handle_incident, trace });
 	if (!wanted.needs)

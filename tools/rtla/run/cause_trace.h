@@ -17,6 +17,7 @@
 struct cause_trace {
 	const struct cause_request *request;
 	struct sampler *sampler;
+	pid_t workload;
 	struct recorder *recorder;	/* NULL if none is needed */
 	bool follows;			/* all the causes are wanted */
 	struct analysis analysis;
@@ -58,6 +59,9 @@ void cause_trace_note_stop(struct cause_trace *trace, const struct stop *stop);
 
 /* Analyse the rest, once the sampler is paused. */
 void cause_trace_finish(struct cause_trace *trace);
+
+/* Check the advice on the causes so far against this machine. */
+void cause_trace_advise(struct cause_trace *trace);
 
 /* What led to @stop, as text for the terminal, which may be empty. The caller frees it. */
 char *cause_trace_explain_stop(struct cause_trace *trace, const struct stop *stop);

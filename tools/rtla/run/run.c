@@ -7,10 +7,11 @@
  */
 #include <errno.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "machine/host.h"
+#include "machine/partitions.h"
 #include "machine/power.h"
 #include "run/actions.h"
 #include "machine/work.h"
@@ -283,12 +284,10 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 static bool awaits_fair_server(const struct run *run)
 {
 	const struct settings *settings = run->settings;
-	struct utsname kernel;
 
 	return settings->priority.set && settings->priority.policy != SCHED_OTHER &&
 	       settings->runtime_ns && !run->workload.pid &&
-	       run->kind != &sampler_upstream && !uname(&kernel) &&
-	       strverscmp(kernel.release, "6.12") >= 0;
+	       run->kind != &sampler_upstream && kernel_is_at_least("6.12");
 }
 
 /* Returns true if the run goes on. */
@@ -373,6 +372,8 @@ static bool measure(struct run *run)
 
 	ok(run, start_actions_end(&run->starting));
 	cause_trace_finish(&run->causes);
+	if (run->causes.follows)
+		cause_trace_advise(&run->causes);
 	workload_end(&run->workload, sampler->finished && !run->gathered.escape.work.lives,
 		     &run->report.program);
 	return read_results(run, ended_ns, true);
@@ -557,6 +558,7 @@ int run(const struct run_request *request)
 	free(run.gathered.escape.times);
 	interrupts_close(&run.gathered.interrupts);
 	publisher_close(&run.publisher);
+	partitions_tidy(&run.placement.cpus);
 	placement_free(&run.placement);
 	waiter_close(&run.waiter);
 	return code;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "machine/partitions.h"
 #include "machine/process.h"
 #include "run/workload.h"
 
@@ -66,7 +67,7 @@ static int start_program(struct workload *workload, char * const *argv, struct p
 	};
 	if (placement_apply(placement, cpu, pid))
 		return -1;
-	if (cpuset_set_affinity(&placement->cpus, pid) || !process_read(pid, &process))
+	if (move_to_cpus(&placement->cpus, pid) || !process_read(pid, &process))
 		return fail_errno("cannot pin %s to CPU %d", argv[0], cpu);
 	if (cpuset_count(&placement->cpus) == 1)
 		add_task(placement, cpu, &process);

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "machine/partitions.h"
 #include "machine/process.h"
 #include "sampler/spinner.h"
 #include "sampler/spinners.h"
@@ -181,7 +182,7 @@ static void run_child(const struct spinners *spinners, struct spinner *spinner, 
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, name);
-	if (getppid() != parent || pin_to_cpu(spinner->totals.cpu, 0))
+	if (getppid() != parent || move_to_cpu(spinner->totals.cpu, 0))
 		return;
 
 	tally_hist_init(&spinner->hist, spinner->slots, &spinners->sampler->settings->hist);

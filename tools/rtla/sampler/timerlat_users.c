@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "machine/partitions.h"
 #include "machine/process.h"
 #include "sampler/timerlat_users.h"
 
@@ -41,7 +42,7 @@ static int open_timer(const struct users *users, int cpu)
 	if (placement.priority.policy != SCHED_DEADLINE &&
 	    placement_apply(&placement, cpu, getpid()))
 		return -1;
-	if (pin_to_cpu(cpu, 0))
+	if (move_to_cpu(cpu, 0))
 		return fail_errno("cannot move a user thread to CPU %d", cpu);
 	if (placement.priority.policy == SCHED_DEADLINE &&
 	    placement_apply(&placement, cpu, getpid()))

@@ -51,13 +51,33 @@ size_t cpuset_count(const struct cpuset *set)
 	return set->bits ? (size_t)CPU_COUNT_S(set->size, set->bits) : 0;
 }
 
-bool cpuset_equal(const struct cpuset *a, const struct cpuset *b)
+bool cpuset_overlaps(const struct cpuset *a, const struct cpuset *b)
 {
 	cpuset_for_each(cpu, a) {
-		if (!cpuset_has(b, cpu))
+		if (cpuset_has(b, cpu))
+			return true;
+	}
+	return false;
+}
+
+bool cpuset_contains(const struct cpuset *set, const struct cpuset *part)
+{
+	cpuset_for_each(cpu, part) {
+		if (!cpuset_has(set, cpu))
 			return false;
 	}
-	return cpuset_count(a) == cpuset_count(b);
+	return true;
+}
+
+bool cpuset_equal(const struct cpuset *a, const struct cpuset *b)
+{
+	return cpuset_contains(a, b) && cpuset_contains(b, a);
+}
+
+void cpuset_merge(struct cpuset *set, const struct cpuset *more)
+{
+	cpuset_for_each(cpu, more)
+		cpuset_add(set, cpu);
 }
 
 void cpuset_subtract(struct cpuset *set, const struct cpuset *other)
@@ -176,11 +196,37 @@ int cpuset_read(struct cpuset *set, const char *path)
 	return 0;
 }
 
-void cpuset_read_isolated(struct cpuset *set)
+/* The kernel wants a comma after every 32 CPUs. */
+char *cpuset_format_mask(const struct cpuset *set)
 {
-	cpuset_read(set, NOHZ_FULL_CPUS);
-	cpuset_read(set, "/sys/devices/system/cpu/isolated");
-	cpuset_read(set, "/sys/fs/cgroup/cpuset.cpus.isolated");
+	int last = cpuset_last(set);
+	char *mask, *end;
+
+	mask = xalloc((size_t)last / 32 + 2, sizeof("ffffffff,"));
+	end = mask;
+
+	for (int word = last / 32; word >= 0; word--) {
+		unsigned int bits = 0;
+
+		for (int bit = 0; bit < 32; bit++)
+			bits |= (unsigned int)cpuset_has(set, 32 * word + bit) << bit;
+		end += sprintf(end, end == mask ? "%x" : ",%08x", bits);
+	}
+	return mask;
+}
+
+void cpuset_parse_mask(struct cpuset *set, const char *mask)
+{
+	int cpu = 0;
+
+	for (size_t i = strlen(mask); i-- && cpu < CPUSET_MAX_CPU;) {
+		long digit = strtol((char[]) { mask[i], '\0' }, NULL, 16);
+
+		for (int bit = 0; bit < 4 && isxdigit((unsigned char)mask[i]); bit++, cpu++) {
+			if (digit >> bit & 1)
+				cpuset_add(set, cpu);
+		}
+	}
 }
 
 int cpuset_get_affinity(struct cpuset *set, pid_t pid)

@@ -13,6 +13,7 @@
 #define POSSIBLE_CPUS	"/sys/devices/system/cpu/possible"
 #define PRESENT_CPUS	"/sys/devices/system/cpu/present"
 #define ONLINE_CPUS	"/sys/devices/system/cpu/online"
+#define ISOLCPUS	"/sys/devices/system/cpu/isolated"
 #define NOHZ_FULL_CPUS	"/sys/devices/system/cpu/nohz_full"
 
 /* A set of CPUs that grows as needed. All zeros is the empty set. */
@@ -20,6 +21,9 @@ struct cpuset {
 	cpu_set_t *bits;
 	size_t size;		/* in bytes */
 };
+
+/* A set that is freed when it goes out of scope. */
+#define AUTO_CPUSET(name)	__attribute__((cleanup(cpuset_free))) struct cpuset name = { 0 }
 
 #define cpuset_for_each(cpu, set) \
 	for (int cpu = cpuset_next(set, -1); cpu >= 0; cpu = cpuset_next(set, cpu))
@@ -29,6 +33,9 @@ void cpuset_add(struct cpuset *set, int cpu);
 void cpuset_put(struct cpuset *set, int cpu, bool in);
 bool cpuset_has(const struct cpuset *set, int cpu);
 size_t cpuset_count(const struct cpuset *set);
+bool cpuset_overlaps(const struct cpuset *a, const struct cpuset *b);
+bool cpuset_contains(const struct cpuset *set, const struct cpuset *part);
+void cpuset_merge(struct cpuset *set, const struct cpuset *more);
 bool cpuset_equal(const struct cpuset *a, const struct cpuset *b);
 void cpuset_subtract(struct cpuset *set, const struct cpuset *other);
 
@@ -50,8 +57,9 @@ bool cpu_list_is_explicit(const char *list);
 /* The set as such a list. The caller frees it. */
 char *cpuset_format(const struct cpuset *set);
 
-/* Add the CPUs that are isolated in any way: by nohz_full, isolcpus or a cpuset partition. */
-void cpuset_read_isolated(struct cpuset *set);
+/* The same two for a mask in hexadecimal, as the kernel writes them. */
+void cpuset_parse_mask(struct cpuset *set, const char *mask);
+char *cpuset_format_mask(const struct cpuset *set);
 
 /* These return -1 with errno set. PID 0 is the caller. */
 int cpuset_read(struct cpuset *set, const char *path);

@@ -50,6 +50,13 @@ char *file_read(const char *path)
 	return text;
 }
 
+char *file_read_trimmed(const char *path)
+{
+	AUTO_FREE char *text = file_read(path);
+
+	return text ? xformat("%s", trim(text)) : NULL;
+}
+
 bool file_has(const char *path, const char *text)
 {
 	AUTO_FREE char *contents = file_read(path);

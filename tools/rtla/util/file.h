@@ -10,6 +10,8 @@
 char *file_read(const char *path);
 char *file_read_fd(int fd);
 
+/* The same without the white space around it. */
+char *file_read_trimmed(const char *path);
 bool file_has(const char *path, const char *text);
 
 /* One write to a file that exists, as the kernel's control files expect. */

@@ -118,6 +118,19 @@ void *array_grow(void *array, size_t count, size_t size)
 	return array;
 }
 
+char *replace_all(const char *text, const char *part, const char *replacement)
+{
+	char *done = xformat("%s", "");
+
+	for (const char *at; *text; text = *at ? at + strlen(part) : at) {
+		AUTO_FREE char *before = done;
+
+		at = strstr(text, part) ?: strchr(text, '\0');
+		done = xformat("%s%.*s%s", before, (int)(at - text), text, *at ? replacement : "");
+	}
+	return done;
+}
+
 char *trim(char *text)
 {
 	size_t length;

@@ -84,6 +84,9 @@ void *array_grow(void *array, size_t count, size_t size);
 	&(array)[index]; \
 })
 
+/* @text with each @part replaced. The caller frees it. */
+char *replace_all(const char *text, const char *part, const char *replacement);
+
 /* Cut white space from both ends, in place. */
 char *trim(char *text);
 

@@ -75,4 +75,9 @@ void view_advice(FILE *out, int indent, const struct cause *cause, int cpu)
 	print_wrapped(out, indent, why);
 	if (remedy)
 		fprintf(out, "%*s%s: %s\n", indent, "", advice->tested ? "Fix" : "Try", remedy);
+	if (remedy && cost_text(cause)) {
+		AUTO_FREE char *cost = xformat("Cost: %s.", cost_text(cause));
+
+		print_wrapped(out, indent, cost);
+	}
 }
