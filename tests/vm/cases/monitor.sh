@@ -47,7 +47,10 @@ test_the_counts_are_those_of_proc() {
 	is r.json '.incidents[0].duration_ns >= 20000000' true
 	is r.json '[.warnings[], .cpus[0].unmeasured_ns] | @csv' 0
 	exits 2 rtla report log -c 1 --limit ipi=300
-	exits 0 rtla report log -c 1 --limit ipi=1000,cause:nothing=0
+	exits 0 rtla report log -c 1 --limit ipi=1000
+	# Without events for sends, a self-IPI has no known cause, so no cause can be ruled out.
+	[[ -d $T/events/csd ]] && verdict=0 || verdict=1
+	exits $verdict rtla report log -c 1 --limit cause:nothing=0
 }
 
 # The control is the attaching, and then one IPI.
@@ -156,6 +159,8 @@ test_a_thread_is_followed_as_it_moves() {
 	is r.json '[.cpus[].workload.throttles] | @csv' 0,0
 }
 
+sleeps_of() { awk '/^voluntary_ctxt/ { print $2 }' "/proc/$1/status"; }
+
 test_its_own_sleeps_and_faults_are_no_noise() {
 	mkfifo ping pong
 	exec 5<>ping 6<>pong
@@ -166,6 +171,7 @@ test_its_own_sleeps_and_faults_are_no_noise() {
 	wait_until grep -q 'State:.S' "/proc/$sleeper/status"
 	watch --pid "$sleeper"
 	read -ra was <"/proc/$sleeper/stat"
+	slept=$(sleeps_of "$sleeper")
 	for _ in $(seq 10); do
 		inject call 1 5
 		echo >&5
@@ -173,10 +179,12 @@ test_its_own_sleeps_and_faults_are_no_noise() {
 		wait_until grep -q 'State:.S' "/proc/$sleeper/status"
 	done
 	read -ra got <"/proc/$sleeper/stat"
+	slept=$(($(sleeps_of "$sleeper") - slept))
 	unwatch
 
 	exits 0 rtla report log -c 1 --json=r.json
-	is r.json '.cpus[0].workload | [.voluntary_switches, .page_faults] | @csv' "10,$((got[9] - was[9]))"
+	is r.json '.cpus[0].workload | [.voluntary_switches, .page_faults] | @csv' "$slept,$((got[9] - was[9]))"
+	check "$slept" '>=' 10
 	check $((got[9] - was[9])) '>=' 200
 	is r.json '.cpus[0].workload | .max_wakeup_delay_ns > 0 and .wakeup_delay_ns > .max_wakeup_delay_ns' true
 	gone 'IPI, call of injected_call'
@@ -344,7 +352,7 @@ test_with_ftrace_turned_off_nothing_passes() {
 	is r.json '.cpus[0] | .ipi_count >= 25 and .uncounted.ipis >= 20' true
 }
 
-test_ftrace_is_read_as_text_where_addresses_are_hidden() {
+test_senders_ftrace_is_read_as_text_where_addresses_are_hidden() {
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	watch --recorder ftrace
 	echo 0 >/proc/sys/kernel/kptr_restrict

@@ -18,7 +18,7 @@ wait_until() {
 
 forwards() { journalctl -u testpmd "_SYSTEMD_INVOCATION_ID=$(systemctl show -P InvocationID testpmd)" | grep -qE 'RX-packets: [1-9]'; }
 has_run() { [[ -e /run/probed ]] && (($(wc -l </run/probed) >= $1)); }
-firing() { curl -sS 127.0.0.1:9090/api/v1/alerts | jq -e '.data.alerts[] | select(.state == "firing" and .labels.unit == "probe.service")' >alert; }
+firing() { curl -sS 127.0.0.1:9090/api/v1/alerts | jq -e '.data.alerts[] | select(.state == "firing" and .labels.unit == "probe.service")' >alert && [[ -s alert ]]; }
 
 test_the_package_installs_a_hardened_unit_that_is_not_enabled() {
 	dpkg -i /tests/osnoise-ipi.deb >/dev/null
@@ -62,6 +62,8 @@ test_a_timers_child_disturbs_testpmd_before_and_after_a_restart() {
 		systemctl restart testpmd
 		wait_until forwards
 		systemctl show -P MainPID testpmd >>pids
+		# A period is not divided, so the one with testpmd's start must have ended.
+		wait_until saved_past "$(now) + 3" $LOG
 		from=$(now) before=$(proc_ipis 2)
 		systemctl restart probe.timer
 		wait_until has_run $round
@@ -69,6 +71,7 @@ test_a_timers_child_disturbs_testpmd_before_and_after_a_restart() {
 		wait_until saved_past "$until" $LOG
 
 		exits 0 rtla report $LOG --since "$from" --until "$until" --json=r.json
+		echo "note $(du -k $LOG) $(<err) $(grep -hc '"totals"' $LOG/*)"
 		is r.json '[.source, .cpus[0].cpu, .cpus[0].ipi_count] | @csv' "\"bpf\",2,$((after - before))"
 		echo "note round $round: $((after - before)) IPIs; $(grep '^  CPU 2, ' out)"
 	done

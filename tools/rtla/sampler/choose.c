@@ -57,6 +57,17 @@ static void say_as_upstream(const struct sampler_request *request)
 		fprintf(stderr, "Tracer %s not found!\n", tool->tracer->name);
 }
 
+/* Upstream's tracer comes before BPF, but it cannot watch a thread. */
+static bool bpf_watches_instead(const struct sampler_request *request)
+{
+	AUTO_FREE char *why = NULL;
+
+	if (request->choice != SOURCE_AUTO || !(request->needs & WATCHES_THREADS))
+		return false;
+	why = sampler_bpf.obstacle(false).why;
+	return !why;
+}
+
 static const struct sampler_kind *first_usable(const struct sampler_request *request)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
@@ -64,6 +75,8 @@ static const struct sampler_kind *first_usable(const struct sampler_request *req
 		struct obstacle obstacle;
 
 		if (request->choice != SOURCE_AUTO && request->choice != kinds[i]->choice)
+			continue;
+		if (kinds[i] == &sampler_upstream && bpf_watches_instead(request))
 			continue;
 		obstacle = kinds[i]->obstacle(true);
 		if (!obstacle.why && (request->needs & SAMPLES_TIMERS) &&
