@@ -15,6 +15,7 @@ _rtla() {
 	case $previous in
 	--source) words="auto tracer module bpf user" ;;
 	--recorder) words="auto bpf ftrace" ;;
+	export) words="systemd tuned cmdline" ;;
 	--view) words="top hist why hwnoise" ;;
 	--on-start) words="shell,command= signal,num=" ;;
 	--on-threshold | --on-end) words="trace signal,num= shell,command= continue" ;;

@@ -11,8 +11,8 @@ audit() { exits 0 setpriv --reuid=nobody rtla isolation "$@"; }
 mend() {
 	audit
 	has out "^FIX  $1 "
-	grep -A1 "^FIX  $1 " out | sed -n 's/^ *fix: //p' | sed 's/, and so on.*//; s/^sysctl /sysctl -w /' >fix
-	bash fix 2>/dev/null || true
+	grep -A1 "^FIX  $1 " out | sed -n 's/^ *fix: //p' >fix
+	bash -e fix
 	audit
 	lacks out "^FIX  $1 "
 }
@@ -47,7 +47,7 @@ test_irqs() {
 	has out '^FIX  IRQs .* ttyS0:4'
 	has out 'new ones'
 	has out 'fix: echo 5 > /proc/irq/default_smp_affinity$'
-	bash <(grep -A1 '^FIX  IRQs' out | sed -n 's/^ *fix: //p') 2>/dev/null || true
+	bash -e <(grep -A1 '^FIX  IRQs' out | sed -n 's/^ *fix: //p')
 	audit
 	lacks out 'ttyS0|new ones'
 }
@@ -68,6 +68,13 @@ test_huge_pages() {
 	mend 'huge pages'
 }
 
+test_numa_balancing_and_ksm() {
+	echo 1 >/sys/kernel/mm/ksm/run
+	mend KSM
+	echo 1 >/proc/sys/kernel/numa_balancing
+	mend NUMA
+}
+
 test_packet_steering() {
 	ip link set lo up
 	echo 4 >/sys/class/net/lo/queues/rx-0/rps_cpus
@@ -79,13 +86,27 @@ test_tasks() {
 	taskset -c 1 bash -c 'printf "a\033[31m" >/proc/self/comm; touch named; read -r' <> <(:) &
 	wait_until test -e named
 	audit
-	has out "^FIX  tasks .*a\?\[31m:$!"
+	has out "^ok   tasks +1 pinned there, .*: a\?\[31m:$!$"
+	taskset -pc 0-1 $!
+	audit
+	has out "^FIX  tasks +1 may run there: a\?\[31m:$!$"
+	mend tasks
+	has "/proc/$!/status" '^Cpus_allowed_list:.0$'
 }
 
 test_idle_states() {
 	inject idle
 	audit
-	has out '^FIX  idle states +CPU 1 may enter state 2, which takes 100 us to leave$'
+	has out '^FIX  idle states +CPU 1 may enter state 2, which takes 100 us to leave, unless'
+
+	# As tuned does it
+	exec 5>/dev/cpu_dma_latency
+	printf '\5\0\0\0' >&5
+	exits 0 rtla isolation
+	has out '^ok   idle states'
+	exec 5>&-
+	mend 'idle states'
+	echo 0 >/sys/devices/system/cpu/cpu1/power/pm_qos_resume_latency_us
 	echo 1 >/sys/devices/system/cpu/cpu1/cpuidle/state2/disable
 	audit
 	has out '^ok   idle states'

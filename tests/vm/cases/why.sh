@@ -116,7 +116,7 @@ test_wake_up() {
 	cause thread >lines
 	has lines "  thread reader:$!$"
 	has lines '^ +10 woken by sh, PID [0-9]+, on CPU 0$'
-	has lines "Fix: taskset -pc OTHER_CPUS $!$"
+	has lines "Fix: taskset -pc 0 $!$"
 	has lines 'The time includes the [1-9][0-9]* IPIs'
 	gone 'IPI, call of nohz_full_kick_func'
 	gone 'IPI, reschedule from wakeup'
@@ -198,7 +198,7 @@ test_device_interrupt() {
 	}
 	talk_on_cpu 1
 	check "$(count "IRQ ttyS1:$irq")" '>=' 1
-	has out "Fix: echo OTHER_CPUS > /proc/irq/$irq/smp_affinity_list$"
+	has out "Fix: echo 0 > /proc/irq/$irq/smp_affinity_list$"
 	talk_on_cpu 0
 	gone 'IRQ ttyS1'
 }

@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The packaged monitor beside things that we did not write: systemd, DPDK, node_exporter and Prometheus.
-# The tests build on each other.
+# The tests build on each other. DPDK needs SSE 4.2.
+# vm-cpus: 3
+# vm-append: transparent_hugepage=never nowatchdog isolcpus=2 nohz_full=2
+# vm-qemu: -cpu Nehalem,+rdrand
 
 # shellcheck source=tests/vm/monitoring.sh
 . /tests/monitoring.sh
