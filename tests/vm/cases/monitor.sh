@@ -53,6 +53,20 @@ test_the_counts_are_those_of_proc() {
 	exits $verdict rtla report log -c 1 --limit cause:nothing=0
 }
 
+test_since_tells_two_bursts_apart() {
+	poller 1
+	watch
+	inject call 1 30
+	wait_until saved_past "$(now) + 1"
+	from=$(now)
+	inject call 1 7
+	unwatch
+	exits 0 rtla report log --since "$from"
+	check "$(count 'IPI, call of injected_call')" == 7
+	exits 0 rtla report log
+	check "$(count 'IPI, call of injected_call')" == 37
+}
+
 # The control is the attaching, and then one IPI.
 test_it_and_its_readers_disturb_nothing() {
 	poller 1

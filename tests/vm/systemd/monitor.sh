@@ -71,7 +71,6 @@ test_a_timers_child_disturbs_testpmd_before_and_after_a_restart() {
 		wait_until saved_past "$until" $LOG
 
 		exits 0 rtla report $LOG --since "$from" --until "$until" --json=r.json
-		echo "note $(du -k $LOG) $(<err) $(grep -hc '"totals"' $LOG/*)"
 		is r.json '[.source, .cpus[0].cpu, .cpus[0].ipi_count] | @csv' "\"bpf\",2,$((after - before))"
 		echo "note round $round: $((after - before)) IPIs; $(grep '^  CPU 2, ' out)"
 	done

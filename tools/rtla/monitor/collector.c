@@ -60,7 +60,6 @@ void collector_init(struct collector *collector, struct log *log, size_t inciden
 {
 	*collector = (struct collector) {
 		log, .exporter.alert_ns = alert_ns, .worst.limit = incidents,
-		.allowance = log ? (double)log->max_bytes * BURST_SHARE : 0,
 	};
 	analysis_init(&collector->analysis, (struct incident_sink) { handle_incident, collector });
 	collector->analysis.only_described = true;
@@ -137,18 +136,16 @@ static bool has_own_events(const struct results *results)
 static bool is_due(struct collector *collector, const struct results *results, uint64_t now_ns)
 {
 	double size = collector->log ? (double)collector->log->max_bytes : 0;
+	double months = (double)(now_ns - collector->checkpoint_ns) / MONTH_NS;
 	uint64_t age_ns = now_ns - collector->times.from_ns;
 
-	collector->allowance = fmin(collector->allowance +
-				    size * KEPT_SHARE * (double)(now_ns -
-								 collector->checkpoint_ns) / MONTH_NS,
-				    size * BURST_SHARE);
+	collector->overspent = fmax(collector->overspent - size * KEPT_SHARE * months, 0);
 	if (age_ns >= MAX_PERIOD_NS ||
 	    wall_offset_ns(collector, now_ns) != collector->wall_offset_ns)
 		return true;
 	if (collector->times.noise_from_ns || age_ns >= QUIET_PERIOD_NS)
-		return collector->allowance >= 0;
-	return age_ns >= OWN_PERIOD_NS && collector->allowance >= size * BURST_SHARE / 2 &&
+		return collector->overspent <= size * BURST_SHARE;
+	return age_ns >= OWN_PERIOD_NS && collector->overspent <= size * BURST_SHARE / 2 &&
 	       has_own_events(results);
 }
 
@@ -190,7 +187,7 @@ bool collector_log(struct collector *collector, const char *lines)
 		return true;
 	if (!wrote(collector, log_append(collector->log, lines)))
 		return false;
-	collector->allowance -= (double)strlen(lines);
+	collector->overspent += (double)strlen(lines);
 	return true;
 }
 

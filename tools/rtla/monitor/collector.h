@@ -35,7 +35,7 @@ struct collector {
 	uint64_t checkpoint_ns;
 	int64_t wall_offset_ns;		/* throughout the period */
 
-	double allowance;		/* the bytes that the log may grow by now */
+	double overspent;		/* the bytes by which the log is ahead of its steady rate */
 };
 
 void collector_init(struct collector *collector, struct log *log, size_t incidents,
