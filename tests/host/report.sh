@@ -174,7 +174,7 @@ test_the_page_has_each_part() {
 	has r.html '<h1>lab-1: fail</h1>'
 	has r.html '<svg class=hist .*<rect '
 	check "$(lines r.html '<svg class=series ')" == 2
-	has r.html 'Try: <code>rtla isolation -c 2</code>'
+	has r.html 'Try: <code>boot with nohz_full=2</code>'
 	lacks r.html '\b(nan|inf)\b'
 }
 
