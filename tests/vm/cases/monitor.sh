@@ -50,7 +50,7 @@ test_the_counts_are_those_of_proc() {
 	exits 0 rtla report log -c 1 --limit ipi=1000
 	# Without events for sends, a self-IPI has no known cause, so no cause can be ruled out.
 	[[ -d $T/events/csd ]] && verdict=0 || verdict=1
-	exits $verdict rtla report log -c 1 --limit cause:nothing=0
+	exits "$verdict" rtla report log -c 1 --limit cause:nothing=0
 }
 
 test_since_tells_two_bursts_apart() {
