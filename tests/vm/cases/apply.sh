@@ -174,6 +174,17 @@ test_more_cpus_can_follow_but_one_stays_for_housekeeping() {
 	has err 'needs root'
 }
 
+test_a_partition_and_then_affinities_are_both_undone() {
+	taskset -c 1 sleep 1000 &
+	wait_until grep -q sleep "/proc/$!/comm"
+	untuned $!
+	apply
+	exits 0 rtla isolation apply -c 1
+	same "$(<$PARTITION/cpuset.cpus.effective) $(cpus_of 1) $(cpus_of $!)" '2 0 1'
+	undo
+	unchanged before $!
+}
+
 test_a_risky_remedy_needs_its_name() {
 	echo 0 >/proc/sys/kernel/timer_migration
 	untuned
@@ -217,7 +228,8 @@ test_every_command_works_in_the_partition() {
 	exits 0 rtla osnoise hist -c 2 -d 1
 	exits 0 rtla osnoise why --json=r.json -c 2 "$(during 'sleep 0.5; inject call 2 40')" -- workload spin
 	check "$(count 'IPI, call of injected_call')" == 40
-	exits 0 rtla osnoise top -q -c 1-2 -d 1 -- taskset -c 2 workload spin
+	exits 1 rtla osnoise top -q -c 1-2 -d 1 -- workload spin
+	has err 'both in a cpuset partition and outside it'
 	exits 0 rtla monitor -d 1 --log log
 	has err 'watching CPU 2 with'
 	if ! on_bpf; then
@@ -227,6 +239,8 @@ test_every_command_works_in_the_partition() {
 			has out '^ +2 #[1-9]'
 		done
 	fi
+	exits 0 rtla isolation apply -c 1
+	exits 0 rtla osnoise top -q -c 1-2 -d 1 -- taskset -c 2 workload spin
 	undo
 	unchanged before
 }
@@ -277,7 +291,6 @@ test_verify_shows_what_went_and_what_is_left() {
 	untuned
 	cp /usr/bin/bash intruder
 	for _ in 1 2 3 4; do ./intruder -c 'while :; do read -rt 0.005 <>/run/silence; done' & done
-	taskset -pc 1,2 $!
 	# shellcheck disable=SC2016 # for that shell
 	./intruder -c 'while :; do for ((i = 0; i < 2000; i++)); do :; done; read -rt 0.005 <>/run/silence; done' &
 	apply --verify 2s

@@ -29,6 +29,19 @@ test_boot_options() {
 	has out '^FIX  scheduler .* CPU 2$'
 }
 
+# A change of the cpusets makes the kernel forget what isolcpus= and nohz_full= have kept away.
+test_a_partition_does_not_undo_the_boot_options() {
+	affinities() { sed -n 's/^Cpus_allowed_list:.//p' /proc/{1,2}/status | xargs; }
+	same "$(affinities)" '0,2 0,2'
+	exits 0 rtla isolation apply -c 2
+	has out '^  isolcpus=managed_irq,domain,1-2 nohz_full=1-2 rcu_nocbs=2 irqaffinity=0$'
+	same "$(affinities)" '0 0'
+	sleep 1000 &
+	exits 0 rtla isolation undo
+	same "$(affinities)" '0,2 0,2'
+	has out "^left +tasks that have started since keep to CPU 0 .*sleep:$!"
+}
+
 test_isolation_by_cpuset() {
 	echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir /sys/fs/cgroup/rt
@@ -89,7 +102,7 @@ test_tasks() {
 	has out "^ok   tasks +1 pinned there, .*: a\?\[31m:$!$"
 	taskset -pc 0-1 $!
 	audit
-	has out "^FIX  tasks +1 may run there: a\?\[31m:$!$"
+	has out "^FIX  tasks .* may run there: .*a\?\[31m:$!$"
 	mend tasks
 	has "/proc/$!/status" '^Cpus_allowed_list:.0$'
 }

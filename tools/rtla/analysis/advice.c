@@ -22,20 +22,23 @@ static const struct advice table[] = {
 	  "The kernel patched its own code, as it does when a trace event or a switch such as kernel.sched_schedstats changes.",
 	  "make such changes before the run; writing the value that is already there is harmless",
 	  TESTED },
-	{ IPI, "ipi_mb ipi_sync_core ipi_rseq",
+	{ IPI, "ipi_mb",
 	  "membarrier() interrupted a thread of the caller, or of a process that has registered for the global kind.",
 	  "do not call membarrier(MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED) in the isolated process",
 	  TESTED },
+	{ IPI, "ipi_sync_core ipi_rseq",
+	  "Another thread of this process called membarrier(), as a JIT compiler or an allocator may. --stacks names the call." },
 	{ IPI, "flush_tlb_func",
-	  "The address space that runs here was changed from another CPU: by its own munmap(), free(), mprotect() or fork(), or by NUMA balancing or compaction. --stacks names the call. Lock the memory with mlockall(), and do not fork while it polls.",
+	  "The address space that runs here was changed from another CPU: by its own munmap(), free(), mprotect() or fork(), or by NUMA balancing or compaction. --stacks names the call. Do not fork while it polls, lock its memory, and set vm.compact_unevictable_allowed=0 and kernel.numa_balancing=0.",
 	  "for free(), start it with GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0xffffffffffff",
 	  TESTED },
 	{ IPI, "do_flush_tlb_all do_kernel_range_flush __cpa_flush_*",
-	  "Kernel mappings changed, as when a module or a BPF program or map comes or goes.", BEFORE_THE_RUN },
+	  "Kernel mappings changed, as when a module or a BPF program or map comes or goes, or when the stacks of many ended tasks are freed.", BEFORE_THE_RUN },
 	{ IPI, "rcu_exp_handler",
 	  "Something such as an unmount asked for an expedited RCU grace period, which interrupts each busy CPU, unless it is nohz_full and in user space.",
 	  NULL, TESTED, TRY(REMEDY_EXPEDITED_RCU) },
-	{ IPI, "rcu_barrier_handler", "RCU was flushed, as when a network namespace or a module goes.", NO_CONTAINERS },
+	{ IPI, "rcu_barrier_handler",
+	  "RCU was flushed, as when a network namespace or a module goes.", NO_CONTAINERS },
 	{ IPI, "retrigger_next_event",
 	  "The wall clock was stepped while a CLOCK_REALTIME timer was queued here.",
 	  "slew the clock, and do not step it", TESTED, TRY(REMEDY_TIMER_MIGRATION) },
@@ -48,26 +51,32 @@ static const struct advice table[] = {
 	{ IPI, "__rdmsr_* __wrmsr_*",
 	  "Another CPU read or wrote an MSR of this one, as turbostat and power monitors do.",
 	  "leave this CPU out of the monitor: turbostat --cpu {others}" },
-	{ IPI, "sched_ttwu_pending", "A task here was woken from another CPU, which left the wake-up to this one.",
+	{ IPI, "sched_ttwu_pending",
+	  "A task here was woken from another CPU, which left the wake-up to this one.",
 	  NULL, TESTED, TRY(REMEDY_IDLE_POLL) },
 	{ IPI, "nohz_full_kick_func",
-	  "The tick had to restart, usually because a second task became runnable here.", TRY(OTHER_TASKS) },
-	{ IPI, "tlb_remove_table_smp_sync", "Page tables were freed, often by khugepaged.", TRY(REMEDY_HUGE_PAGES) },
+	  "The tick had to restart, usually because a second task became runnable here.",
+	  TRY(OTHER_TASKS) },
+	{ IPI, "tlb_remove_table_smp_sync",
+	  "Page tables were freed, often by khugepaged. That does so for any program with transparent huge pages, until they are set to never.", TRY(REMEDY_HUGE_PAGES) },
 	{ IPI, "invalidate_bh_lru",
-	  "A file system was unmounted, or a block device closed, and this CPU had buffers cached. From Linux 6.5 an isolated CPU caches none.",
+	  "A file system was unmounted, or a block device closed, and this CPU had buffers cached. On Linux 6.12 an isolated CPU caches none.",
 	  TRY(REMEDY_PARTITION) },
 	{ IPI, "__blk_mq_complete_request_remote", "I/O that was submitted here has completed.",
 	  "do no disk I/O from CPU {cpu}" },
 	{ IPI, "rps_trigger_softirq trigger_rx_softirq",
 	  "Packet steering sent network work here, or a buffer that was allocated here came back to be freed.",
 	  TRY(REMEDY_STEERING) },
-	{ IPI, "rto_push_irq_work_func", "The scheduler is balancing real-time tasks.", TRY(REMEDY_PARTITION) },
+	{ IPI, "rto_push_irq_work_func", "The scheduler is balancing real-time tasks.",
+	  TRY(REMEDY_PARTITION) },
 	{ IPI | TIMER, "watchdog_check_skew_remote clocksource_watchdog",
 	  "The kernel is checking its clock source.", TRY(REMEDY_CLOCKSOURCE) },
 	{ IPI, "mon_event_count rdt_ctrl_update",
 	  "resctrl was read or changed.", "leave a housekeeping CPU in each cache domain" },
-	{ IPI, "ack_kick", "KVM asked a virtual CPU to leave its guest.", "do not change guest memory during the run" },
-	{ IPI, "do_nothing", "Every CPU was made to synchronise, as after new code is loaded.", BEFORE_THE_RUN },
+	{ IPI, "ack_kick", "KVM asked a virtual CPU to leave its guest.",
+	  "do not change guest memory during the run" },
+	{ IPI, "do_nothing", "Every CPU was made to synchronise, as after new code is loaded.",
+	  BEFORE_THE_RUN },
 	{ IPI, "rb_wake_up_waiters",
 	  "Something is blocked reading this CPU's trace buffer.",
 	  "read trace and not trace_pipe; use trace-cmd start and not record" },
@@ -78,12 +87,14 @@ static const struct advice table[] = {
 
 	{ RESCHED, "resched_cpu",
 	  "RCU had waited too long for this CPU, which was busy in the kernel or held up by a hypervisor." },
-	{ RESCHED, "*", "A task here was woken, or had its priority or affinity changed.", TRY(OTHER_TASKS) },
+	{ RESCHED, "*", "A task here was woken, or had its priority or affinity changed.",
+	  TRY(OTHER_TASKS) },
 
 	{ WORK, "refresh_vm_stats",
 	  "Something used /proc/sys/vm/stat_refresh, which runs on every CPU.",
 	  "do not read or write vm.stat_refresh" },
-	{ WORK, "vmstat_update", "The kernel gathered this CPU's memory statistics.", TRY(REMEDY_STATISTICS) },
+	{ WORK, "vmstat_update", "The kernel gathered this CPU's memory statistics.",
+	  TRY(REMEDY_STATISTICS) },
 	{ WORK, "lru_add_drain_per_cpu drain_local_memcg_stock drain_local_stock",
 	  "This CPU's cache of pages was drained, as for page migration or a cgroup's limit.",
 	  "allocate and lock the isolated work's memory before the run" },
@@ -93,42 +104,54 @@ static const struct advice table[] = {
 	  "echo 0 > cgroup.pressure in the work's cgroup and those above it, or boot with psi=0; systemd-oomd then sees nothing" },
 	{ WORK, "neigh_managed_work neigh_periodic_work gc_worker",
 	  "The network's tables are tidied on the CPU that last did so, as this work is per-CPU by default.",
-	  "boot with workqueue.power_efficient=1, which nohz_full implies from Linux 6.9" },
+	  "boot with workqueue.power_efficient=1" },
 	{ WORK, "*",
 	  "A work item was queued on this CPU. Only unbound work follows the workqueue mask; other work runs where it is queued.",
 	  TRY(REMEDY_WORKQUEUES) },
 
 	{ TICK, "PERIODIC", "This CPU does not stop its tick.", TRY(REMEDY_TICK) },
-	{ TICK, "SCHED", "More than one task wanted this CPU, or its one task has a CPU quota.",
+	{ TICK, "SCHED",
+	  "More than one task wanted this CPU, or its one task has a CPU quota or is SCHED_DEADLINE.",
 	  TRY(REMEDY_QUOTA, OTHER_TASKS) },
 	{ TICK, "PERF_EVENTS", "A perf event needs the tick.", "perf record -C {others}" },
 	{ TICK, "POSIX_TIMER", "A CPU-time timer or limit needs the tick.", "ulimit -t unlimited" },
 	{ TICK, "CLOCK_UNSTABLE", "The kernel does not trust the TSC.", "dmesg | grep -i tsc" },
-	{ TICK, "RCU RCU_EXP", "RCU was waiting for this CPU, which had stayed in the kernel for long." },
+	{ TICK, "RCU RCU_EXP",
+	  "RCU was waiting for this CPU, which had stayed in the kernel for long." },
 	{ TICK, "LAST",
 	  "Nothing kept the tick running: it fired for a timer, or one last time before it stopped." },
 
-	{ BIT(CAUSE_SOFTIRQ), "RCU", "RCU does this work after a tick.", TRY(REMEDY_TICK, REMEDY_RCU) },
-	{ BIT(CAUSE_SOFTIRQ), "SCHED", "The scheduler balances its load after a tick.", TRY(REMEDY_PARTITION, REMEDY_TICK) },
-	{ BIT(CAUSE_SOFTIRQ), "TIMER", "The kernel looks for timers that are due after a tick.", TRY(REMEDY_TICK) },
-	{ BIT(CAUSE_SOFTIRQ), "NET_RX NET_TX", "Packets were processed here.", TRY(REMEDY_STEERING, REMEDY_IRQS) },
+	{ BIT(CAUSE_SOFTIRQ), "RCU", "RCU does this work after a tick.",
+	  TRY(REMEDY_TICK, REMEDY_RCU) },
+	{ BIT(CAUSE_SOFTIRQ), "SCHED", "The scheduler balances its load after a tick.",
+	  TRY(REMEDY_PARTITION, REMEDY_TICK) },
+	{ BIT(CAUSE_SOFTIRQ), "TIMER", "The kernel looks for timers that are due after a tick.",
+	  TRY(REMEDY_TICK) },
+	{ BIT(CAUSE_SOFTIRQ), "NET_RX NET_TX", "Packets were processed here.",
+	  TRY(REMEDY_STEERING, REMEDY_IRQS) },
 	{ BIT(CAUSE_SOFTIRQ), "BLOCK", "Disk I/O was completed here.", TRY(REMEDY_IRQS) },
 
-	{ TIMER, "dl_task_timer dl_server_timer",
+	{ TIMER, "dl_task_timer",
 	  "This is the scheduler's timer for a deadline task, or that of the fair server, which keeps a share of the CPU for ordinary tasks.",
 	  TRY(REMEDY_FAIR_SERVER) },
-	{ TIMER, "sched_cfs_period_timer sched_cfs_slack_timer", "A cgroup's CPU quota was refilled.", TRY(REMEDY_QUOTA) },
-	{ TIMER, "sched_rt_period_timer", "The kernel renewed the time that real-time tasks may use.", TRY(REMEDY_RT_THROTTLING) },
+	{ TIMER, "sched_cfs_period_timer sched_cfs_slack_timer",
+	  "A cgroup's CPU quota was refilled.", TRY(REMEDY_QUOTA) },
+	{ TIMER, "sched_rt_period_timer",
+	  "The kernel renewed the time that real-time tasks may use.", TRY(REMEDY_RT_THROTTLING) },
 	{ TIMER, "watchdog_timer_fn", "The lockup detector runs here.", TRY(REMEDY_WATCHDOGS) },
 	{ TIMER, "mce_timer_fn", "The kernel polled for machine checks.", TRY(REMEDY_MCE) },
-	{ TIMER, "perf_swevent_hrtimer perf_mux_hrtimer_handler", "perf is sampling this CPU.", "perf record -C {others}" },
+	{ TIMER, "perf_swevent_hrtimer perf_mux_hrtimer_handler", "perf is sampling this CPU.",
+	  "perf record -C {others}" },
 	{ TIMER, "timerlat_irq", "This is the timer that is being measured." },
-	{ TIMER, "delayed_work_timer_fn", "This timer queues a work item, which is listed by itself if it ran here." },
-	{ TIMER, "hrtimer_wakeup", "The timer of a task that sleeps on this CPU expired.", TRY(OTHER_TASKS) },
+	{ TIMER, "delayed_work_timer_fn",
+	  "This timer queues a work item, which is listed by itself if it ran here." },
+	{ TIMER, "hrtimer_wakeup", "The timer of a task that sleeps on this CPU expired.",
+	  TRY(OTHER_TASKS) },
 
 	{ BIT(CAUSE_NMI), "nmi_cpu_backtrace_handler",
 	  "A backtrace of all CPUs was asked for, by sysrq-l or a stall detector.", "dmesg" },
-	{ BIT(CAUSE_NMI), "perf_event_nmi_handler", "perf or the NMI watchdog is sampling this CPU.",
+	{ BIT(CAUSE_NMI), "perf_event_nmi_handler",
+	  "perf or the NMI watchdog is sampling this CPU.",
 	  "perf record -C {others}", TRY(REMEDY_WATCHDOGS) },
 
 	{ BIT(CAUSE_IRQ), "local_timer arch_timer timer[0-9]*",
@@ -142,7 +165,8 @@ static const struct advice table[] = {
 	{ BIT(CAUSE_IRQ), "*", "A device's interrupt is routed to this CPU.",
 	  NULL, TESTED, TRY(REMEDY_IRQBALANCE, REMEDY_IRQS) },
 
-	{ THREAD, "rtla rtla-* osnoise/* timerlat/*", "rtla itself had to run here.", "rtla ... -H {others}" },
+	{ THREAD, "rtla rtla-* osnoise/* timerlat/*", "rtla itself had to run here.",
+	  "rtla ... -H {others}" },
 	{ THREAD, "swapper swapper/*",
 	  "The CPU was idle although the thread wanted it: a CPU quota or the limit on real-time tasks had throttled it, or the CPU was slow to leave an idle state.",
 	  TRY(REMEDY_QUOTA, REMEDY_RT_THROTTLING, REMEDY_IDLE_STATES) },
@@ -152,8 +176,10 @@ static const struct advice table[] = {
 	{ THREAD, "ksoftirqd/* ktimers/* rcuc/* irq_work/* kworker/* cpuhp/*",
 	  "This kernel thread finishes what an interrupt or another task began." },
 	{ THREAD, "irq/*",
-	  "This thread handles a device's interrupt, and has that interrupt's affinity.", TRY(REMEDY_IRQBALANCE, REMEDY_IRQS) },
-	{ THREAD, "kswapd* kcompactd* khugepaged ksmd rcu_* rcuo*", "This kernel thread may run on any CPU.",
+	  "This thread handles a device's interrupt, and has that interrupt's affinity.",
+	  TRY(REMEDY_IRQBALANCE, REMEDY_IRQS) },
+	{ THREAD, "kswapd* kcompactd* khugepaged ksmd rcu_* rcuo*",
+	  "This kernel thread may run on any CPU.",
 	  TRY(REMEDY_KERNEL_THREADS) },
 
 	{ BIT(CAUSE_HARDWARE), "*",
@@ -185,7 +211,7 @@ static const struct advice threads[] = {
 /* Only unbound work follows the workqueue mask, and a driver's is seldom that. */
 static const struct advice drivers_work = {
 	WORK, "*",
-	"The driver {module} has this work run on the CPU that queues it, or on one that it names. The workqueue mask does not move such per-CPU work. Keep the driver's interrupts and callers off this CPU, or unload it.",
+	"This is work of the driver {module}. Unless it is unbound, it runs on the CPU that queues it or on one that it names, and the workqueue mask does not move it. Keep the driver's interrupts and callers off this CPU.",
 };
 
 static bool matches(const char *patterns, const char *name)
@@ -201,16 +227,16 @@ static bool matches(const char *patterns, const char *name)
 
 const struct advice *advice_for(const struct cause *cause)
 {
+	bool of_driver = cause->id.kind == CAUSE_WORK && strstr(cause->id.name, " [");
 	char name[NAME_SIZE];
 
 	/* Without the module. */
 	snprintf(name, sizeof(name), "%.*s", (int)strcspn(cause->id.name, " "), cause->id.name);
-	if (cause->id.kind == CAUSE_WORK && strstr(cause->id.name, " ["))
-		return &drivers_work;
 
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
 		if ((table[i].kinds & BIT(cause->id.kind)) && matches(table[i].names, name))
-			return &table[i];
+			return of_driver &&
+			       !strcmp(table[i].names, "*") ? &drivers_work : &table[i];
 	}
 	/* A thread that was woken and never ran here has taken nothing. */
 	return cause->id.kind == CAUSE_THREAD && cause->count ? &threads[cause->role] : NULL;

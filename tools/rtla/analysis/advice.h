@@ -6,9 +6,9 @@
 #include "model/cause.h"
 
 /*
- * What is known of a cause. The fix is that of the first remedy which is not in force already, or else
- * the row's own, in which {cpu}, {number} and {others} stand for the CPU, the cause's number and the
- * housekeeping CPUs. In the explanation, {module} stands for its function's module.
+ * What is known of a cause. The fix is that of the first remedy which is not in force already, or
+ * else the row's own, in which {cpu}, {number} and {others} stand for the CPU, the cause's number
+ * and the housekeeping CPUs. In the explanation, {module} stands for its function's module.
  */
 struct advice {
 	unsigned int kinds;	/* BIT(CAUSE_*) */

@@ -24,7 +24,8 @@ void help_print(const struct parser *parser)
 	bool has_headings = !parser->options->name;
 
 	printf("\n Usage: rtla %s [<options>] [-h|--help]%s%s\n\n %s\n%s", parser->command->usage,
-	       parser->operands ? " " : "", parser->operands ? parser->operand_name ?: "FILE..." : "",
+	       parser->operands ? " " : "",
+	       parser->operands ? parser->operand_name ?: "FILE..." : "",
 	       parser->command->purpose,
 	       has_headings ? "" : "\n");
 	for (size_t i = 0; i < parser->count; i++) {

@@ -94,7 +94,8 @@ static int run_check(void *options)
 	struct publisher publisher;
 	int code = EXIT_ERROR;
 
-	if (!publisher_open(&publisher, &isolation->output) && !audit_init(&audit, &isolation->audit)) {
+	if (!publisher_open(&publisher, &isolation->output) &&
+	    !audit_init(&audit, &isolation->audit)) {
 		audit_check(&audit);
 		if (publisher_has_table(&publisher))
 			print_findings(stdout, &audit);
@@ -146,17 +147,21 @@ static OPTION_PARSER(opt_remedies)
 void add_cpus_option(struct parser *parser, struct audit_request *request)
 {
 	ADD_OPTIONS(parser,
-		    { "cpus", 'c', "LIST", 0, "the CPUs to isolate (default: those isolated in any way)",
+		    { "cpus", 'c', "LIST", 0,
+		      "the CPUs to isolate (default: those isolated in any way)",
 		      INTO(opt_cpus, request->cpus) });
 }
 
 void add_remedy_options(struct parser *parser, struct audit_request *request)
 {
 	ADD_OPTIONS(parser,
-		    { "with", 0, "NAMES", OPTION_FINAL, "also these optional or risky remedies, such as mce",
+		    { "with", 0, "NAMES", OPTION_FINAL,
+		      "also these optional or risky remedies, such as mce",
 		      opt_remedies, request },
-		    { "without", 0, "NAMES", OPTION_FINAL, "leave these remedies out", opt_remedies, request },
-		    { "only", 0, "NAMES", OPTION_FINAL, "these remedies, and no others", opt_remedies, request });
+		    { "without", 0, "NAMES", OPTION_FINAL, "leave these remedies out", opt_remedies,
+		      request },
+		    { "only", 0, "NAMES", OPTION_FINAL, "these remedies, and no others",
+		      opt_remedies, request });
 }
 
 static void declare_audit(struct parser *parser, void *options)
@@ -180,6 +185,7 @@ const struct command command_isolation = {
 };
 
 const struct command command_isolation_check = {
-	"isolation check", "isolation check", "Audit how CPUs are isolated, and exit with 2 if anything is to fix.",
+	"isolation check", "isolation check",
+	"Audit how CPUs are isolated, and exit with 2 if anything is to fix.",
 	sizeof(struct isolation), declare_check, .run = run_check,
 };

@@ -51,7 +51,8 @@ static int run_apply(void *context)
 	int err = audit_init(&audit, &options->audit);
 
 	if (!err && audit.all_isolated)
-		err = fail("CPU %s is isolated already, so none would be left for housekeeping", audit.other_list);
+		err = fail("CPU %s is isolated already, so none would be left for housekeeping",
+			   audit.other_list);
 	if (!err && options->dry_run)
 		print_apply_script(&audit);
 	else if (!err)
@@ -67,8 +68,10 @@ static void declare_apply(struct parser *parser, void *context)
 	add_cpus_option(parser, &options->audit);
 	add_remedy_options(parser, &options->audit);
 	ADD_OPTIONS(parser,
-		    { "dry-run", 'n', NULL, 0, "change nothing, and print a shell script", INTO(opt_flag, options->dry_run) },
-		    { "verify", 0, "TIME", 0, "measure this long before and after, and compare the causes",
+		    { "dry-run", 'n', NULL, 0, "change nothing, and print a shell script",
+		      INTO(opt_flag, options->dry_run) },
+		    { "verify", 0, "TIME", 0,
+		      "measure this long before and after, and compare the causes",
 		      INTO(opt_duration, options->verify_ns) });
 }
 
@@ -76,11 +79,13 @@ static int finish_apply(const struct parser *parser, void *context)
 {
 	const struct apply_options *options = context;
 
-	return options->dry_run && options->verify_ns ? usage_error("--dry-run changes nothing to --verify") : OPTIONS_RUN;
+	return options->dry_run && options->verify_ns ?
+	       usage_error("--dry-run changes nothing to --verify") : OPTIONS_RUN;
 }
 
 const struct command command_isolation_apply = {
-	"isolation apply", "isolation apply", "Isolate CPUs now, with no reboot, and keep the old values for undo.",
+	"isolation apply", "isolation apply",
+	"Isolate CPUs now, with no reboot, and keep the old values for undo.",
 	sizeof(struct apply_options), declare_apply, finish_apply, run_apply,
 };
 
@@ -96,6 +101,7 @@ static int run_undo(void *context)
 }
 
 const struct command command_isolation_undo = {
-	"isolation undo", "isolation undo", "Take back all that rtla isolation apply has changed since the boot.",
+	"isolation undo", "isolation undo",
+	"Take back all that rtla isolation apply has changed since the boot.",
 	1, declare_undo, .run = run_undo,
 };

@@ -60,12 +60,14 @@ static int run_export(void *context)
 	const struct export_options *options = context;
 	struct atomic_file file = { stdout };
 	struct audit audit;
-	int err = audit_init(&audit, &options->audit) || (options->output && atomic_file_open(&file, options->output));
+	int err = audit_init(&audit, &options->audit) ||
+		  (options->output && atomic_file_open(&file, options->output));
 
 	if (!err) {
 		audit_check(&audit);
 		if (options->print == print_tuned_profile)
-			needs_boot(problem(&audit, "tuned makes no partition"), boot_isolcpus(&audit, true));
+			needs_boot(problem(&audit, "tuned makes no partition"),
+				   boot_isolcpus(&audit, true));
 		options->print(file.out, &audit);
 		err = options->output ? atomic_file_commit(&file) : output_flush();
 	}
@@ -82,7 +84,8 @@ static void declare(struct parser *parser, void *context)
 	parser->operand_name = "systemd|tuned|cmdline";
 	add_cpus_option(parser, &options->audit);
 	add_remedy_options(parser, &options->audit);
-	ADD_OPTIONS(parser, { "output", 'o', "FILE", 0, "write it there (default: print it)", INTO(opt_text, options->output) });
+	ADD_OPTIONS(parser, { "output", 'o', "FILE", 0, "write it there (default: print it)",
+			      INTO(opt_text, options->output) });
 }
 
 static int finish(const struct parser *parser, void *context)
@@ -93,7 +96,8 @@ static int finish(const struct parser *parser, void *context)
 	options->print = is_word(form, "systemd") ? print_unit :
 			 is_word(form, "tuned")	  ? print_tuned_profile :
 			 is_word(form, "cmdline") ? print_cmdline : NULL;
-	return options->print ? OPTIONS_RUN : usage_error("name one form to export: systemd, tuned or cmdline");
+	return options->print ? OPTIONS_RUN :
+	       usage_error("name one form to export: systemd, tuned or cmdline");
 }
 
 static void release(void *context)

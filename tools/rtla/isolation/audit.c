@@ -46,19 +46,23 @@ int audit_init(struct audit *audit, const struct audit_request *request)
 	return 0;
 }
 
+void finding_free(struct finding *finding)
+{
+	for (size_t i = 0; i < finding->nr_items; i++)
+		free(finding->items[i]);
+	for (size_t i = 0; i < finding->nr_steps; i++)
+		step_free(&finding->steps[i]);
+	free(finding->items);
+	free(finding->steps);
+	free(finding->text);
+	free(finding->advice);
+	free(finding->boot);
+}
+
 void audit_forget_findings(struct audit *audit)
 {
-	for_each_finding(finding, audit) {
-		for (size_t i = 0; i < finding->nr_items; i++)
-			free(finding->items[i]);
-		for (size_t i = 0; i < finding->nr_steps; i++)
-			step_free(&finding->steps[i]);
-		free(finding->items);
-		free(finding->steps);
-		free(finding->text);
-		free(finding->advice);
-		free(finding->boot);
-	}
+	for_each_finding(finding, audit)
+		finding_free(finding);
 	free(audit->findings);
 	audit->findings = NULL;
 	audit->nr_findings = 0;
@@ -84,7 +88,8 @@ char *finding_text(const struct finding *finding, bool whole)
 		out_of_memory();
 	fputs(finding->text, out);
 	for (size_t i = 0; i < finding->nr_items && (whole || i <= MAX_NAMED); i++)
-		fprintf(out, "%s %s", i ? "," : ":", whole || i < MAX_NAMED ? finding->items[i] : "...");
+		fprintf(out, "%s %s", i ? "," : ":",
+			whole || i < MAX_NAMED ? finding->items[i] : "...");
 	if (fclose(out))
 		out_of_memory();
 	return text;
@@ -119,7 +124,8 @@ struct finding *add_finding(struct audit *audit, enum mark mark, const char *for
 	return finding;
 }
 
-struct finding *add_draft(struct audit *audit, struct finding *draft, enum mark mark, const char *format, ...)
+struct finding *add_draft(struct audit *audit, struct finding *draft, enum mark mark,
+			  const char *format, ...)
 {
 	struct finding *finding = APPEND(audit->findings, audit->nr_findings);
 	va_list args;
@@ -149,7 +155,8 @@ void add_item(struct finding *finding, const char *format, ...)
 	va_end(args);
 }
 
-struct step *add_step(struct finding *finding, enum step_kind kind, const char *target, const char *value)
+struct step *add_step(struct finding *finding, enum step_kind kind, const char *target,
+		      const char *value)
 {
 	struct step *step = APPEND(finding->steps, finding->nr_steps);
 
@@ -174,7 +181,8 @@ char *narrowed(const struct audit *audit, const struct cpuset *set, enum step_ki
 	return kind == STEP_MASK ? cpuset_format_mask(&left) : cpuset_format(&left);
 }
 
-int narrow_file(const struct audit *audit, struct finding *finding, enum step_kind kind, const char *path)
+int narrow_file(const struct audit *audit, struct finding *finding, enum step_kind kind,
+		const char *path)
 {
 	AUTO_FREE char *text = file_read(path);
 	AUTO_FREE char *value = NULL;

@@ -70,6 +70,7 @@ static inline const char *mark_name(enum mark mark)
 int audit_init(struct audit *audit, const struct audit_request *request);
 void audit_free(struct audit *audit);
 void audit_forget_findings(struct audit *audit);
+void finding_free(struct finding *finding);
 
 /* With its items: all of them, or only the first few. The caller frees it. */
 char *finding_text(const struct finding *finding, bool whole);
@@ -78,7 +79,8 @@ char *finding_text(const struct finding *finding, bool whole);
 char *audit_fill_in(const struct audit *audit, const char *text);
 
 /* The rest is for the remedies. A finding is valid until the next is made. */
-struct finding *add_finding(struct audit *audit, enum mark mark, const char *format, ...) PRINTF(3, 4);
+struct finding *add_finding(struct audit *audit, enum mark mark, const char *format,
+			    ...) PRINTF(3, 4);
 
 #define fine(audit, ...)	add_finding(audit, MARK_OK, __VA_ARGS__)
 #define unknown(audit, ...)	add_finding(audit, MARK_UNKNOWN, __VA_ARGS__)
@@ -88,17 +90,23 @@ struct finding *add_finding(struct audit *audit, enum mark mark, const char *for
 struct finding *optional(struct finding *finding);
 
 /* Make it so only once its items and steps are known. It takes those over from @draft. */
-struct finding *add_draft(struct audit *audit, struct finding *draft, enum mark mark, const char *format, ...) PRINTF(4, 5);
+struct finding *add_draft(struct audit *audit, struct finding *draft, enum mark mark,
+			  const char *format, ...) PRINTF(4, 5);
 
 void add_item(struct finding *finding, const char *format, ...) PRINTF(2, 3);
-struct step *add_step(struct finding *finding, enum step_kind kind, const char *target, const char *value);
+struct step *add_step(struct finding *finding, enum step_kind kind, const char *target,
+		      const char *value);
 void add_command(struct finding *finding, const char *command, const char *to_undo);
 
-/* The CPUs of @set that are not the audited ones, or else those for housekeeping; as a list or a mask. */
+/*
+ * The CPUs of @set that are not the audited ones, or else those for housekeeping; as a list or a
+ * mask.
+ */
 char *narrowed(const struct audit *audit, const struct cpuset *set, enum step_kind kind);
 
 /* Add the step that narrows the CPUs in a file, if it has audited ones. Returns 1 if so, 0, or -1. */
-int narrow_file(const struct audit *audit, struct finding *finding, enum step_kind kind, const char *path);
+int narrow_file(const struct audit *audit, struct finding *finding, enum step_kind kind,
+		const char *path);
 
 /* The audited CPUs that @set lacks, as a list, which may be empty. The caller frees it. */
 char *missing_from(const struct audit *audit, const struct cpuset *set);

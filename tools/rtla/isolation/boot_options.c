@@ -32,7 +32,8 @@ void look_at_tick(struct audit *audit)
 	cpuset_read(&tickless, NOHZ_FULL_CPUS);
 	missing = missing_from(audit, &tickless);
 	if (!*missing) {
-		fine(audit, polls_in_idle(audit) ? "it stops while one task runs (nohz_full), but with idle=poll not in idle" :
+		fine(audit, polls_in_idle(audit) ?
+		     "it stops while one task runs (nohz_full), but with idle=poll not in idle" :
 						   "it stops (nohz_full)");
 		return;
 	}
@@ -44,7 +45,8 @@ void look_at_tick(struct audit *audit)
 	/* The boot CPU keeps the time for the others. */
 	if (cpuset_has(&audit->cpus, 0)) {
 		free(finding->advice);
-		finding->advice = xformat("isolate other CPUs than 0, which keeps the time, and boot with nohz_full for those");
+		finding->advice =
+			xformat("isolate other CPUs than 0, which keeps the time, and boot with nohz_full for those");
 	}
 }
 
@@ -103,29 +105,35 @@ static size_t count_packages(void)
 }
 
 /*
- * The kernel drops the watchdog with constant_tsc, nonstop_tsc and tsc_adjust, on up to four packages.
- * These are their numbers. Reading /proc/cpuinfo would send IPIs on some kernels.
+ * The kernel drops the watchdog with tsc_reliable, which some hypervisors have, or with
+ * constant_tsc, nonstop_tsc and tsc_adjust on up to four packages. These are their numbers. Reading
+ * /proc/cpuinfo would send IPIs on some kernels.
  */
 static bool tsc_is_trusted(void)
 {
 	AUTO_FREE char *features = file_read(CPU_DIR "/modalias");
 
+	if (features && strstr(features, ",0077"))
+		return true;
 	return features && strstr(features, ",0068") && strstr(features, ",0078") &&
 	       strstr(features, ",0121") && count_packages() <= 4;
 }
 
 void look_at_clocksource(struct audit *audit)
 {
-	AUTO_FREE char *name = file_read_trimmed("/sys/devices/system/clocksource/clocksource0/current_clocksource");
-	AUTO_FREE char *tsc = boot_value(audit, "tsc");
+	AUTO_FREE char *name =
+		file_read_trimmed("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+	bool unwatched = strstr(audit->cmdline, "tsc=reliable") ||
+			 strstr(audit->cmdline, "tsc=nowatchdog");
 
 	if (!name)
 		unknown(audit, "it cannot be read");
 	else if (!strcmp(name, "hpet") || !strcmp(name, "acpi_pm") || strstr(name, "jiffies"))
-		problem(audit, "%s is slow, and the tick may not stop with it", name)->advice = xformat("dmesg | grep -i tsc");
-	else if (!strcmp(name, "tsc") && !(tsc && (strstr(tsc, "reliable") || strstr(tsc, "nowatchdog"))) &&
-		 !tsc_is_trusted())
-		needs_boot(problem(audit, "the TSC's watchdog may visit every CPU"), xformat("tsc=nowatchdog"));
+		problem(audit, "%s is slow, and the tick may not stop with it",
+			name)->advice = xformat("dmesg | grep -i tsc");
+	else if (!strcmp(name, "tsc") && !unwatched && !tsc_is_trusted())
+		needs_boot(problem(audit, "the TSC's watchdog may visit every CPU"),
+			   xformat("tsc=nowatchdog"));
 	else
 		fine(audit, "%s", name);
 }
@@ -137,7 +145,8 @@ void look_at_skew_tick(struct audit *audit)
 	if (skew && !strcmp(skew, "1"))
 		fine(audit, "the CPUs tick at different times");
 	else
-		needs_boot(optional(problem(audit, "all CPUs tick at once, and on a large machine contend for locks")),
+		needs_boot(optional(problem(audit,
+					    "all CPUs tick at once, and on a large machine contend for locks")),
 			   xformat("skew_tick=1"));
 }
 
@@ -147,6 +156,7 @@ void look_at_idle_poll(struct audit *audit)
 	if (polls_in_idle(audit))
 		fine(audit, "an idle CPU is woken with no IPI");
 	else
-		needs_boot(optional(problem(audit, "waking an idle CPU may take an IPI")), xformat("idle=poll"));
+		needs_boot(optional(problem(audit, "waking an idle CPU may take an IPI")),
+			   xformat("idle=poll"));
 #endif
 }

@@ -81,11 +81,14 @@ void look_at_irqbalance(struct audit *audit)
 
 	cpuset_merge(&banned, &audit->cpus);
 	list = cpuset_format(&banned);
-	finding = problem(audit, "it moves interrupts there, and undoes any affinity that is set by hand");
+	finding = problem(audit,
+			  "it moves interrupts there, and undoes any affinity that is set by hand");
 	if (audit->has_systemd && file_has(cgroups, "/irqbalance.service"))
 		add_irqbalance_steps(finding, list);
 	else
-		finding->advice = xformat("restart irqbalance with " BANNED_LIST "=%s in its environment", list);
+		finding->advice =
+			xformat("restart irqbalance with " BANNED_LIST "=%s in its environment",
+				list);
 }
 
 /* A handler's name is a directory in that of its IRQ. NULL if it has none. */
@@ -105,11 +108,12 @@ static char *irq_name(long irq)
 	return name;
 }
 
-/* Only from Linux 6.11 does the file's mode tell, so the usual drivers go by their names too. */
+/* Only on newer kernels does the file's mode tell, so the usual drivers go by their names too. */
 static bool kernel_places(const char *path, const char *name)
 {
 	static const char * const patterns[] = {
-		"nvme*q[1-9]*", "virtio*-req*", "megasas*-msix*", "mpt3sas*-msix*", "timer", "timer[0-9]*",
+		"nvme*q[1-9]*", "virtio*-req*", "megasas*-msix*", "mpt3sas*-msix*", "timer",
+		"timer[0-9]*",
 		"resched[0-9]*", "callfunc*", "irqwork[0-9]*", "spinlock[0-9]*", "debug[0-9]*",
 	};
 	struct stat file;
@@ -118,7 +122,7 @@ static bool kernel_places(const char *path, const char *name)
 		if (!fnmatch(patterns[i], name, 0))
 			return true;
 	}
-	return !stat(path, &file) && !(file.st_mode & S_IWUSR);
+	return !stat(path, &file) && !(file.st_mode & 0200);
 }
 
 struct irq_search {
@@ -138,7 +142,8 @@ static void sort_irq(const struct audit *audit, struct irq_search *search, const
 	AUTO_CPUSET(allowed);
 	bool confined;
 
-	if (!name || (audit->only_irq >= 0 && irq != audit->only_irq) || cpuset_read(&allowed, path) ||
+	if (!name || (audit->only_irq >= 0 && irq != audit->only_irq) ||
+	    cpuset_read(&allowed, path) ||
 	    !cpuset_overlaps(&allowed, &audit->cpus))
 		return;
 	confined = !cpuset_overlaps(&allowed, &audit->others);
@@ -170,16 +175,20 @@ void look_at_irqs(struct audit *audit)
 	globfree(&found);
 
 	if (search.movable.nr_items)
-		add_draft(audit, &search.movable, MARK_FIX, "%zu may be routed there", search.movable.nr_items);
+		add_draft(audit, &search.movable, MARK_FIX, "%zu may be routed there",
+			  search.movable.nr_items);
 	else if (!search.managed.nr_items && !search.own.nr_items)
 		fine(audit, "none is routed there");
 	if (search.managed.nr_items)
-		needs_boot(add_draft(audit, &search.managed, MARK_FIX, "the kernel routes %zu there, and they cannot be moved",
+		needs_boot(add_draft(audit, &search.managed, MARK_FIX,
+				     "the kernel routes %zu there, and they cannot be moved",
 				     search.managed.nr_items), boot_isolcpus(audit, false));
 	if (search.own.nr_items)
-		add_draft(audit, &search.own, MARK_OK, "%zu cannot be moved, and fire only for what those CPUs do themselves, such as disk I/O",
+		add_draft(audit, &search.own, MARK_OK,
+			  "%zu cannot be moved, and fire only for what those CPUs do themselves, such as disk I/O",
 			  search.own.nr_items);
-	if (audit->only_irq < 0 && narrow_file(audit, &later, STEP_MASK, "/proc/irq/default_smp_affinity") > 0)
+	if (audit->only_irq < 0 &&
+	    narrow_file(audit, &later, STEP_MASK, "/proc/irq/default_smp_affinity") > 0)
 		add_draft(audit, &later, MARK_FIX, "new ones may be routed there");
 }
 
@@ -196,7 +205,8 @@ void look_at_steering(struct audit *audit)
 	for (size_t i = 1; i < queues.nr_steps; i++)
 		add_item(&queues, "%s", queues.steps[i].target);
 	if (queues.nr_steps)
-		add_draft(audit, &queues, MARK_FIX, "%s includes them%s", queues.steps->target, queues.nr_items ? ", as do" : "");
+		add_draft(audit, &queues, MARK_FIX, "%s includes them%s", queues.steps->target,
+			  queues.nr_items ? ", as do" : "");
 	else
 		fine(audit, "no packets are steered there");
 }

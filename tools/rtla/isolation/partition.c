@@ -36,7 +36,9 @@ static void note_pinned(void *context, const struct process *thread, const struc
 		return;
 	cgroup = cgroup_of(thread->pid);
 	if (!cgroup || !starts_with(cgroup, ours) || !strchr("/", cgroup[strlen(ours)]))
-		search->obstacle = xformat("a cpuset partition would evict %s:%d, which is pinned there", thread->name, thread->pid);
+		search->obstacle =
+			xformat("a cpuset partition would evict %s:%d, which is pinned there",
+				thread->name, thread->pid);
 }
 
 static char *find_rival_cpuset(const struct audit *audit)
@@ -51,7 +53,8 @@ static char *find_rival_cpuset(const struct audit *audit)
 
 		cpuset_read(&cpus, found.gl_pathv[i]);
 		*strrchr(found.gl_pathv[i], '/') = '\0';
-		if (cpuset_overlaps(&cpus, &audit->cpus) && strcmp(found.gl_pathv[i], our_partition(audit)) != 0)
+		if (cpuset_overlaps(&cpus, &audit->cpus) &&
+		    strcmp(found.gl_pathv[i], our_partition(audit)) != 0)
 			obstacle = xformat("the cpuset %s has some of them, so they cannot be a partition", found.gl_pathv[i]);
 	}
 	globfree(&found);
@@ -72,7 +75,8 @@ char *partition_obstacle(const struct audit *audit)
 /* systemd would turn the cpuset controller off again, unless one of its own units needs it. */
 static void add_slice_steps(struct finding *finding, const char *dir, const char *list)
 {
-	AUTO_FREE char *unit = xformat("[Unit]\nDescription=The CPUs that rtla has isolated\n[Slice]\nAllowedCPUs=%s\n", list);
+	AUTO_FREE char *unit =
+		xformat("[Unit]\nDescription=The CPUs that rtla has isolated\n[Slice]\nAllowedCPUs=%s\n", list);
 	bool is_new = access(dir, F_OK);
 
 	add_command(finding, "", "systemctl daemon-reload");
@@ -99,7 +103,8 @@ void add_partition_steps(const struct audit *audit, struct finding *finding)
 		add_slice_steps(finding, dir, list);
 	} else {
 		if (!file_has(CGROUP_ROOT "/cgroup.subtree_control", "cpuset"))
-			add_step(finding, STEP_CONTROLLER, CGROUP_ROOT "/cgroup.subtree_control", "+cpuset");
+			add_step(finding, STEP_CONTROLLER, CGROUP_ROOT "/cgroup.subtree_control",
+				 "+cpuset");
 		add_step(finding, STEP_CGROUP, dir, "present");
 		add_step(finding, STEP_LIST, cpus_file, list);
 	}

@@ -33,12 +33,14 @@ void look_at_siblings(struct audit *audit)
 	list = cpuset_format(&siblings);
 	finding = problem(audit, "CPU %d shares its core with CPU %s", first, list);
 	/* Work may run on an isolated sibling, and one CPU must be left for housekeeping. */
-	if (!cpuset_contains(&audit->others, &siblings) || cpuset_contains(&siblings, &audit->others) ||
+	if (!cpuset_contains(&audit->others, &siblings) ||
+	    cpuset_contains(&siblings, &audit->others) ||
 	    cpuset_has(&siblings, 0)) {
 		finding->advice = xformat("choose whole cores to isolate");
 		return;
 	}
-	finding->advice = xformat("isolate CPU %s too, or take it offline: rtla isolation apply -c %s --only smt", list, audit->list);
+	finding->advice =
+		xformat("isolate CPU %s too, or take it offline: rtla isolation apply -c %s --only smt", list, audit->list);
 	cpuset_for_each(cpu, &siblings) {
 		AUTO_FREE char *path = xformat(CPU_DIR "/cpu%d/online", cpu);
 
@@ -92,15 +94,18 @@ static long latency_limit_us(const char *path, long machine_us)
 static char *slow_state_of(int cpu, long limit_us)
 {
 	for (int state = 0; ; state++) {
-		AUTO_FREE char *path = xformat(CPU_DIR "/cpu%d/cpuidle/state%d/latency", cpu, state);
-		AUTO_FREE char *disable = xformat(CPU_DIR "/cpu%d/cpuidle/state%d/disable", cpu, state);
+		AUTO_FREE char *path = xformat(CPU_DIR "/cpu%d/cpuidle/state%d/latency", cpu,
+					       state);
+		AUTO_FREE char *disable = xformat(CPU_DIR "/cpu%d/cpuidle/state%d/disable", cpu,
+						  state);
 		AUTO_FREE char *text = file_read(path);
 		long us = text ? strtol(text, NULL, 10) : 0;
 
 		if (!text)
 			return NULL;
 		if (us > SLOW_IDLE_US && us <= limit_us && !file_has(disable, "1"))
-			return xformat("CPU %d may enter state %d, which takes %ld us to leave", cpu, state, us);
+			return xformat("CPU %d may enter state %d, which takes %ld us to leave",
+				       cpu, state, us);
 	}
 }
 
@@ -112,7 +117,8 @@ void look_at_idle_states(struct audit *audit)
 	AUTO_FREE char *first = NULL;
 
 	cpuset_for_each(cpu, &audit->cpus) {
-		AUTO_FREE char *path = xformat(CPU_DIR "/cpu%d/power/pm_qos_resume_latency_us", cpu);
+		AUTO_FREE char *path = xformat(CPU_DIR "/cpu%d/power/pm_qos_resume_latency_us",
+					       cpu);
 		AUTO_FREE char *state = slow_state_of(cpu, latency_limit_us(path, machine_us));
 
 		if (!state)
@@ -122,7 +128,8 @@ void look_at_idle_states(struct audit *audit)
 	}
 	if (first)
 		add_draft(audit, &limits, MARK_FIX, "%s%s", first,
-			  machine_us < 0 ? ", unless /dev/cpu_dma_latency forbids it, which only root can see" : "");
+			  machine_us < 0 ?
+			  ", unless /dev/cpu_dma_latency forbids it, which only root can see" : "");
 	else
 		fine(audit, "none that is slow to leave is enabled");
 }

@@ -5,9 +5,9 @@
 #include "isolation/audit.h"
 
 /*
- * A remedy is one thing that keeps noise off isolated CPUs. rtla isolation goes through them all, and
- * the advice of why names some. Its look() reads the machine and makes findings, whose steps are what
- * apply does, what undo takes back, and what is shown as the fix.
+ * A remedy is one thing that keeps noise off isolated CPUs. rtla isolation goes through them all,
+ * and the advice of why names some. Its look() reads the machine and makes findings, whose steps
+ * are what apply does, what undo takes back, and what is shown as the fix.
  *
  * They are in the order in which they are applied and shown.
  */

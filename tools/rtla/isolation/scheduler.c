@@ -32,9 +32,11 @@ void look_at_scheduler(struct audit *audit)
 
 	obstacle = partition_obstacle(audit);
 	if (obstacle)
-		needs_boot(problem(audit, "it balances tasks onto CPU %s; %s", missing, obstacle), boot_isolcpus(audit, true));
+		needs_boot(problem(audit, "it balances tasks onto CPU %s; %s", missing, obstacle),
+			   boot_isolcpus(audit, true));
 	else
-		add_partition_steps(audit, problem(audit, "it balances tasks onto CPU %s", missing));
+		add_partition_steps(audit,
+				    problem(audit, "it balances tasks onto CPU %s", missing));
 	audit->partition_planned = audit->plans && !obstacle;
 }
 
@@ -72,13 +74,16 @@ void look_at_tasks(struct audit *audit)
 
 	visit_threads(sort_thread, &search);
 	if (search.loose.nr_items)
-		add_draft(audit, &search.loose, MARK_FIX, "%zu may run there%s", search.loose.nr_items,
+		add_draft(audit, &search.loose, MARK_FIX, "%zu may run there%s",
+			  search.loose.nr_items,
 			  audit->has_systemd && !strcmp(search.loose.steps->target, "1") ?
 			  ", and so may every new service, as systemd's CPUAffinity allows it" : "");
 	else if (!search.pinned.nr_items)
 		fine(audit, "no process may run there");
 	if (search.pinned.nr_items)
-		add_draft(audit, &search.pinned, MARK_OK, "%zu pinned there, and taken to be the isolated work", search.pinned.nr_items);
+		add_draft(audit, &search.pinned, MARK_OK,
+			  "%zu pinned there, and taken to be the isolated work",
+			  search.pinned.nr_items);
 }
 
 void look_at_kernel_threads(struct audit *audit)
@@ -87,12 +92,11 @@ void look_at_kernel_threads(struct audit *audit)
 
 	visit_threads(sort_thread, &search);
 	if (search.loose.nr_items)
-		add_draft(audit, &search.loose, MARK_FIX, "%zu kernel threads may run there", search.loose.nr_items);
+		add_draft(audit, &search.loose, MARK_FIX, "%zu kernel threads may run there",
+			  search.loose.nr_items);
 	else
 		fine(audit, "no kernel thread may, other than their own");
-	for (size_t i = 0; i < search.pinned.nr_items; i++)
-		free(search.pinned.items[i]);
-	free(search.pinned.items);
+	finding_free(&search.pinned);
 }
 
 /* Call @visit for each thread of the isolated work. */
@@ -102,7 +106,8 @@ struct work_visitor {
 	struct finding *finding;
 };
 
-static void visit_if_pinned(void *context, const struct process *thread, const struct cpuset *allowed)
+static void visit_if_pinned(void *context, const struct process *thread,
+			    const struct cpuset *allowed)
 {
 	const struct work_visitor *visitor = context;
 
@@ -132,7 +137,8 @@ static void note_quotas(pid_t pid, struct finding *finding)
 {
 	AUTO_FREE char *cgroup = cgroup_of(pid);
 
-	for (char *end = cgroup ? strchr(cgroup, '\0') : NULL; end && end > cgroup; end = strrchr(cgroup, '/')) {
+	for (char *end = cgroup ? strchr(cgroup, '\0') : NULL; end &&
+	     end > cgroup; end = strrchr(cgroup, '/')) {
 		AUTO_FREE char *path = NULL;
 		AUTO_FREE char *quota = NULL;
 		AUTO_FREE char *value = NULL;
@@ -140,10 +146,12 @@ static void note_quotas(pid_t pid, struct finding *finding)
 		*end = '\0';
 		path = xformat(CGROUP_ROOT "%s/cpu.max", cgroup);
 		quota = file_read_trimmed(path);
-		if (!quota || starts_with(quota, "max") || !strchr(quota, ' ') || has_step_for(finding, path))
+		if (!quota || starts_with(quota, "max") || !strchr(quota, ' ') ||
+		    has_step_for(finding, path))
 			continue;
 		value = xformat("max%s", strchr(quota, ' '));
-		add_item(finding, "%s has %.*s us in every%s", cgroup, (int)strcspn(quota, " "), quota, strchr(quota, ' '));
+		add_item(finding, "%s has %.*s us in every%s", cgroup, (int)strcspn(quota, " "),
+			 quota, strchr(quota, ' '));
 		add_step(finding, STEP_TEXT, path, value);
 	}
 }
@@ -154,7 +162,10 @@ void look_at_quotas(struct audit *audit)
 
 	visit_work(audit, note_quotas, &quotas);
 	if (quotas.nr_items)
-		add_draft(audit, &quotas, MARK_FIX, "a quota keeps the tick running, and can throttle the work");
+		add_draft(audit, &quotas, MARK_FIX,
+			  "a quota keeps the tick running, and can throttle the work");
+	else if (!access(CGROUP_ROOT "/cpu/cpu.cfs_quota_us", F_OK))
+		unknown(audit, "rtla does not read those of cgroup v1");
 	else
 		fine(audit, "the work there has none");
 }
@@ -179,7 +190,7 @@ void look_at_rt_throttling(struct audit *audit)
 	AUTO_FREE char *runtime = file_read_trimmed(RT_RUNTIME);
 	struct finding real_time = { 0 };
 
-	if (!runtime || has_fair_server())
+	if (!runtime)
 		return;
 	if (*runtime == '-') {
 		fine(audit, "real-time tasks are not throttled");
@@ -187,7 +198,9 @@ void look_at_rt_throttling(struct audit *audit)
 	}
 	visit_work(audit, note_real_time, &real_time);
 	add_step(&real_time, STEP_TEXT, RT_RUNTIME, "-1");
-	optional(add_draft(audit, &real_time, MARK_FIX, "the kernel stops a real-time task after %s us of each period", runtime));
+	optional(add_draft(audit, &real_time, MARK_FIX,
+			   "%sthe kernel stops a real-time task after %s us of each period",
+			   has_fair_server() ? "with CONFIG_RT_GROUP_SCHED, " : "", runtime));
 }
 
 void look_at_fair_server(struct audit *audit)
@@ -205,8 +218,10 @@ void look_at_fair_server(struct audit *audit)
 			add_step(&servers, STEP_TEXT, path, "0");
 	}
 	if (servers.nr_steps)
-		optional(add_draft(audit, &servers, MARK_FIX, "%s an ordinary task that waits takes time from a real-time one",
-				   readable ? "it is on, so" : "unless it is off, which only debugfs tells,"));
+		optional(add_draft(audit, &servers, MARK_FIX,
+				   "%s an ordinary task that waits takes time from a real-time one",
+				   readable ? "it is on, so" :
+				   "unless it is off, which only debugfs tells,"));
 	else
 		fine(audit, "it is off there");
 }

@@ -30,7 +30,8 @@ static struct finding *set_to(struct finding *finding, const char *path, const c
 void look_at_workqueues(struct audit *audit)
 {
 	struct finding mask = { 0 };
-	int overlap = audit->partition_planned && !access(WORKQUEUES "/cpumask_isolated", F_OK) ? 0 :
+	int overlap = audit->partition_planned &&
+		      !access(WORKQUEUES "/cpumask_isolated", F_OK) ? 0 :
 		      narrow_file(audit, &mask, STEP_MASK, WORKQUEUES "/cpumask");
 
 	if (overlap > 0)
@@ -57,7 +58,8 @@ void look_at_huge_pages(struct audit *audit)
 	static const char path[] = "/sys/kernel/mm/transparent_hugepage/enabled";
 
 	if (file_has(path, "[always]"))
-		add_step(problem(audit, "khugepaged may remap any process, which takes IPIs"), STEP_CHOICE, path, "madvise");
+		add_step(problem(audit, "khugepaged may remap any process, which takes IPIs"),
+			 STEP_CHOICE, path, "madvise");
 	else
 		fine(audit, "no process gets transparent ones unasked");
 }
@@ -67,7 +69,8 @@ void look_at_numa_balancing(struct audit *audit)
 	static const char path[] = "/proc/sys/kernel/numa_balancing";
 
 	if (number_in(path) > 0)
-		set_to(problem(audit, "balancing unmaps the work's pages, which takes page faults and IPIs"), path, "0");
+		set_to(problem(audit,
+			       "balancing unmaps the work's pages, which takes page faults and IPIs"), path, "0");
 	else
 		fine(audit, "pages are not moved between nodes");
 }
@@ -77,12 +80,17 @@ void look_at_ksm(struct audit *audit)
 	static const char path[] = "/sys/kernel/mm/ksm/run";
 
 	if (number_in(path) == 1)
-		set_to(problem(audit, "it merges the pages of programs that allow it, which takes IPIs"), path, "0");
+		set_to(problem(audit,
+			       "it merges the pages of programs that allow it, which takes IPIs"),
+		       path, "0");
 	else
 		fine(audit, "no pages are being merged");
 }
 
-/* vmstat_shepherd() passes over CPUs that are isolated at boot from Linux 6.4, and partitions from 6.8. */
+/*
+ * vmstat_shepherd() passes over CPUs that are isolated at boot from Linux 6.4, and partitions from
+ * 6.8.
+ */
 static bool statistics_skip(const struct audit *audit)
 {
 	AUTO_CPUSET(skipped);
@@ -106,7 +114,8 @@ void look_at_statistics(struct audit *audit)
 		fine(audit, "those on memory are seldom or never gathered there");
 		return;
 	}
-	finding = set_to(problem(audit, "those on memory are gathered there every %ld s", seconds), path, "300");
+	finding = set_to(problem(audit, "those on memory are gathered there every %ld s", seconds),
+			 path, "300");
 	if (seconds >= RARE_STATISTICS_S)
 		optional(finding);
 }
@@ -121,9 +130,12 @@ void look_at_expedited_rcu(struct audit *audit)
 	if (number_in(path))
 		fine(audit, "none is hurried with IPIs");
 	else if (cpuset_contains(&tickless, &audit->cpus))
-		optional(set_to(problem(audit, "an expedited one interrupts those CPUs while they are in the kernel"), path, "1"));
+		optional(set_to(problem(audit,
+					"an expedited one interrupts those CPUs while they are in the kernel"), path, "1"));
 	else
-		set_to(problem(audit, "an expedited one, as for an unmount, interrupts every busy CPU"), path, "1");
+		set_to(problem(audit,
+			       "an expedited one, as for an unmount, interrupts every busy CPU"),
+		       path, "1");
 }
 
 /* Each CPU has a file, and they all stand for one setting. */
@@ -133,7 +145,9 @@ void look_at_mce_polling(struct audit *audit)
 	long seconds = number_in(path);
 
 	if (seconds > 0)
-		optional(set_to(problem(audit, "each CPU polls for corrected hardware errors every %ld s", seconds), path, "0"));
+		optional(set_to(problem(audit,
+					"each CPU polls for corrected hardware errors every %ld s",
+					seconds), path, "0"));
 	else
 		fine(audit, "no CPU polls for hardware errors");
 }
@@ -145,5 +159,6 @@ void look_at_timer_migration(struct audit *audit)
 	if (number_in(path))
 		fine(audit, "the kernel may move them to other CPUs");
 	else
-		optional(set_to(problem(audit, "each stays on the CPU that has set it"), path, "1"));
+		optional(set_to(problem(audit, "each stays on the CPU that has set it"), path,
+				"1"));
 }

@@ -72,11 +72,21 @@ char *step_read(const struct step *step)
 	if (step->kind == STEP_FILE)
 		return file_read(step->target) ?: xformat("%s", "");
 
-	text = file_read_trimmed(step->target);
+	/*
+	 * The workqueues' mask shows what was written less the partitions, and this what was
+	 * written.
+	 */
+	if (step->kind == STEP_MASK) {
+		AUTO_FREE char *requested = xformat("%s_requested", step->target);
+
+		text = file_read_trimmed(requested);
+	}
+	text = text ?: file_read_trimmed(step->target);
 	if (text && step->kind == STEP_CONTROLLER)
 		return read_controller(step, text);
 	if (text && step->kind == STEP_CHOICE && strchr(text, '['))
-		return xformat("%.*s", (int)strcspn(strchr(text, '[') + 1, "]"), strchr(text, '[') + 1);
+		return xformat("%.*s", (int)strcspn(strchr(text, '[') + 1, "]"),
+			       strchr(text, '[') + 1);
 	if (!text || step->kind != STEP_MASK)
 		return text ? xformat("%s", text) : NULL;
 	cpuset_parse_mask(&cpus, text);
@@ -142,7 +152,8 @@ static enum step_outcome run_command(const char *command, char **reason)
 	}
 	status = pclose(pipe);
 	if (status)
-		*reason = printable(xformat("%s: %s", command, *output ? trim(output) : "it failed"));
+		*reason = printable(xformat("%s: %s", command,
+					    *output ? trim(output) : "it failed"));
 	return status ? STEP_FAILED : STEP_DONE;
 }
 
@@ -152,7 +163,8 @@ static enum step_outcome refused(const struct step *step, const char *value, cha
 
 	if (errno == ESRCH)
 		return STEP_NEEDLESS;
-	*reason = printable(xformat("cannot set %s%s to '%.60s': %s", of_thread ? "the affinity of thread " : "",
+	*reason = printable(xformat("cannot set %s%s to '%.60s': %s",
+				    of_thread ? "the affinity of thread " : "",
 				    step->target, value, strerror(errno)));
 	return STEP_FAILED;
 }
@@ -179,7 +191,8 @@ enum step_outcome step_apply(const struct step *step, char **reason)
 	if (!now || !strcmp(now, step->value))
 		return STEP_DONE;
 	write_value(step, step->old);
-	*reason = printable(xformat("%s became '%.100s', and not '%.60s'", step->target, now, step->value));
+	*reason = printable(xformat("%s became '%.100s', and not '%.60s'", step->target, now,
+				    step->value));
 	return STEP_FAILED;
 }
 
@@ -208,7 +221,8 @@ enum step_outcome step_undo(const struct step *step, char **reason)
 	if (!strcmp(now, step->value) || (starts_with(now, step->value) && strstr(now, " invalid")))
 		return write_value(step, step->old) ? refused(step, step->old, reason) : STEP_DONE;
 	*reason = printable(xformat("%s%s has been changed since, to '%.60s'; it was '%.60s'",
-				    step->kind == STEP_AFFINITY ? "the affinity of thread " : "", step->target, now, step->old));
+				    step->kind == STEP_AFFINITY ? "the affinity of thread " : "",
+				    step->target, now, step->old));
 	return STEP_LEFT;
 }
 

@@ -13,7 +13,7 @@ enum step_kind {
 	STEP_MASK,		/* a mask of them, */
 	STEP_CONTROLLER,	/* or a cgroup's controllers, and takes "+cpuset" */
 	STEP_AFFINITY,		/* set that of the thread whose ID is the target */
-	STEP_REPIN,		/* the same, to mend what another step has done; it is not taken back */
+	STEP_REPIN,		/* the same, to mend what a partition has done to it */
 	STEP_CGROUP,		/* make one */
 	STEP_FILE,		/* make or replace a plain file */
 	STEP_COMMAND,		/* the value is run, and the old value to take it back; either may be "" */

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "isolation/threads.h"
-#include "machine/host.h"
 #include "machine/partitions.h"
 
 struct visitor {
@@ -19,13 +18,15 @@ static bool visit_process(const struct process *process, void *context)
 	AUTO_CPUSET(allowed);
 
 	for (size_t i = 0; i < count; i++) {
-		if (threads[i].state != 'Z' && !threads[i].bound && !cpuset_get_affinity(&allowed, threads[i].pid))
+		if (threads[i].state != 'Z' && !threads[i].bound &&
+		    !cpuset_get_affinity(&allowed, threads[i].pid))
 			visitor->visit(visitor->context, &threads[i], &allowed);
 	}
 	return false;
 }
 
-void visit_threads(void (*visit)(void *context, const struct process *thread, const struct cpuset *allowed),
+void visit_threads(void (*visit)(void *context, const struct process *thread,
+				 const struct cpuset *allowed),
 		   void *context)
 {
 	process_find(visit_process, &(struct visitor) { visit, context });
@@ -42,6 +43,7 @@ static void add_repin(void *context, const struct process *thread, const struct 
 	struct repinning *repinning = context;
 	AUTO_FREE char *pid = xformat("%d", thread->pid);
 	AUTO_FREE char *list = NULL;
+	struct step *step;
 	AUTO_CPUSET(kept);
 
 	cpuset_merge(&kept, allowed);
@@ -49,16 +51,26 @@ static void add_repin(void *context, const struct process *thread, const struct 
 	if (cpuset_contains(allowed, &repinning->shared) || !cpuset_count(&kept))
 		return;
 	list = cpuset_format(&kept);
-	add_step(repinning->finding, STEP_REPIN, pid, list)->born_ticks = thread->born_ticks;
+	step = add_step(repinning->finding, STEP_REPIN, pid, list);
+	step->born_ticks = thread->born_ticks;
+	step->old = cpuset_format(allowed);
 }
 
 void add_repins(const struct cpuset *isolated, struct finding *finding)
 {
 	struct repinning repinning = { isolated, .finding = finding };
 
-	if (kernel_is_at_least("6.2") || cpuset_read(&repinning.shared, CGROUP_ROOT "/cpuset.cpus.effective"))
+	if (cpuset_read(&repinning.shared, CGROUP_ROOT "/cpuset.cpus.effective"))
 		return;
-	cpuset_subtract(&repinning.shared, isolated);
 	visit_threads(add_repin, &repinning);
 	cpuset_free(&repinning.shared);
+}
+
+bool is_unpinned(const char *affinity)
+{
+	AUTO_CPUSET(shared);
+	AUTO_CPUSET(allowed);
+
+	return !cpuset_read(&shared, CGROUP_ROOT "/cpuset.cpus.effective") &&
+	       !cpuset_parse(&allowed, affinity, NULL) && cpuset_contains(&allowed, &shared);
 }

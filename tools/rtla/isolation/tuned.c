@@ -82,11 +82,13 @@ void print_tuned_profile(FILE *out, const struct audit *audit)
 	AUTO_FREE char *line = boot_line(audit);
 	unsigned int printed = 0;
 
-	fprintf(out, "# Save this as /etc/tuned/rtla/tuned.conf, or from tuned 2.23 under /etc/tuned/profiles.\n"
+	fprintf(out,
+		"# Save this as /etc/tuned/rtla/tuned.conf, or from tuned 2.23 under /etc/tuned/profiles.\n"
 		     "# Then run: tuned-adm profile rtla\n# And boot with: %s\n\n[main]\nsummary=CPU %s isolated, by rtla\n",
 		line, audit->list);
 	for_each_remedy(first) {
-		size_t length = remedies[first].tuned ? strcspn(remedies[first].tuned, "\n") + 1 : 0;
+		size_t length = remedies[first].tuned ? strcspn(remedies[first].tuned, "\n") + 1 :
+				0;
 
 		if (!is_in_profile(audit, first) || (printed & BIT(first)))
 			continue;
@@ -94,7 +96,8 @@ void print_tuned_profile(FILE *out, const struct audit *audit)
 		for_each_remedy(id) {
 			AUTO_FREE char *setting = NULL;
 
-			if (!is_in_profile(audit, id) || strncmp(remedies[id].tuned, remedies[first].tuned, length) != 0)
+			if (!is_in_profile(audit, id) ||
+			    strncmp(remedies[id].tuned, remedies[first].tuned, length) != 0)
 				continue;
 			setting = audit_fill_in(audit, remedies[id].tuned + length);
 			fprintf(out, "%s\n", setting);

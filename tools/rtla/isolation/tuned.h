@@ -4,7 +4,10 @@
 
 #include "isolation/remedies.h"
 
-/* Finds the profile of a running tuned that sets what @remedy does. NULL if none; the caller frees it. */
+/*
+ * Finds the profile of a running tuned that sets what @remedy does. NULL if none; the caller frees
+ * it.
+ */
 char *tuned_owner(const struct remedy *remedy);
 
 /* A profile with every remedy that tuned can apply. */

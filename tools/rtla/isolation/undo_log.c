@@ -16,7 +16,8 @@
 
 /* A later rtla may have to undo what this one did, so the file has names and not numbers. */
 static const char * const kinds[STEP_KINDS] = {
-	"text", "choice", "list", "mask", "controller", "affinity", "repin", "cgroup", "file", "command",
+	"text", "choice", "list", "mask", "controller", "affinity", "repin", "cgroup", "file",
+	"command",
 };
 
 static bool add_step(struct undo_log *log, const json_t *line)
@@ -25,7 +26,8 @@ static bool add_step(struct undo_log *log, const json_t *line)
 	json_int_t born_ticks;
 	struct step step = { 0 };
 
-	if (json_unpack((json_t *)line, "{ss ss ss ss sI s?s}", "kind", &kind, "target", &target, "value", &value,
+	if (json_unpack((json_t *)line, "{s:s,s:s,s:s,s:s,s:I,s?s}", "kind", &kind, "target", &target,
+			"value", &value,
 			"old", &old, "born", &born_ticks, "needs_empty", &needs_empty))
 		return false;
 	while (step.kind < STEP_KINDS && strcmp(kind, kinds[step.kind]) != 0)
@@ -66,7 +68,8 @@ static int load(struct undo_log *log)
 
 	for (size_t number = 1; rest && strchr(rest, '\n'); number++) {
 		if (!read_line(log, strsep(&rest, "\n")))
-			return fail("line %zu of " FILE_NAME " is damaged, or from a newer rtla", number);
+			return fail("line %zu of " FILE_NAME " is damaged, or from a newer rtla",
+				    number);
 	}
 	return !text || ftruncate(log->fd, rest - text) ? fail_errno("cannot use " FILE_NAME) : 0;
 }
@@ -111,8 +114,10 @@ static int append(struct undo_log *log, json_t *line)
 
 int undo_log_add(struct undo_log *log, const struct step *step)
 {
-	json_t *line = json_pack("{ss ss ss ss sI ss*}", "kind", kinds[step->kind], "target", step->target,
-				 "value", step->value, "old", step->old, "born", (json_int_t)step->born_ticks,
+	json_t *line = json_pack("{s:s,s:s,s:s,s:s,s:I,s:s*}", "kind", kinds[step->kind], "target",
+				 step->target,
+				 "value", step->value, "old", step->old, "born",
+				 (json_int_t)step->born_ticks,
 				 "needs_empty", step->needs_empty);
 
 	if (append(log, json_incref(line))) {

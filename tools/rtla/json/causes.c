@@ -266,7 +266,8 @@ static void get_cause(struct decoder *decoder, const json_t *object, struct caus
 	if (!get(decoder, object, "finding", JSON_STRING) || cause->checked)
 		return;
 	cause->checked = xalloc(1, sizeof(*cause->checked));
-	copy_text(decoder, object, "finding", cause->checked->finding, sizeof(cause->checked->finding));
+	copy_text(decoder, object, "finding", cause->checked->finding,
+		  sizeof(cause->checked->finding));
 	copy_text(decoder, object, "remedy", cause->checked->fix, sizeof(cause->checked->fix));
 	copy_text(decoder, object, "cost", cause->checked->cost, sizeof(cause->checked->cost));
 }

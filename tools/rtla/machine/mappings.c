@@ -159,7 +159,10 @@ void spaces_check_program(struct address_spaces *spaces, pid_t pid, uint64_t cod
 {
 	const struct mapping *last = look_up(find(spaces, pid), code_end - 1);
 
-	/* If code starts a relocatable file, as on arm64, perf tells of it with the whole file's size. */
+	/*
+	 * If code starts a relocatable file, as on arm64, perf tells of it with the whole file's
+	 * size.
+	 */
 	if (!last || (last->end - code_end >= (uint64_t)getpagesize() &&
 		      (last->offset || code_end <= UINT32_MAX)))
 		spaces_forget(spaces, pid);

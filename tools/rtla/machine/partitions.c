@@ -16,11 +16,13 @@
 #define MAX_DEPTH	4
 
 /* Call @visit for each valid partition, the outer ones first. */
-static void walk(void (*visit)(void *context, const char *dir, bool isolated, const struct cpuset *cpus),
+static void walk(void (*visit)(void *context, const char *dir, bool isolated,
+			       const struct cpuset *cpus),
 		 void *context)
 {
 	for (int depth = 1; depth <= MAX_DEPTH; depth++) {
-		AUTO_FREE char *pattern = xformat(CGROUP_ROOT "%.*s/cpuset.cpus.partition", 2 * depth, "/*/*/*/*");
+		AUTO_FREE char *pattern = xformat(CGROUP_ROOT "%.*s/cpuset.cpus.partition",
+						  2 * depth, "/*/*/*/*");
 		glob_t found;
 
 		if (glob(pattern, GLOB_NOSORT, NULL, &found))
@@ -47,7 +49,8 @@ void cpuset_read_partitions(struct cpuset *set)
 	AUTO_CPUSET(taken);
 	AUTO_CPUSET(left);
 
-	if (cpuset_read(&left, CGROUP_ROOT "/cpuset.cpus.effective") || cpuset_read(&taken, ONLINE_CPUS))
+	if (cpuset_read(&left, CGROUP_ROOT "/cpuset.cpus.effective") ||
+	    cpuset_read(&taken, ONLINE_CPUS))
 		return;
 	cpuset_subtract(&taken, &left);
 	cpuset_merge(set, &taken);

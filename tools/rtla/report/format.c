@@ -65,7 +65,8 @@ char *why_text(const struct cause *cause)
 bool cause_gets_remedy(const struct cause *cause)
 {
 	/* What is kept off an isolated CPU has to run somewhere. */
-	return advice_for(cause) && (cause->role != ROLE_HOUSEKEEPING || cause->id.kind >= CAUSE_HARDWARE);
+	return advice_for(cause) &&
+	       (cause->role != ROLE_HOUSEKEEPING || cause->id.kind >= CAUSE_HARDWARE);
 }
 
 char *fill_in_fix(const char *fix, const struct cause *cause, int cpu, const char *others)

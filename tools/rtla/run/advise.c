@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Fitting the advice on causes to the machine in hand, so that it is neither false nor in force already. */
+/*
+ * Fitting the advice on causes to the machine in hand, so that it is neither false nor in force
+ * already.
+ */
 #include <string.h>
 
 #include "analysis/advice.h"
@@ -26,17 +29,21 @@ static bool is_relevant(const struct finding *finding)
 static bool take_fix(struct audit *audit, enum remedy_id id, struct checked_advice *checked)
 {
 	for_each_finding(finding, audit) {
-		AUTO_FREE char *fix = finding->remedy == id && is_relevant(finding) ? finding_fix(audit, finding) : NULL;
+		AUTO_FREE char *fix = finding->remedy == id &&
+				      is_relevant(finding) ? finding_fix(audit, finding) : NULL;
 		AUTO_FREE char *text = NULL;
 
 		if (!fix)
 			continue;
 		text = finding_text(finding, false);
-		snprintf(checked->finding, sizeof(checked->finding), "The audit (%s) finds: %.200s.", finding->topic, text);
+		snprintf(checked->finding, sizeof(checked->finding),
+			 "The audit (%s) finds: %.200s.", finding->topic, text);
 		if (strlen(fix) < sizeof(checked->fix))
 			set_text(checked->fix, sizeof(checked->fix), fix);
 		else
-			snprintf(checked->fix, sizeof(checked->fix), "rtla isolation apply -c %.150s --only %s", audit->list, remedies[id].name);
+			snprintf(checked->fix, sizeof(checked->fix),
+				 "rtla isolation apply -c %.150s --only %s", audit->list,
+				 remedies[id].name);
 		set_text(checked->cost, sizeof(checked->cost), remedies[id].cost);
 		return true;
 	}
@@ -97,7 +104,8 @@ static void advise_on(struct adviser *adviser, struct cause *cause, int cpu)
 		set_text(cause->checked->finding, sizeof(cause->checked->finding),
 			 "It has ended. Nothing comes here unless it is pinned, so see who starts it.");
 	else if (!fix && *advice->remedies)
-		set_text(cause->checked->finding, sizeof(cause->checked->finding), "The audit finds no setting to change for it.");
+		set_text(cause->checked->finding, sizeof(cause->checked->finding),
+			 "The audit finds no setting to change for it.");
 }
 
 /* The advice is for all the measured CPUs that are to be isolated, so that its lists agree. */
@@ -110,7 +118,8 @@ void advise(struct summary *summary, const struct cpuset *measured, pid_t work)
 
 	cpuset_read(&online, ONLINE_CPUS);
 	cpuset_for_each(cpu, measured)
-		cpuset_put(&isolated, cpu, cpuset_has(&online, cpu) && !summary_of(summary, cpu)->housekeeping);
+		cpuset_put(&isolated, cpu,
+			   cpuset_has(&online, cpu) && !summary_of(summary, cpu)->housekeeping);
 	list = cpuset_format(&isolated);
 	if (!*list || cpuset_contains(&isolated, &online))
 		return;

@@ -5,8 +5,8 @@
 #include "analysis/summary.h"
 
 /*
- * Check the advice on each cause against this machine, which must be the one that was measured. @work
- * is the measured process, or 0. Causes that have been checked are left as they are.
+ * Check the advice on each cause against this machine, which must be the one that was measured.
+ * @work is the measured process, or 0. Causes that have been checked are left as they are.
  */
 void advise(struct summary *summary, const struct cpuset *measured, pid_t work);
 

@@ -222,7 +222,8 @@ int cause_trace_open(struct cause_trace *trace, const struct cause_request *requ
 	const struct recorder_kind *kind;
 
 	*trace = (struct cause_trace) {
-		request, sampler, workload, .worst = worst_for(sampler->settings), .publisher = publisher,
+		request, sampler, workload, .worst = worst_for(sampler->settings),
+						     .publisher = publisher,
 	};
 	analysis_init(&trace->analysis, (struct incident_sink) { handle_incident, trace });
 	if (!wanted.needs)

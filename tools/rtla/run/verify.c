@@ -2,6 +2,7 @@
 /* Measuring before and after rtla isolation apply. */
 #include <ftw.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "analysis/advice.h"
@@ -35,9 +36,9 @@ static int remove_one(const char *path, const struct stat *file, int type, struc
 /* Their tables are of no interest here, and their warnings only if they fail. */
 static struct saved *measure_in(const char *dir, const struct audit *audit, uint64_t duration_ns)
 {
-	static const char loop[] = "\"$0\" osnoise why -c $1 -d $2ns --warm-up 1 --json=- >\"$3/result\" 2>\"$3/errors\"";
-	static const char watch[] = "\"$0\" monitor -c $1 -d $2ns --audit 0 --log \"$3/log\" 2>\"$3/errors\" &&"
-				    "\"$0\" report \"$3/log\" --json=- >\"$3/result\" 2>\"$3/errors\"";
+	static const char loop[] = "\"$0\" osnoise why -c $1 -d $2ns --warm-up 1";
+	static const char watch[] =
+		"\"$0\" monitor -c $1 -d $2ns --audit 0 --log \"$3/log\" && \"$0\" report \"$3/log\"";
 	AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
 	AUTO_FREE char *duration = xformat("%" PRIu64, duration_ns);
 	AUTO_FREE char *result = xformat("%s/result", dir);
@@ -46,15 +47,17 @@ static struct saved *measure_in(const char *dir, const struct audit *audit, uint
 	struct saved *saved = NULL;
 	struct loader *loader;
 	bool failed;
+	int status;
 	pid_t pid;
 
 	visit_threads(note_pinned, &search);
 	printf("Measuring CPU %s for %s, %s\n", audit->list, brief_time((double)duration_ns).text,
 	       search.found ? "beside the work that is pinned there" : "with the sampling loop");
 	fflush(stdout);
-	script = xformat("%s || { cat \"$3/errors\" >&2; exit 1; }", search.found ? watch : loop);
-	pid = child_start((const char * const[]) { "sh", "-c", script, self ?: "rtla", audit->list, duration, dir, NULL }, 0, NULL);
-	if (pid < 0 || child_wait(pid, NULL))
+	script = xformat("{ %s --json=-; } >\"$3/result\" 2>\"$3/errors\" || { cat \"$3/errors\" >&2; exit 1; }", search.found ? watch : loop);
+	pid = child_start((const char * const[]) { "sh", "-c", script, self ?: "rtla", audit->list,
+						   duration, dir, NULL }, 0, NULL);
+	if (pid < 0 || waitpid(pid, &status, 0) != pid || status)
 		return NULL;
 
 	loader = loader_open(result);
@@ -96,7 +99,8 @@ static bool is_shown(const struct cpu_summary *summary, size_t index)
 	const struct cause *cause = summary->causes.list[index];
 
 	for (size_t i = 0; i < index; i++) {
-		if (causes_alike(&summary->causes.list[i]->id, &cause->id) && cause_happened(summary->causes.list[i]))
+		if (causes_alike(&summary->causes.list[i]->id, &cause->id) &&
+		    cause_happened(summary->causes.list[i]))
 			return false;
 	}
 	return cause_happened(cause) && cause->id.kind != CAUSE_UNEXPLAINED;
@@ -107,16 +111,19 @@ static void print_row(const char *word, const struct cause *before, const struct
 	AUTO_FREE char *name = cause_text(&before->id, false);
 
 	printf("  %-5s %8" PRIu64 " %10s %8" PRIu64 " %10s  %s\n", word, before->count,
-	       brief_time((double)before->total_ns).text, after->count, brief_time((double)after->total_ns).text, name);
+	       brief_time((double)before->total_ns).text, after->count,
+	       brief_time((double)after->total_ns).text, name);
 }
 
 static void show_cpu(int cpu, const struct cpu_summary *before, const struct cpu_summary *after)
 {
 	printf("CPU %d lost %s before, and %s after\n  %-5s %8s %10s %8s %10s  %s\n", cpu,
-	       brief_time((double)before->noise_ns).text, brief_time((double)after->noise_ns).text, "",
+	       brief_time((double)before->noise_ns).text, brief_time((double)after->noise_ns).text,
+	       "",
 	       "Before", "Time", "After", "Time", "Cause");
 	for (size_t i = 0; i < before->causes.count; i++) {
-		struct cause was = sum_alike(before, before->causes.list[i]), now = sum_alike(after, &was);
+		struct cause was = sum_alike(before, before->causes.list[i]),
+				   now = sum_alike(after, &was);
 
 		if (is_shown(before, i) && !cause_happened(&now))
 			print_row("gone", &was, &now);
@@ -140,10 +147,12 @@ static void tell_doubts(const struct saved *saved, const char *when)
 	const struct results *results = &saved->report.results;
 
 	if (results->lost_records)
-		printf("  The measurement %s lost %" PRIu64 " events, so it has too few causes.\n", when, results->lost_records);
+		printf("  The measurement %s lost %" PRIu64 " events, so it has too few causes.\n",
+		       when, results->lost_records);
 	for (size_t i = 0; i < results->nr_threads; i++) {
 		if (!results->threads[i].wanted_ns)
-			printf("  No work ran on CPU %d %s, so nothing was measured there.\n", results->threads[i].cpu, when);
+			printf("  No work ran on CPU %d %s, so nothing was measured there.\n",
+			       results->threads[i].cpu, when);
 	}
 }
 

@@ -6,8 +6,8 @@
 #include "json/decode.h"
 
 /*
- * Measure the audited CPUs for @duration_ns, by running rtla again. Work that is pinned there is watched,
- * and otherwise the sampling loop runs. NULL after printing the reason.
+ * Measure the audited CPUs for @duration_ns, by running rtla again. Work that is pinned there is
+ * watched, and otherwise the sampling loop runs. NULL after printing the reason.
  */
 struct saved *verify_measure(const struct audit *audit, uint64_t duration_ns);
 

@@ -44,6 +44,7 @@ static int start_program(struct workload *workload, char * const *argv, struct p
 {
 	int cpu = cpuset_next(&placement->cpus, -1), status;
 	pid_t parent = getpid(), pid;
+	AUTO_CPUSET(partitioned);
 	struct process process;
 
 	if (cpuset_count(&placement->cpus) > 1 && !placement->request.cpus)
@@ -67,6 +68,10 @@ static int start_program(struct workload *workload, char * const *argv, struct p
 	};
 	if (placement_apply(placement, cpu, pid))
 		return -1;
+	cpuset_read_partitions(&partitioned);
+	if (cpuset_overlaps(&partitioned, &placement->cpus) &&
+	    !cpuset_contains(&partitioned, &placement->cpus))
+		return fail("a program cannot have CPUs both in a cpuset partition and outside it");
 	if (move_to_cpus(&placement->cpus, pid) || !process_read(pid, &process))
 		return fail_errno("cannot pin %s to CPU %d", argv[0], cpu);
 	if (cpuset_count(&placement->cpus) == 1)
