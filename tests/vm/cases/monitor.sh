@@ -315,6 +315,8 @@ test_the_metrics_and_the_journal_name_the_unit() {
 	bash -c "echo \$\$ >$CGROUPS/system.slice/backup@7.service/cgroup.procs
 		echo call 1 12 >/proc/inject; echo call 1 1 400000 >/proc/inject; read -r <>/run/silence" &
 	wait_until grep -q '^rtla_monitor_last_alert_seconds.*injected_call' m.prom
+	inject thread 1 1 400000
+	wait_until grep -q '^rtla_monitor_last_alert_seconds.*injected_work' m.prom
 	labels='\{cpu="1",kind="call",name="injected_call \[injector\]",unit="backup@\*.service"\}'
 	has m.prom "^rtla_monitor_cause_events_total$labels 13$"
 	has m.prom "^rtla_monitor_last_alert_timestamp_seconds$labels [0-9]{10}\."

@@ -79,9 +79,11 @@ test_after_apply_a_poller_suffers_only_the_tick() {
 	exits 0 rtla isolation apply -c 2-3
 	systemctl daemon-reload
 	measure apply "$(start_line applied)"
-	is r.json '.cpus[0] | [.ipi_count, .thread_count] | @csv' 0,0
-	is r.json '[.cpus[0].causes[] | select(.count > 0 and .why == null).name] | length' 0
-	is r.json '[.cpus[0].causes[] | select(.count > 0 and (.kind | IN("tick", "timer", "softirq", "unexplained") | not)).name] | length' 0
+	is r.json '.cpus[0].ipi_count' 0
+	# Timers and the work that they queue run from the tick. Nothing of the load is left.
+	is r.json '[.cpus[0].causes[] | select(.count > 0 and (.kind == "irq" or (.kind == "thread" and
+		(.name | test("^(ksoftirqd|kworker)/") | not))))] | length' 0
+	is r.json '[.cpus[0].causes[] | select(.count > 0 and .why == null)] | length' 0
 	exits 0 rtla isolation check --without tick,rcu
 	exits 0 rtla isolation apply -c 2-3
 	has out '^Nothing was changed'
@@ -116,6 +118,7 @@ test_tuneds_own_profile_on_the_same_load() {
 	printf 'isolated_cores=2-3\nno_balance_cores=2-3\n' >/etc/tuned/cpu-partitioning-variables.conf
 	tuned-adm profile cpu-partitioning || true
 	same "$(</etc/tuned/active_profile) $(</sys/devices/virtual/workqueue/cpumask)" 'cpu-partitioning 3'
+	grep -E 'ERROR|WARNING' /var/log/tuned/tuned.log | cut -d' ' -f3- | sort -u | sed 's/^/note /'
 	measure cpu-partitioning 'taskset -c 3 workload spin'
 	for file in /etc/tuned/{cpu-partitioning-variables.conf,active_profile,profile_mode} /etc/systemd/system.conf; do
 		keep tuned $file

@@ -12,16 +12,17 @@
 LOG=/var/log/rtla
 
 wait_until() {
-	local end=$((SECONDS + 300))
+	local end=$((SECONDS + 150))
 	until "$@"; do
-		((SECONDS < end)) || fail "never true: $*; $(journalctl -n 30 --no-pager)"
+		((SECONDS < end)) || fail "never true: $*; $(journalctl -n 30 --no-pager | grep -v testpmd;
+			grep last_alert /var/lib/prometheus/node-exporter/rtla.prom)"
 		sleep 1
 	done
 }
 
 forwards() { journalctl -u testpmd "_SYSTEMD_INVOCATION_ID=$(systemctl show -P InvocationID testpmd)" | grep -qE 'RX-packets: [1-9]'; }
 has_run() { [[ -e /run/probed ]] && (($(wc -l </run/probed) >= $1)); }
-firing() { curl -sS 127.0.0.1:9090/api/v1/alerts | jq -e '.data.alerts[] | select(.state == "firing" and .labels.unit == "probe.service")' >alert && [[ -s alert ]]; }
+firing() { curl -s 127.0.0.1:9090/api/v1/alerts | jq -e '.data.alerts[] | select(.state == "firing" and .labels.unit == "probe.service")' >alert && [[ -s alert ]]; }
 
 test_the_package_installs_a_hardened_unit_that_is_not_enabled() {
 	dpkg -i /tests/osnoise-ipi.deb >/dev/null
@@ -100,7 +101,7 @@ test_prometheus_fires_the_alert() {
 	echo 'ARGS="--collector.disable-defaults --collector.textfile"' >/etc/default/prometheus-node-exporter
 	systemctl restart prometheus-node-exporter prometheus
 	systemctl start probe
-	wait_until firing 2>/dev/null
+	wait_until firing
 	is alert '[.labels.alertname, .labels.cpu, .labels.kind] | @csv' '"IsolatedCPUDisturbed","2","call"'
 	echo "note $(jq -r .annotations.summary alert)"
 }

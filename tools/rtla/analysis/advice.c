@@ -147,6 +147,8 @@ static const struct advice table[] = {
 	  "This timer queues a work item, which is listed by itself if it ran here." },
 	{ TIMER, "hrtimer_wakeup", "The timer of a task that sleeps on this CPU expired.",
 	  TRY(OTHER_TASKS) },
+	{ TIMER, "*",
+	  "This kernel timer was set on this CPU. One that sets itself again can stay here while the CPU is busy, even from before it was isolated." },
 
 	{ BIT(CAUSE_NMI), "nmi_cpu_backtrace_handler",
 	  "A backtrace of all CPUs was asked for, by sysrq-l or a stall detector.", "dmesg" },

@@ -22,13 +22,13 @@ struct cpu_metrics {
 		struct labels labels;
 		uint64_t count;
 		uint64_t ns;
+		/* Of the latest alert. Each cause has its own, or one could hide another from a scrape. */
+		uint64_t alert_wall_ns;
+		uint64_t alert_ns;
 	} *series;
 	size_t nr_series;
 
 	uint64_t alerts;
-	uint64_t alert_wall_ns;		/* these three are of the latest */
-	uint64_t alert_ns;
-	size_t alert_series;
 };
 
 static struct cpu_metrics *cpu_of(struct exporter *exporter, int number)
@@ -111,12 +111,12 @@ void exporter_add_alert(struct exporter *exporter, const struct incident_record 
 {
 	const struct slice *slice = record_main_slice(record);
 	struct cpu_metrics *cpu = cpu_of(exporter, record->cpu);
+	size_t at = series_for(cpu, record_main_cause(record),
+			       slice->cause.identity ?: slice->culprit.task.identity);
 
 	cpu->alerts++;
-	cpu->alert_wall_ns = record->wall_ns;
-	cpu->alert_ns = record->duration_ns;
-	cpu->alert_series = series_for(cpu, record_main_cause(record),
-				       slice->cause.identity ?: slice->culprit.task.identity);
+	cpu->series[at].alert_wall_ns = record->wall_ns;
+	cpu->series[at].alert_ns = record->duration_ns;
 }
 
 static void add_totals(struct cpu_results *totals, struct cpu_results more)
@@ -244,14 +244,18 @@ static void print_last_alerts(FILE *out, const struct exporter *exporter, bool w
 	const char *name = when ? "last_alert_timestamp_seconds" : "last_alert_seconds";
 
 	print_family(out, PREFIX, name, "gauge",
-		     when ? "When the latest alert began." : "How long it was.");
+		     when ? "When the latest alert of a cause began." : "How long it was.");
 	for (size_t number = 0; number < exporter->nr_cpus; number++) {
 		const struct cpu_metrics *cpu = exporter->cpus[number];
 
-		if (!cpu || !cpu->alerts)
-			continue;
-		begin_cause_sample(out, name, (int)number, &cpu->series[cpu->alert_series].labels);
-		end_with_seconds(out, when ? cpu->alert_wall_ns : cpu->alert_ns);
+		for (size_t i = 0; cpu && i < cpu->nr_series; i++) {
+			const struct cause_series *series = &cpu->series[i];
+
+			if (!series->alert_ns)
+				continue;
+			begin_cause_sample(out, name, (int)number, &series->labels);
+			end_with_seconds(out, when ? series->alert_wall_ns : series->alert_ns);
+		}
 	}
 }
 
