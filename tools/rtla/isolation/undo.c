@@ -17,6 +17,11 @@ static bool changes_cpusets(const struct undo_log *log)
 	return false;
 }
 
+static void add_old_repin(struct finding *repins, const struct step *step)
+{
+	add_step(repins, STEP_REPIN, step->target, step->old)->born_ticks = step->born_ticks;
+}
+
 /* A task that the partition has narrowed gets its old CPUs again, unless it has been pinned since. */
 static void add_logged_repins(const struct undo_log *log, struct finding *repins)
 {
@@ -25,8 +30,7 @@ static void add_logged_repins(const struct undo_log *log, struct finding *repins
 		AUTO_FREE char *now = step->kind == STEP_REPIN ? step_read(step) : NULL;
 
 		if (now && (!strcmp(now, step->value) || is_unpinned(now)))
-			add_step(repins, STEP_REPIN, step->target,
-				 step->old)->born_ticks = step->born_ticks;
+			add_old_repin(repins, step);
 	}
 }
 
@@ -120,6 +124,9 @@ int isolation_undo(void)
 			continue;
 		outcome = log.steps[i].kind == STEP_REPIN ? STEP_NEEDLESS :
 			  step_undo(&log.steps[i], &reason);
+		/* This overrides the repin that would keep the narrow affinity. */
+		if (outcome == STEP_DONE && log.steps[i].kind == STEP_AFFINITY && repins.nr_steps)
+			add_old_repin(&repins, &log.steps[i]);
 		if (outcome != STEP_FAILED)
 			err = undo_log_strike(&log, i);
 		if (reason && !strcmp(reason, last)) {
