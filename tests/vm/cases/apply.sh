@@ -289,13 +289,11 @@ test_a_quota_is_named() {
 
 test_verify_shows_what_went_and_what_is_left() {
 	untuned
-	cp /usr/bin/bash intruder
-	for _ in 1 2 3 4; do ./intruder -c 'while :; do read -rt 0.005 <>/run/silence; done' & done
-	# shellcheck disable=SC2016 # for that shell
-	./intruder -c 'while :; do for ((i = 0; i < 2000; i++)); do :; done; read -rt 0.005 <>/run/silence; done' &
+	echo 1 >/proc/sys/kernel/watchdog_thresh
 	apply --verify 2s
+	echo 10 >/proc/sys/kernel/watchdog_thresh
 	has out '^CPU 2 lost .* before, and .* after$'
-	has out '^  gone +[1-9][0-9]* .* 0 +0 ns  thread intruder'
+	has out '^  gone +[1-9][0-9]* .* 0 +0 ns  timer watchdog_timer_fn'
 	has out '^  left +[1-9][0-9]* .* [1-9][0-9]* .*  tick'
 	has out 'Try: boot with nohz_full=2$'
 	undo

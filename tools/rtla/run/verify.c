@@ -103,7 +103,7 @@ static bool is_shown(const struct cpu_summary *summary, size_t index)
 		    cause_happened(summary->causes.list[i]))
 			return false;
 	}
-	return cause_happened(cause) && cause->id.kind != CAUSE_UNEXPLAINED;
+	return cause_happened(cause);
 }
 
 static void print_row(const char *word, const struct cause *before, const struct cause *after)
