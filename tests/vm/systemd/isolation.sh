@@ -146,8 +146,11 @@ test_boot_tuned_on_the_same_load() {
 	systemctl start irqbalance tuned
 	until tuned-adm active | grep -q cpu-partitioning && grep -q 'static tuning .* applied' /var/log/tuned/tuned.log; do sleep 1; done
 	measure 'cpu-partitioning, rebooted' 'taskset -c 3 workload spin'
-	exits 0 rtla isolation
-	grep -A1 '^FIX' out | sed 's/^/note /'
-	has out '^ok   tick '
-	lacks out '^FIX  (IRQs|irqbalance|workqueues|statistics) '
+
+	# What tuned has done is accepted. These two it leaves undone here.
+	exits 2 rtla isolation check --json=r.json
+	is r.json '[.findings[] | select(.status != "ok").remedy] | @csv' '"irqs","kernel-threads"'
+	same "$(</proc/irq/default_smp_affinity)" f
+	exits 0 rtla isolation apply
+	exits 0 rtla isolation check
 }
