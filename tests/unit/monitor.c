@@ -10,7 +10,7 @@
 #include "util/instant.h"
 
 #define HOUR_NS	(3600 * NS_PER_SEC)
-#define MB	(1 << 20)
+#define MB	(UINT64_C(1) << 20)
 
 static struct simulation simulation;
 static uint64_t dir_bytes;
@@ -147,6 +147,11 @@ TEST(a_new_thread_is_protected_before_it_has_run_and_a_worker_from_its_main_thre
 	simulation_close(&simulation);
 }
 
+static uint64_t turn_ms(uint64_t *seed, int step)
+{
+	return 1 + draw(seed, step % 50 ? 20 : 3000);
+}
+
 /* The test keeps its own account of the time in which the poller waits behind another task. */
 TEST(any_schedule_gives_the_noise_that_it_should)
 {
@@ -160,8 +165,7 @@ TEST(any_schedule_gives_the_noise_that_it_should)
 
 		simulation_open(&simulation, NULL, 0, NS_PER_SEC);
 		for (int step = 0; step < 200 || running != 1; step++) {
-			uint64_t ms = 1 + draw(&seed, step % 50 ? 20 : 3000),
-				      sleeps = draw(&seed, 2);
+			uint64_t ms = turn_ms(&seed, step), sleeps = draw(&seed, 2);
 			size_t next = draw(&seed, ARRAY_SIZE(tasks));
 
 			wanted_ns += waits && running > 1 ? ms * NS_PER_MS : 0;

@@ -121,7 +121,7 @@ test_tuneds_own_profile_on_the_same_load() {
 	grep -E 'ERROR|WARNING' /var/log/tuned/tuned.log | cut -d' ' -f3- | sort -u | sed 's/^/note /'
 	measure cpu-partitioning 'taskset -c 3 workload spin'
 	for file in /etc/tuned/{cpu-partitioning-variables.conf,active_profile,profile_mode} /etc/systemd/system.conf; do
-		keep tuned $file
+		keep tuned "$file"
 	done
 	echo "note $(grep ^TUNED_BOOT_CMDLINE /etc/tuned/bootcmdline)"
 	echo "@boot tuned $(sed -n 's/^TUNED_BOOT_CMDLINE="\(.*\)"/\1/p' /etc/tuned/bootcmdline)" >/dev/ttyS1
