@@ -31,10 +31,11 @@ __noinline int histogram_add(__u32 index, __u64 ns)
 {
 	struct osnoise_hist *hist = element(&histograms, index);
 	struct osnoise_hist_summary *summary;
+	const __u32 steps = OSNOISE_LOG_BUCKETS;
 	__u64 bucket, step = osnoise_log_bucket(ns);
 
 	barrier_var(step);
-	if (!hist || step >= OSNOISE_LOG_BUCKETS)
+	if (!hist || step >= steps)
 		return 0;
 	hist->log[step]++;
 
