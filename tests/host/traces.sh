@@ -149,7 +149,7 @@ test_the_kernel_manuals_spelling() {
 
 test_a_drivers_work_is_not_for_the_workqueue_mask() {
 	rtla 0 osnoise why -i "$TRACE" --json
-	is out '.cpus[0].causes[] | select(.kind == "work") | [(.why | test("driver injector .* mask does not move")), .remedy] | @csv' true,
+	is out '.cpus[0].causes[] | select(.kind == "work") | [(.why | test("driver injector.* mask does not move")), .remedy] | @csv' true,
 }
 
 test_a_timerlat_trace() {

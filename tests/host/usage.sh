@@ -102,6 +102,7 @@ test_every_listed_option_is_taken_by_its_full_name() {
 			--rank-by | --allow) words=(ipi) ;;
 			--limit) words=(ipi=0) ;;
 			--stack-format) words=(full) ;;
+			--since | --until | --at) words=(10m) ;;
 			--event) words=(a:b) ;;
 			--bpf-action)
 				exits 1 "${command[@]}" "$option" x --help
@@ -119,8 +120,8 @@ test_every_listed_option_is_taken_by_its_full_name() {
 }
 
 test_the_man_pages_have_every_option() {
-	for tool in "osnoise top" "osnoise hist" "osnoise why" hwnoise isolation report \
-		    "timerlat top" "timerlat hist"; do
+	for tool in "osnoise top" "osnoise hist" "osnoise why" hwnoise isolation report monitor \
+		    "timerlat "{top,hist} "isolation "{apply,check,export}; do
 		page=$TOP/Documentation/man/rtla-${tool/ /-}.rst
 		[[ -e $page ]] || page=${page%-*}.rst
 		sed -n 's/^\.\. include:: //p' "$page" | (cd "${page%/*}" && xargs cat "$page") >text

@@ -26,7 +26,8 @@ static bool add_step(struct undo_log *log, const json_t *line)
 	json_int_t born_ticks;
 	struct step step = { 0 };
 
-	if (json_unpack((json_t *)line, "{s:s,s:s,s:s,s:s,s:I,s?s}", "kind", &kind, "target", &target,
+	if (json_unpack((json_t *)line, "{s:s,s:s,s:s,s:s,s:I,s?s}", "kind", &kind, "target",
+			&target,
 			"value", &value,
 			"old", &old, "born", &born_ticks, "needs_empty", &needs_empty))
 		return false;

@@ -22,7 +22,10 @@ struct cpu_metrics {
 		struct labels labels;
 		uint64_t count;
 		uint64_t ns;
-		/* Of the latest alert. Each cause has its own, or one could hide another from a scrape. */
+		/*
+		 * Of the latest alert. Each cause has its own, or one could hide another from a
+		 * scrape.
+		 */
 		uint64_t alert_wall_ns;
 		uint64_t alert_ns;
 	} *series;
