@@ -111,7 +111,7 @@ test_a_faulty_file_is_named_with_its_fault() {
 	: >empty.json
 	faulty empty.json empty
 	faulty missing.json 'No such file'
-	faulty . 'Is a directory'
+	faulty . 'is a directory'
 	faulty /dev/zero 'not a result'
 	faulty "$TOP/tests/fixtures/trace.txt" 'not a result'
 	gzip <"$V1" >r.gz
@@ -174,7 +174,7 @@ test_the_page_has_each_part() {
 	has r.html '<h1>lab-1: fail</h1>'
 	has r.html '<svg class=hist .*<rect '
 	check "$(lines r.html '<svg class=series ')" == 2
-	has r.html 'Try: <code>boot with nohz_full=2</code>'
+	has r.html 'Try: <code>rtla isolation apply -c 2</code>'
 	lacks r.html '\b(nan|inf)\b'
 }
 

@@ -79,6 +79,22 @@ test_btf_two_callers_get_their_functions_and_lines() {
 	rtla report r.json 2>/dev/null | cmp - out
 }
 
+test_btf_our_advice_on_free_ends_its_ipis() {
+	frees() {
+		rm -f spinning ready "done"
+		env "$@" two-callers 30 0 &
+		wait_until test -e spinning
+		exits 0 rtla osnoise why --pid $! -c 1 --json=r.json \
+			"$(during "kill -USR1 $!; until [ -e done ]; do sleep 0.02; done")"
+		kill $!
+		wait $! || true
+	}
+	frees
+	check "$(count 'IPI, call of flush_tlb_func')" == 30
+	frees "$(sed -n 's/.*Fix: for free(), start it with //p' out)"
+	gone 'IPI, call of flush_tlb_func'
+}
+
 # The reader is stopped, so the sender is long gone before its stack is looked at.
 test_btf_a_stack_is_unwound_after_its_process_has_ended_in_another_mount_namespace() {
 	mkdir box

@@ -2,8 +2,17 @@
 #ifndef RTLA_MONITOR_LOG_SUMS_H
 #define RTLA_MONITOR_LOG_SUMS_H
 
+#include "json/decode.h"
 #include "monitor/lines.h"
-#include "monitor/log_reader.h"
+
+/* What to read of a log. Times are since 1970, and 0 stands for the log's own beginning or end. */
+struct log_query {
+	uint64_t since_ns;
+	uint64_t until_ns;
+	uint64_t now_ns;
+	const struct cpuset *cpus;	/* NULL: all */
+	size_t incidents;
+};
 
 /* Adds up the periods of a log that lie in the time asked. Set the first two, and zero the rest. */
 struct log_sums {
