@@ -10,6 +10,7 @@
 #include "analysis/worst.h"
 #include "json/incidents.h"
 #include "monitor/log.h"
+#include "monitor/log_reader.h"
 #include "monitor/log_sums.h"
 
 #define MAX_LINE_MB	64
