@@ -67,7 +67,7 @@ test_preemption_off_is_thread_latency() {
 		on_upstream || check "$parts" '<=' $(($(us_of 'Thread latency:') + 2))
 		check "$(us_of 'Blocking thread:')" '>=' 500000
 		has out '^    \[001\] +inject:[0-9]+$'
-		has out 'Fix: taskset -pc OTHER_CPUS [0-9]+$'
+		has out '^    Another task may run on this CPU'
 		has timerlat_trace.txt 'thread timer_latency +[0-9]{9,} ns$|timer_latency=[0-9]{9,} .* context=1 '
 		# Upstream's tracer writes no such line in this kernel, by hand either.
 		on_upstream || has timerlat_trace.txt 'stop tracing hit on cpu 1'

@@ -175,7 +175,7 @@ test_how_the_program_ended_is_told() {
 	exits 1 rtla osnoise top -q -c 1 -- no-such-program
 	has err 'cannot run no-such-program'
 	exits 1 rtla osnoise top -q -- true
-	has err 'name one with -c'
+	has err "name the program's CPUs with -c"
 	exits 1 rtla osnoise top -q -c 1 --source user -- touch ran
 	[[ ! -e ran ]]
 
