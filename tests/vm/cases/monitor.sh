@@ -293,6 +293,7 @@ test_in_a_storm_the_counts_stay_exact() {
 	inject call 1 5000
 	inject call 1 1 300000
 	kill -CONT "$MONITOR"
+	wait_until saved_past "$(now)"
 	inject call 1 500
 	inject settle
 	after=$(proc_ipis 1)

@@ -356,8 +356,16 @@ void follower_seed(struct follower *follower, const struct task *task, bool runn
 	if (cpu->victim &&
 	    (runnable == is_wanted(cpu) ? held_ns <= cpu->victim->held_ns : !runnable))
 		return;
-	cpu->running = runnable ? user : NULL;
+	cpu->running = runnable ? user : cpu->running;
 	set_victim(follower, cpu, user, runnable ? VICTIM_RUNNING : VICTIM_ASLEEP, now_ns);
+}
+
+void follower_seed_holder(struct follower *follower, const struct task *task, uint64_t now_ns)
+{
+	struct followed_cpu *cpu = cpu_of(follower, task->cpu);
+
+	if (!cpu->running)
+		cpu->running = user_for(cpu, task, now_ns);
 }
 
 const struct task *follower_victim(const struct follower *follower, int number)

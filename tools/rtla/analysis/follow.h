@@ -37,6 +37,12 @@ void follower_set_cpu(struct follower *follower, int cpu, struct thread_results 
 void follower_seed(struct follower *follower, const struct task *task, bool runnable,
 		   uint64_t held_ns, uint64_t now_ns);
 
+/*
+ * Another task is runnable there. With no event to show it, it would starve work that arrives
+ * unseen.
+ */
+void follower_seed_holder(struct follower *follower, const struct task *task, uint64_t now_ns);
+
 /* NULL if there is none. */
 const struct task *follower_victim(const struct follower *follower, int cpu);
 

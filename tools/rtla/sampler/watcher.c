@@ -159,10 +159,15 @@ static bool seed_threads(const struct process *process, void *context)
 	for (size_t i = 0; i < count; i++) {
 		struct task task = { .pid = threads[i].pid, .cpu = threads[i].cpu };
 
-		if (cpuset_has(search->cpus, task.cpu) && belongs_there(&threads[i]) &&
-		    is_candidate(search->watcher, &task))
+		if (!cpuset_has(search->cpus, task.cpu) || !belongs_there(&threads[i]))
+			continue;
+		copy_printable(task.comm, COMM_SIZE, threads[i].name, SIZE_MAX);
+		if (is_candidate(search->watcher, &task))
 			follower_seed(&search->watcher->follower, &task, threads[i].state == 'R',
 				      ticks_to_ns(threads[i].ticks), search->watcher->time_ns);
+		else if (threads[i].state == 'R')
+			follower_seed_holder(&search->watcher->follower, &task,
+					     search->watcher->time_ns);
 	}
 	return false;
 }
