@@ -30,7 +30,7 @@ static const struct advice table[] = {
 	  "Another thread of this process called membarrier(), as a JIT compiler or an allocator may. --stacks names the call." },
 	{ IPI, "flush_tlb_func",
 	  "The address space that runs here was changed from another CPU: by its own munmap(), free(), mprotect() or fork(), or by NUMA balancing or compaction. --stacks names the call. Do not fork while it polls, lock its memory, and set vm.compact_unevictable_allowed=0 and kernel.numa_balancing=0.",
-	  "for free(), start it with GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0xffffffffffff",
+	  "for free(), start it with GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=1000000000000",
 	  TESTED },
 	{ IPI, "do_flush_tlb_all do_kernel_range_flush __cpa_flush_*",
 	  "Kernel mappings changed, as when a module or a BPF program or map comes or goes, or when the stacks of many ended tasks are freed.", BEFORE_THE_RUN },
