@@ -23,7 +23,9 @@ test_completion() {
 		_rtla
 		echo "${COMPREPLY[*]}"
 	}
-	same "$(offers rtla '')" "osnoise hwnoise timerlat isolation info report"
+	same "$(offers rtla '')" "osnoise hwnoise timerlat isolation info report monitor"
+	same "$(offers rtla isolation '')" "apply undo check export"
+	same "$(offers rtla isolation export t)" tuned
 	same "$(offers rtla osnoise h)" hist
 	same "$(offers osnoise hist -c 1 --ent)" --entries
 	same "$(offers rtla osnoise --stop-)" "--stop-total --stop-ipi"
