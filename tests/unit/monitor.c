@@ -330,7 +330,7 @@ TEST(the_series_are_bounded_and_a_unit_is_named_after_any_number_of_others)
 	FILE *out;
 
 	simulation_open(&simulation, NULL, 0, NS_PER_SEC);
-	for (uint64_t unit = 0; unit < 2 * MAX_IDENTITIES; unit++) {
+	for (uint64_t unit = 0; unit < UINT64_C(2) * MAX_IDENTITIES; unit++) {
 		simulate_ipi(&simulation, 1, unit, NS_PER_US);
 		if (unit % 100 == 50)
 			simulate_checkpoint(&simulation, NS_PER_SEC, false);

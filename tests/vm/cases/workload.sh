@@ -176,8 +176,10 @@ test_how_the_program_ended_is_told() {
 	has err 'cannot run no-such-program'
 	exits 1 rtla osnoise top -q -- true
 	has err "name the program's CPUs with -c"
-	exits 1 rtla osnoise top -q -c 1 --source user -- touch ran
+	exits 1 rtla osnoise hist -c 1 --source user -- touch ran
 	[[ ! -e ran ]]
+	exits 0 rtla osnoise top -q -c 1 --source user -- touch ran
+	[[ -e ran ]]
 
 	rm -f spinning
 	rtla osnoise top -q -c 1 -- workload spin >out &
