@@ -98,6 +98,17 @@ static void repin(struct finding *repins)
 	finding_free(repins);
 }
 
+static enum step_outcome take_back(const struct step *step, struct finding *repins, char **reason)
+{
+	enum step_outcome outcome = step->kind == STEP_REPIN ? STEP_NEEDLESS :
+				    step_undo(step, reason);
+
+	/* This overrides the repin that would keep the narrow affinity. */
+	if (outcome == STEP_DONE && step->kind == STEP_AFFINITY && repins->nr_steps)
+		add_old_repin(repins, step);
+	return outcome;
+}
+
 /* A step that fails stays in the log, for the next try. */
 int isolation_undo(void)
 {
@@ -122,11 +133,7 @@ int isolation_undo(void)
 
 		if (i >= log.count || log.steps[i].kind == STEP_KINDS)
 			continue;
-		outcome = log.steps[i].kind == STEP_REPIN ? STEP_NEEDLESS :
-			  step_undo(&log.steps[i], &reason);
-		/* This overrides the repin that would keep the narrow affinity. */
-		if (outcome == STEP_DONE && log.steps[i].kind == STEP_AFFINITY && repins.nr_steps)
-			add_old_repin(&repins, &log.steps[i]);
+		outcome = take_back(&log.steps[i], &repins, &reason);
 		if (outcome != STEP_FAILED)
 			err = undo_log_strike(&log, i);
 		if (reason && !strcmp(reason, last)) {
