@@ -36,6 +36,20 @@ test_each_kind_of_context_is_counted() {
 	check "$(cell out 1 MaxSingle)" '>=' 19990
 }
 
+# This needs a machine that has had no such interrupt yet.
+test_a_rare_interrupt_is_missed_aloud_once_and_then_counted() {
+	taskset -c 1 workload spin &
+	wait_until test -e spinning
+	watch_one() { exits "$1" rtla osnoise top -q -D --source bpf --pid $! --limit ipi=1000 "$(during "$2; sleep 0.2")"; }
+	hooks() { sed -n 's/.*attached BPF to \([0-9]*\) hooks/\1/p' err; }
+	watch_one 0 true
+	spared=$(hooks)
+	watch_one 1 'inject apic_error 1'
+	has err 'a kind that this machine had never had'
+	watch_one 0 'inject apic_error 1 1'
+	check "$(hooks)" == $((spared + 2))
+}
+
 test_a_timer_interrupt_is_no_ipi() {
 	exits 0 rtla osnoise top -q "${BPF[@]}" "$(during 'inject timers 1 1 20')"
 	check "$(cell out 1 IPI)" == 1

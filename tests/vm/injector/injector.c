@@ -102,6 +102,12 @@ static void do_nmi(struct job *job)
 }
 
 /* Does not wait, so these do merge. */
+/* An interrupt that most machines never have. */
+static void do_apic_error(struct job *job)
+{
+	apic->send_IPI_mask(cpumask_of(job->cpu), ERROR_APIC_VECTOR);
+}
+
 static void do_flood(struct job *job)
 {
 	smp_send_reschedule(job->cpu);
@@ -450,6 +456,7 @@ static const struct {
 	{ "relay", do_relay },
 #ifdef HAS_APIC
 	{ "reschedule", do_reschedule }, { "flood", do_flood }, { "nmi", do_nmi }, { "smi", do_smi },
+	{ "apic_error", do_apic_error },
 #endif
 };
 

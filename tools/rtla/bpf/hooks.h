@@ -30,6 +30,7 @@ struct hook {
 	unsigned int uses;		/* any of these needs it */
 	bool required;			/* the others are not in every kernel */
 	const char *fallback;		/* the program to try if a kprobe is refused */
+	const char *rare_row;		/* in /proc/interrupts, if most machines never have one */
 };
 
 /* In the order in which to attach them. The last has no program. */

@@ -10,6 +10,7 @@
 
 #include "bpf/hooks.h"
 #include "bpf/probes.h"
+#include "machine/procstat.h"
 #include "util/file.h"
 
 #define MAX_RING_SLOTS		32768
@@ -71,6 +72,7 @@ static struct probe_config config_for(const struct probes_request *request,
 
 	config.ipi_histogram = settings->hist.ipi_only;
 	config.times = request->records || request->watches || config.ipi_histogram;
+	config.stops_on_ipis = settings->stop_ipis && !request->watches && !request->continues;
 	config.period_ns = settings->period_ns;
 	config.runtime_ns = settings->runtime_ns;
 	config.threshold_ns = settings->threshold_ns;
@@ -223,6 +225,7 @@ void probes_set_cpus(struct probes *probes, const struct cpuset *cpus)
 		__u64 *word = &probes->control->measured[cpu / 64], bit = UINT64_C(1) << cpu % 64;
 
 		probes->cpus[cpu].measured = cpuset_has(cpus, cpu);
+		probes->cpus[cpu].running.pid = -1;
 		*word = cpuset_has(cpus, cpu) ? *word | bit : *word & ~bit;
 	}
 }
@@ -297,12 +300,29 @@ static struct bpf_link *attach_function(const struct probes *probes, const struc
 	return bpf_program__attach(program_named(probes, hook->fallback));
 }
 
+/*
+ * A watched thread gets the IPIs of each hook. So it is spared those for an interrupt that this
+ * machine has never had, and if one does come, it counts as missed.
+ */
+static bool can_spare(struct probes *probes, const struct hook *hook, const char *interrupts)
+{
+	/* A container may show an empty file. */
+	if (!hook->rare_row || !interrupts || !proc_row_sum(interrupts, "LOC") ||
+	    proc_row_sum(interrupts, hook->rare_row))
+		return false;
+	if (hook->uses & HOOKS_COUNT)
+		*APPEND(probes->spared_rows, probes->nr_spared) = hook->rare_row;
+	return true;
+}
+
 int probes_attach(struct probes *probes)
 {
+	AUTO_FREE char *interrupts = probes->config.watches ? file_read(PROC_INTERRUPTS) : NULL;
+
 	for (const struct hook *hook = hooks; hook->program; hook++) {
 		struct bpf_link *link;
 
-		if (!(hook->uses & probes->uses))
+		if (!(hook->uses & probes->uses) || can_spare(probes, hook, interrupts))
 			continue;
 		link = !hook->tracepoint ? attach_function(probes, hook) :
 		       bpf_program__attach_raw_tracepoint(program_named(probes, hook->program),
@@ -328,6 +348,7 @@ void probes_close(struct probes *probes)
 		munmap(probes->mapped[i].memory, probes->mapped[i].size);
 	bpf_object__close(probes->object);
 	free(probes->links);
+	free(probes->spared_rows);
 	free(probes->error);
 	*probes = (struct probes) { 0 };
 }
@@ -372,4 +393,14 @@ uint64_t probes_missed(const struct probes *probes, bool of_totals)
 			missed += info.recursion_misses;
 	}
 	return missed;
+}
+
+uint64_t probes_unhooked(const struct probes *probes)
+{
+	AUTO_FREE char *interrupts = probes->nr_spared ? file_read(PROC_INTERRUPTS) : NULL;
+	uint64_t count = 0;
+
+	for (size_t i = 0; interrupts && i < probes->nr_spared; i++)
+		count += proc_row_sum(interrupts, probes->spared_rows[i]);
+	return count;
 }

@@ -43,6 +43,7 @@ struct probe_config {
 	__u8 records;
 	__u8 edges;		/* record each entry, exit and switch, and leave the rest to rtla */
 	__u8 continues;		/* sampling goes on through a stop */
+	__u8 stops_on_ipis;	/* the loop's sampling ends at the last IPI that is allowed */
 	__u8 ipi_histogram;	/* the histogram is of the IPIs' durations, and not of gaps */
 	__u8 all_work;		/* record the work items of every CPU */
 	__u8 stacks;
@@ -112,7 +113,7 @@ struct probe_task {
 	__s32 pid;
 	__s32 tgid;
 	char comm[PROBE_COMM_SIZE];
-};
+} __attribute__((aligned(8)));
 
 struct probe_record {
 	__u64 time_ns;
@@ -280,6 +281,7 @@ struct probe_cpu {
 	__u32 index;		/* among the measured CPUs */
 
 	struct probe_context contexts[PROBE_LEVELS];
+	struct probe_task running;	/* with PID -1 after a switch, until a record needs it */
 	__u32 frozen;		/* rtla sets it at a stop, so that its records stay */
 	__u32 in_ipi;		/* the open IRQ is one */
 	__u32 interrupt_flags;	/* enum record_flag, if the probes track that */

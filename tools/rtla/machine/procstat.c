@@ -138,6 +138,25 @@ static void parse_row(struct reading *reading, const char *label, const char *te
 	}
 }
 
+uint64_t proc_row_sum(const char *text, const char *label)
+{
+	AUTO_FREE char *start = xformat("%s:", label);
+	const char *row = strstr(text, start);
+	uint64_t sum = 0;
+
+	/* A device's name may have the label in it. */
+	while (row &&
+	       !isdigit((unsigned char)row[strlen(start) + strspn(row + strlen(start), " ")]))
+		row = strstr(row + 1, start);
+	for (row = row ? row + strlen(start) : ""; isdigit((unsigned char)row[strspn(row, " ")]);) {
+		char *end;
+
+		sum += strtoull(row, &end, 10);
+		row = end;
+	}
+	return sum;
+}
+
 /* The heading names the columns, since offline CPUs may have none. */
 void proc_table_parse(struct proc_table *table, char *text, const struct proc_visitor *visitor)
 {

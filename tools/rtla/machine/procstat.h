@@ -49,6 +49,9 @@ void proc_table_parse(struct proc_table *table, char *text, const struct proc_vi
 /* Has a row that was in use on @cpu come or gone, so that its gains are not all known? */
 bool proc_table_missed(const struct proc_table *table, int cpu);
 
+/* Of all CPUs, in the file's @text. It is 0 if there is no such row. */
+uint64_t proc_row_sum(const char *text, const char *label);
+
 /* A CPU's line of /proc/stat. */
 struct cpu_times {
 	bool listed;		/* it is online */

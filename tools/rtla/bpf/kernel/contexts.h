@@ -10,6 +10,12 @@
 #include "bpf/kernel/old_sends.h"
 #include "bpf/kernel/watch.h"
 
+#ifdef __TARGET_ARCH_x86
+#define IS_X86	true
+#else
+#define IS_X86	false
+#endif
+
 /* Count a context that begins. Returns true if it is in a window. */
 static __always_inline bool count_context(struct probe_cpu *cpu, enum probe_level level,
 					  __u64 start_ns, __u64 now_ns)
@@ -56,6 +62,17 @@ static __always_inline __u64 net_duration(struct probe_cpu *cpu, enum probe_leve
 	return ns > 0 ? ns : 0;
 }
 
+/* The helper that reads a name costs as much as the rest of a record, so it runs once in each turn. */
+static __always_inline void read_interrupted(struct probe_cpu *cpu, struct probe_task *task)
+{
+	if (READ_ONCE(cpu->running.pid) < 0) {
+		read_current(task);
+		cpu->running = *task;
+	} else {
+		*task = cpu->running;
+	}
+}
+
 static __always_inline void record_context(struct probe_cpu *cpu, enum probe_level level,
 					   __u64 duration_ns, struct context_name name,
 					   __u64 now_ns)
@@ -70,6 +87,10 @@ static __always_inline void record_context(struct probe_cpu *cpu, enum probe_lev
 	record = record_begin(ring, RECORD_CONTEXT, now_ns);
 	if (record) {
 		write_context_name(record, level, name);
+		if (level == PROBE_THREAD)
+			read_current(&record->task);
+		else
+			read_interrupted(cpu, &record->task);
 		record->context.start_ns = cpu->contexts[level].start_ns;
 		record->context.duration_ns = duration_ns;
 		record_end(ring);
@@ -101,8 +122,10 @@ static __always_inline void leave(struct probe_cpu *cpu, enum probe_level level,
 			histogram_add(cpu->index, ns);
 	}
 	if (level == PROBE_IRQ) {
-		cpu->in_ipi = false;
-		cpu->ipi_reason = 0;
+		if (config.ipi_histogram)
+			cpu->in_ipi = false;
+		if (!IS_X86)
+			cpu->ipi_reason = 0;
 	}
 	barrier();
 	context->depth = 0;
@@ -113,11 +136,11 @@ static __always_inline void leave(struct probe_cpu *cpu, enum probe_level level,
 /* The loop could not stop counting at exactly the Nth IPI, as the next may come before it runs. */
 static __always_inline void count_ipi(struct probe_cpu *cpu)
 {
-	struct probe_control *limits = config.watches || config.continues ? NULL :
-				       element(&control, 0);
+	struct probe_control *limits = config.stops_on_ipis ? element(&control, 0) : NULL;
 
 	cpu->ipis++;
-	cpu->in_ipi = true;
+	if (config.ipi_histogram)
+		cpu->in_ipi = true;
 	if (limits && limits->stop_ipis && cpu->ipis >= limits->stop_ipis)
 		cpu->sampling = false;
 }
@@ -130,6 +153,9 @@ static __always_inline struct probe_cpu *track(enum record_flag flag, bool enter
 	if (cpu && config.tracks_interrupts)
 		cpu->interrupt_flags = entering ? cpu->interrupt_flags | flag :
 						  cpu->interrupt_flags & ~flag;
+	/* A CPU that is not measured is never sampling, so mere counting need not ask. */
+	if (config.counts && !config.times)
+		return cpu;
 	return cpu && cpu->measured ? cpu : NULL;
 }
 
@@ -360,6 +386,7 @@ int sched_switch(__u64 *args)
 	}
 
 	now_ns = config.times ? bpf_ktime_get_ns() : 0;
+	cpu->running.pid = -1;
 	if (config.watches) {
 		if (!watch_enter(&cpu->watch))
 			return 0;

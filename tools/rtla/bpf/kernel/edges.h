@@ -19,7 +19,6 @@ static __always_inline void write_context_name(struct probe_record *record, enum
 {
 	record->flags = name.flags;
 	record->level = level;
-	read_current(&record->task);
 	record->context.id = name.id;
 	record->context.name[0] = '\0';
 	if (name.text)
@@ -38,6 +37,7 @@ static __always_inline void record_edge(struct probe_cpu *cpu, enum record_kind 
 	record = record_begin(ring, kind, bpf_ktime_get_ns());
 	if (record) {
 		write_context_name(record, level, name);
+		read_current(&record->task);
 		record_end(ring);
 	}
 	ring_release(ring);
