@@ -169,6 +169,26 @@ test_names_stay_text_in_every_format() {
 	done
 }
 
+# A summary reads the buckets by a short cut, and several files at once.
+test_a_summary_has_the_percentiles_of_a_whole_reading() {
+	jq -c '.settings.limits = [] | .checks = [] | .verdict = "pass"' "$V1" >compact
+	jq -S . compact | sed 's/$/\r/' >sorted
+	sed 's/"log_buckets":{"from_ns":\[196608,/"log_buckets":{"from_ns":[1.96608e5,/g' compact >real
+	exits 1 cmp -s compact real
+	cat compact sorted >two
+	p99=$(jq '[.cpus[].percentiles.p99] | max' compact)
+	report 0 compact sorted real two compact --limit "p99=${p99}ns"
+	report 2 compact sorted real two compact --limit "p99=$((p99 * 9 / 10))ns"
+	same "$(grep -oE '^rtla: (compact|sorted|real|two)' err | uniq | xargs)" \
+		'rtla: compact rtla: sorted rtla: real rtla: two rtla: compact'
+
+	for edit in '.from_ns |= reverse' '.count |= .[1:]' '.count[0] = -1' '. = 7'; do
+		jq -c ".cpus[0].histogram.log_buckets |= ($edit)" compact >bad
+		report 1 compact bad --limit p99=1h
+		has err "^rtla: bad: 'log_buckets' of CPU"
+	done
+}
+
 test_the_page_has_each_part() {
 	report 2 "$V1" --html r.html
 	has r.html '<h1>lab-1: fail</h1>'

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rtla report: one saved result in full, or a summary of many. Only two are in memory at once. */
+/* rtla report: one saved result in full, or a summary of many. Only a few are in memory at once. */
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cmd/commands.h"
 #include "cmd/results.h"
-#include "json/load.h"
+#include "json/read_ahead.h"
 #include "monitor/log_reader.h"
 #include "report/format.h"
 #include "run/spelling.h"
@@ -151,6 +151,11 @@ static void add_result(struct reading *reading, struct saved *saved, const char 
 	}
 }
 
+static bool has_time_range(const struct report_options *options)
+{
+	return options->since_ns || options->until_ns || options->at_ns;
+}
+
 /* These two return false after printing the reason. */
 static bool read_log(struct reading *reading, const char *dir)
 {
@@ -169,14 +174,13 @@ static bool read_log(struct reading *reading, const char *dir)
 
 static bool read_results(struct reading *reading, const char *file)
 {
-	const struct report_options *options = reading->options;
 	struct loader *loader = loader_open(file);
 	struct saved *saved;
 	bool failed;
 
 	if (!loader)
 		return false;
-	failed = (options->since_ns || options->until_ns || options->at_ns) &&
+	failed = has_time_range(reading->options) &&
 		 fail("%s is no directory, and --since, --until and --at are for the log of rtla monitor", file);
 	while (!failed && (saved = loader_next(loader, &reading->selection, &failed)))
 		add_result(reading, saved, file);
@@ -219,11 +223,20 @@ static enum verdict conclude_many(struct reading *reading)
 static enum verdict read_all(struct reading *reading)
 {
 	const struct output_request *files = &reading->options->output;
+	struct read_ahead ahead;
 
 	if (files->nr_inputs > 1)
 		become_many(reading);
-	for (size_t i = 0; i < files->nr_inputs; i++)
-		read_file(reading, files->inputs[i]);
+	read_ahead_init(&ahead, files->inputs, has_time_range(reading->options) ? 0 :
+			files->nr_inputs, &reading->selection);
+	for (size_t i = 0; i < files->nr_inputs; i++) {
+		struct saved *saved = read_ahead_take(&ahead, i);
+
+		if (saved)
+			add_result(reading, saved, files->inputs[i]);
+		else
+			read_file(reading, files->inputs[i]);
+	}
 
 	if (reading->many)
 		return conclude_many(reading);

@@ -249,9 +249,11 @@ static char *check_kind(struct decoder *decoder, const json_t *document)
 		xformat("it is the output of 'rtla %.40s', and holds no measurement", command));
 }
 
-static char *decode(struct saved *saved, json_t *document, const struct cpuset *wanted)
+static char *decode(struct saved *saved, json_t *document, struct source_text source,
+		    const struct cpuset *wanted)
 {
-	struct decoder decoder = { saved, &saved->report, &saved->stacks, .cpu = -1 };
+	struct decoder decoder = { saved, &saved->report, &saved->stacks, .cpu = -1,
+				   .source = source };
 	const json_t *cpus = get(&decoder, document, "cpus", JSON_ARRAY);
 	const char *verdict = get_text(&decoder, document, "verdict");
 	char *foreign;
@@ -284,24 +286,25 @@ static char *decode(struct saved *saved, json_t *document, const struct cpuset *
 }
 
 /* Its own baseline is not read, which bounds the depth. */
-static char *decode_baseline(struct saved *saved, json_t *document)
+static char *decode_baseline(struct saved *saved, json_t *document, struct source_text source)
 {
 	AUTO_FREE char *error = NULL;
 
 	if (is_absent(document))
 		return NULL;
 	saved->baseline = xalloc(1, sizeof(*saved));
-	error = decode(saved->baseline, document, NULL);
+	error = decode(saved->baseline, document, source, NULL);
 	saved->report.baseline = &saved->baseline->report;
 	return error ? xformat("in 'baseline_result', %s", error) : NULL;
 }
 
-struct saved *saved_decode(json_t *document, const struct cpuset *wanted, char **error)
+struct saved *saved_decode(json_t *document, struct source_text source, const struct cpuset *wanted,
+			   char **error)
 {
 	struct saved *saved = xalloc(1, sizeof(*saved));
 
-	*error = decode(saved, document, wanted) ?:
-		 decode_baseline(saved, json_object_get(document, "baseline_result"));
+	*error = decode(saved, document, source, wanted) ?:
+		 decode_baseline(saved, json_object_get(document, "baseline_result"), source);
 	if (!*error)
 		return saved;
 	saved_free(saved);

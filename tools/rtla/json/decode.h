@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "json/scan.h"
 #include "report/report.h"
 
 /* A result that was read back, with all that its report points to. */
@@ -20,9 +21,11 @@ struct saved {
 
 /*
  * The result with the CPUs in @wanted or, if that is NULL, all. If it is faulty, this
- * returns NULL and sets *@error, which the caller frees.
+ * returns NULL and sets *@error, which the caller frees. @source is for a document in which
+ * scan_without() has located the logarithmic buckets.
  */
-struct saved *saved_decode(json_t *document, const struct cpuset *wanted, char **error);
+struct saved *saved_decode(json_t *document, struct source_text source, const struct cpuset *wanted,
+			   char **error);
 void saved_free(struct saved *saved);
 
 #endif /* RTLA_JSON_DECODE_H */

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "json/fields.h"
+#include "json/scan.h"
 #include "report/report.h"
 
 /* The state of reading one result. The first fault is kept, and reading goes on. */
@@ -14,6 +15,7 @@ struct decoder {
 	struct stacks *stacks;	/* likewise */
 	int cpu;		/* being read, or -1 */
 	char *error;
+	struct source_text source;	/* if the document has offsets into it */
 };
 
 /* @key should have been what @wanted describes. */

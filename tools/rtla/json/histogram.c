@@ -46,14 +46,36 @@ static void get_buckets(struct decoder *decoder, const json_t *histogram, const 
 	}
 }
 
+/* After a fault the whole result is parsed in the ordinary way, which tells more. */
+static void scan_log_buckets(struct decoder *decoder, size_t offset, struct histogram *hist)
+{
+	size_t count = 0, counted = 0;
+	AUTO_FREE uint64_t *from = scan_numbers(decoder->source, offset, "\"from_ns\"", &count);
+	AUTO_FREE uint64_t *counts = scan_numbers(decoder->source, offset, "\"count\"", &counted);
+	bool sound = from && counts && count == counted;
+
+	hist->nr_log = sound ? count : 0;
+	hist->log = xalloc(hist->nr_log, sizeof(*hist->log));
+	for (size_t i = 0; i < hist->nr_log; i++) {
+		hist->log[i] = (struct bucket) { .from_ns = from[i], .count = counts[i] };
+		sound &= !i || from[i] > from[i - 1];
+	}
+	if (!sound)
+		fault(decoder, "log_buckets", "plain numbers");
+}
+
 bool get_histogram(struct decoder *decoder, const json_t *cpu, struct histogram *hist)
 {
-	const json_t *object = get(decoder, cpu, "histogram", JSON_OBJECT);
+	const json_t *object = get(decoder, cpu, "histogram", JSON_OBJECT), *located;
 
 	if (!object)
 		return false;
 	get_fields(decoder, object, hist, histogram_fields);
 	get_buckets(decoder, object, "buckets", &hist->buckets, &hist->nr_buckets);
-	get_buckets(decoder, object, "log_buckets", &hist->log, &hist->nr_log);
+	located = json_object_get(object, "log_buckets");
+	if (decoder->source.text && json_is_integer(located))
+		scan_log_buckets(decoder, (size_t)json_integer_value(located), hist);
+	else
+		get_buckets(decoder, object, "log_buckets", &hist->log, &hist->nr_log);
 	return true;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <obstack.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,6 +14,7 @@
 
 #define CHUNK		65536
 #define MAX_RESULT_MB	256
+#define MAX_QUIET_BYTES	(4 << 20)
 /*
  * jansson takes over 200 bytes for an empty object. A result of ours has about 40 bytes or more
  * for each object or array, so this limit keeps any file's cost near that of a real one.
@@ -122,32 +124,74 @@ static char *describe_foreign(const struct loader *loader)
 	return xformat("it is not a result saved with --json; for a trace, use rtla osnoise -i");
 }
 
-/* Parsing is most of a summary's time, and these are most of a result. */
-static json_t *parse_summary(const char *text, size_t size, bool log_buckets)
+/*
+ * While it is set, jansson's values come from here. To free them one by one took a fifth of the
+ * time.
+ */
+static __thread struct obstack *arena;
+
+#define obstack_chunk_alloc		allocate_chunk
+#define obstack_chunk_free		free
+
+static void *allocate_chunk(long size)
+{
+	return xresize(NULL, (size_t)size, 1);
+}
+
+static void *allocate(size_t size)
+{
+	return arena ? obstack_alloc(arena, (int)size) : malloc(size);
+}
+
+static void release(void *memory)
+{
+	if (!arena)
+		free(memory);
+}
+
+static __attribute__((constructor)) void set_allocator(void)
+{
+	json_set_alloc_funcs(allocate, release);
+}
+
+/* Parsing is most of a summary's time, and these are most of a result. NULL on any fault. */
+static struct saved *parse_summary(const char *text, size_t size, const struct selection *selection)
 {
 	static const char *const unused[] = {
 		"log_buckets", "buckets", "series", "percentiles", "checks", "baseline", "stack", "why",
 		"remedy", "incidents", "activities", NULL,
 	};
-	AUTO_FREE char *rest = scan_without(text, &size, unused + log_buckets);
+	struct source_text source = { text, size };
+	AUTO_FREE char *rest = scan_without(text, &size, unused, selection->percentiles);
+	AUTO_FREE char *error = NULL;
+	struct saved *saved = NULL;
+	struct obstack values;
+	json_t *document;
 
-	return json_loadb(rest, size, JSON_REJECT_DUPLICATES, NULL);
+	obstack_begin(&values, CHUNK);
+	arena = &values;
+	document = json_loadb(rest, size, JSON_REJECT_DUPLICATES, NULL);
+	arena = NULL;
+	if (document)
+		saved = saved_decode(document, source, selection->cpus, &error);
+	obstack_free(&values, NULL);
+	return saved;
 }
 
 static struct saved *parse(const struct loader *loader, const struct selection *selection,
 			   size_t size, bool whole, char **error)
 {
-	json_t *document = selection->summary ?
-			   parse_summary(loader->text, size, selection->percentiles) : NULL;
-	struct saved *saved = NULL;
+	struct saved *saved = selection->summary ? parse_summary(loader->text, size, selection) :
+			      NULL;
 	json_error_t fault = { 0 };
+	json_t *document;
 
+	if (saved)
+		return saved;
 	errno = 0;
-	if (!document)
-		document = json_loadb(loader->text, size, JSON_REJECT_DUPLICATES, &fault);
-
+	document = json_loadb(loader->text, size, JSON_REJECT_DUPLICATES, &fault);
 	if (document)
-		saved = saved_decode(document, selection->cpus, error);
+		saved = saved_decode(document, (struct source_text) { 0 }, selection->cpus, error);
 	else if (errno == ENOMEM || fault.line < 0)
 		*error = xformat("there is not enough memory for its %zu MB of JSON", size >> 20);
 	else if (!whole && (size_t)fault.position + 8 >= size)
@@ -222,6 +266,29 @@ struct saved *loader_next(struct loader *loader, struct selection *selection, bo
 		fail("%s: %s", loader->path, error);
 	saved_free(saved);
 	return NULL;
+}
+
+struct saved *load_quietly(const char *path, struct selection *selection)
+{
+	struct loader loader = { path, -1 };
+	AUTO_FREE char *error = NULL;
+	struct saved *saved = NULL;
+	struct stat file;
+
+	if (strcmp(path, "-") != 0 && !stat(path, &file) && S_ISREG(file.st_mode) &&
+	    file.st_size <= MAX_QUIET_BYTES)
+		loader.fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (loader.fd < 0)
+		return NULL;
+	if (seek_result(&loader))
+		saved = read_result(&loader, selection, &error);
+	if (saved && (seek_result(&loader) || loader.error)) {
+		saved_free(saved);
+		saved = NULL;
+	}
+	close(loader.fd);
+	free(loader.text);
+	return saved;
 }
 
 bool looks_saved(const char *path)

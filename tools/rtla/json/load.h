@@ -24,6 +24,9 @@ void loader_close(struct loader *loader);
  */
 struct saved *loader_next(struct loader *loader, struct selection *selection, bool *failed);
 
+/* The result of a small plain file that holds only one, or else NULL. It prints nothing. */
+struct saved *load_quietly(const char *path, struct selection *selection);
+
 /* Does the file at @path hold a saved result? */
 bool looks_saved(const char *path);
 

@@ -19,7 +19,21 @@ struct scan {
 /* Go on, up to @size. Returns true once the value has ended, just before scan->at. */
 bool scan_value(struct scan *scan, const char *text, size_t size);
 
-/* A copy of the value with null for what @keys hold. NULL ends @keys. The caller frees it. */
-char *scan_without(const char *text, size_t *size, const char * const *keys);
+/*
+ * A copy of the value with null for what @keys hold. NULL ends @keys. With @locate_first, the first
+ * key gets the offset of its value in @text instead. The caller frees it.
+ */
+char *scan_without(const char *text, size_t *size, const char * const *keys, bool locate_first);
+
+struct source_text {
+	const char *text;
+	size_t size;
+};
+
+/*
+ * Read the array of whole numbers under @key, in the object at @offset. jansson takes five times as
+ * long, as it allocates each. Returns NULL if there is anything else. The caller frees it.
+ */
+uint64_t *scan_numbers(struct source_text source, size_t offset, const char *key, size_t *count);
 
 #endif /* RTLA_SCAN_H */
