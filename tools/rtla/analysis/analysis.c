@@ -55,7 +55,7 @@ void analysis_free(struct analysis *analysis)
 		if (!cpu)
 			continue;
 		free(cpu->attribution.gap.parts);
-		free(cpu->attribution.pending.list);
+		free(cpu->attribution.pending.storage);
 		free(cpu->cycles);
 		free(cpu);
 	}

@@ -4,11 +4,30 @@
 
 #include "analysis/pending.h"
 
+/* The oldest and the newest are those that usually go, so the shorter side moves. */
 static void remove_event(struct pending *pending, struct pending_event *event)
 {
-	pending->count--;
-	memmove(event, event + 1,
-		(size_t)(pending->list + pending->count - event) * sizeof(*event));
+	size_t before = (size_t)(event - pending->list), after = --pending->count - before;
+
+	if (before < after) {
+		memmove(pending->list + 1, pending->list, before * sizeof(*event));
+		pending->list++;
+	} else {
+		memmove(event, event + 1, after * sizeof(*event));
+	}
+}
+
+static void make_room(struct pending *pending)
+{
+	size_t room = pending->count + pending->count / 2 + 8;
+	struct pending_event *storage = xresize(NULL, room, sizeof(*storage));
+
+	if (pending->list)
+		memcpy(storage, pending->list, pending->count * sizeof(*storage));
+	free(pending->storage);
+	pending->storage = storage;
+	pending->list = storage;
+	pending->room = room;
 }
 
 bool pending_claim(struct pending *pending, struct pending_event *found, struct pending_event *copy)
@@ -24,14 +43,16 @@ void pending_add(struct pending *pending, const struct pending_event *event)
 {
 	if (pending->count == MAX_PENDING)
 		remove_event(pending, pending->list);
-	*SLOT(pending->list, pending->room, pending->count) = *event;
-	pending->count++;
+	if (!pending->list || pending->list + pending->count == pending->storage + pending->room)
+		make_room(pending);
+	pending->list[pending->count++] = *event;
+	pending->kinds |= BIT(event->kind);
 }
 
 struct pending_event *pending_find(struct pending *pending, enum pending_kind kind,
 				   const char *name, pid_t pid, bool newest)
 {
-	for (size_t i = 0; i < pending->count; i++) {
+	for (size_t i = 0; i < pending->count && (pending->kinds & BIT(kind)); i++) {
 		struct pending_event *event = &pending->list[newest ? pending->count - 1 - i : i];
 
 		if (event->kind == kind && (pid == ANY_PID || event->pid == pid) &&
@@ -45,9 +66,13 @@ void pending_drop(struct pending *pending, enum pending_kind kind, uint64_t time
 {
 	size_t kept = 0;
 
+	if (!(pending->kinds & BIT(kind)))
+		return;
+	pending->kinds = 0;
 	for (size_t i = 0; i < pending->count; i++) {
 		if (pending->list[i].kind == kind && pending->list[i].time_ns < time_ns)
 			continue;
+		pending->kinds |= BIT(pending->list[i].kind);
 		if (kept++ != i)
 			pending->list[kept - 1] = pending->list[i];
 	}

@@ -40,7 +40,9 @@ struct pending_event {
 struct pending {
 	struct pending_event *list;
 	size_t count;
+	struct pending_event *storage;	/* which the list lies within */
 	size_t room;
+	unsigned int kinds;		/* BIT(PENDING_*) that it may have */
 };
 
 #define ANY_PID	(-1)

@@ -2,6 +2,8 @@
 #ifndef RTLA_EVENT_H
 #define RTLA_EVENT_H
 
+#include <string.h>
+
 #include "model/identity.h"
 #include "model/tally.h"
 
@@ -150,6 +152,12 @@ struct event {
 		} workload;
 	};
 };
+
+/* An initialiser becomes "rep stos" on x86, which took a tenth of the time for each event. */
+static inline void event_clear(struct event *event)
+{
+	explicit_bzero(event, sizeof(*event));
+}
 
 /* Does it ask something of the target CPU, so that its task is a culprit? */
 static inline bool is_request(enum event_kind kind)

@@ -132,7 +132,9 @@ static void emit_gap(struct bpf_events *events, int number, const struct probe_r
 
 static void copy_function(struct bpf_events *events, char name[NAME_SIZE], uint64_t address)
 {
-	snprintf(name, NAME_SIZE, "%s", bpf_names_function(&events->names, address));
+	const char *known = bpf_names_function(&events->names, address);
+
+	memcpy(name, known, strlen(known) + 1);
 }
 
 static void describe_call(struct bpf_events *events, const struct probe_record *record,
@@ -170,10 +172,13 @@ static void describe_call(struct bpf_events *events, const struct probe_record *
 static void on_call(struct bpf_events *events, const struct bpf_cursor *cursor, struct event *event)
 {
 	const struct probe_record *record = &cursor->record;
-	struct event stack = *event;
 	bool has_stack = record->flags & RECORD_HAS_STACK;
+	struct event stack;
 
-	stack.kind = EVENT_STACK;
+	if (has_stack) {
+		stack = *event;
+		stack.kind = EVENT_STACK;
+	}
 	if (has_stack && !bpf_stacks_find(events->stacks, cursor, &stack)) {
 		events->lost_stacks++;
 		has_stack = false;
@@ -242,11 +247,12 @@ static void on_record(struct bpf_events *events, const struct bpf_cursor *cursor
 	const struct probe_record *record = &cursor->record;
 	struct recent_task *identified =
 		&events->cpus[cursor->cpu].identified[cursor->ring->id % PROBE_RINGS];
-	struct event event = {
-		.task = task_of(&record->task, cursor->cpu), .target = cursor->cpu,
-		.time_ns = record->time_ns - (uint64_t)events->clock_offset_ns,
-	};
+	struct event event;
 
+	event_clear(&event);
+	event.task = task_of(&record->task, cursor->cpu);
+	event.target = cursor->cpu;
+	event.time_ns = record->time_ns - (uint64_t)events->clock_offset_ns;
 	event.task.in_irq = record->flags & RECORD_IN_IRQ;
 	event.task.in_softirq = record->flags & RECORD_IN_SOFTIRQ;
 	event.task.identity = identified->pid == event.task.pid ? identified->identity : NULL;

@@ -101,7 +101,7 @@ static char *cgroup_path(const struct bpf_names *names, uint64_t key)
 const struct identity *bpf_names_identity(struct bpf_names *names,
 					  const struct probe_record *record)
 {
-	uint64_t hash = record->identity.cgroup;
+	uint64_t hash = record->identity.cgroup, word;
 	struct lineage lineage = { 0 };
 	struct known_identity *known;
 	AUTO_FREE char *path = NULL;
@@ -109,8 +109,10 @@ const struct identity *bpf_names_identity(struct bpf_names *names,
 	comm_copy(lineage.program, record->identity.program, PROBE_COMM_SIZE);
 	for (size_t i = 0; i < MAX_PARENTS && *record->identity.parents[i]; i++)
 		comm_copy(lineage.parents[i], record->identity.parents[i], PROBE_COMM_SIZE);
-	for (size_t i = 0; i < sizeof(lineage); i++)
-		hash = hash * 31 + ((const unsigned char *)&lineage)[i];
+	for (size_t at = 0; at + sizeof(word) <= sizeof(lineage); at += sizeof(word)) {
+		memcpy(&word, (const char *)&lineage + at, sizeof(word));
+		hash = hash * 31 + word;
+	}
 
 	known = &names->identities[hash % KNOWN_IDENTITIES];
 	if (known->identity && known->generation == names->store->generation &&

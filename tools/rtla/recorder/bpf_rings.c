@@ -43,6 +43,14 @@ void bpf_rings_skip(struct bpf_rings *rings)
 	rings->merge.count = 0;
 }
 
+/* Another CPU has written it, and it is wanted when this ring's turn comes again. */
+static void prefetch(const struct probe_record *record)
+{
+	__builtin_prefetch(record);
+	__builtin_prefetch((const char *)record + sizeof(*record) / 2);
+	__builtin_prefetch((const char *)record + sizeof(*record) - 1);
+}
+
 /* The writer may be in the slot at its head, so a copy counts only if that is not the same slot. */
 static bool fetch(struct bpf_rings *rings, struct bpf_cursor *cursor)
 {
@@ -56,6 +64,8 @@ static bool fetch(struct bpf_rings *rings, struct bpf_cursor *cursor)
 		behind = head_of(ring) - cursor->tail;
 		if (behind <= ring->mask) {
 			cursor->position = cursor->tail++;
+			prefetch(&rings->probes->records[ring->first +
+							 (cursor->tail & ring->mask)]);
 			return true;
 		}
 		rings->lost += behind - ring->mask;

@@ -11,6 +11,7 @@
 #include "recorder/sandbox.h"
 #include "util/file.h"
 
+#define CACHED_NAMES		2039
 #define RECORDS_PER_SHED	100000
 #define RECORDS_PER_PROGRESS	1000
 
@@ -95,22 +96,43 @@ static void shed_pages(struct tep_record * const *records, int count)
 	}
 }
 
-static const char *function_at(void *tep, uint64_t address)
+/* The library searches its lists for each name, and a trace has few that it uses. */
+struct name_cache {
+	struct tep_handle *tep;
+	struct cached_name {
+		uint64_t key;
+		const char *name;
+	} functions[CACHED_NAMES], tasks[CACHED_NAMES];
+};
+
+static const char *function_at(void *context, uint64_t address)
 {
-	return tep_find_function(tep, address);
+	struct name_cache *cache = context;
+	struct cached_name *cached = &cache->functions[address % CACHED_NAMES];
+
+	if (!cached->name || cached->key != address)
+		*cached = (struct cached_name) { address, tep_find_function(cache->tep, address) };
+	return cached->name;
 }
 
-static const char *comm_of(void *tep, pid_t pid)
+static const char *comm_of(void *context, pid_t pid)
 {
-	return tep_data_comm_from_pid(tep, pid);
+	struct name_cache *cache = context;
+	struct cached_name *cached = &cache->tasks[(uint32_t)pid % CACHED_NAMES];
+
+	if (!cached->name || cached->key != (uint32_t)pid)
+		*cached = (struct cached_name) { (uint32_t)pid,
+						 tep_data_comm_from_pid(cache->tep, pid) };
+	return cached->name;
 }
 
 static void read_all(struct tracecmd_input *input, struct dat_checker *checker,
 		     struct event_stream *stream)
 {
 	struct tep_handle *tep = tracecmd_get_tep(input);
+	struct name_cache cache = { tep };
 	struct event_decoder *decoder =
-		decoder_open(tep, stream, (struct decoder_names) { function_at, comm_of, tep },
+		decoder_open(tep, stream, (struct decoder_names) { function_at, comm_of, &cache },
 			     counts_ticks(tracecmd_get_trace_clock(input)));
 	int cpus = dat_count_cpus(input);
 	AUTO_FREE struct tep_record **next = xalloc((size_t)cpus, sizeof(*next));

@@ -21,6 +21,7 @@ struct plan {
 	const struct event_type *type;
 	const struct tep_format_field *fields[MAX_EVENT_FIELDS];
 	int size;			/* of a record that holds the fields */
+	const char *symbolic[16];	/* the names of small values, once they are found */
 };
 
 struct event_decoder {
@@ -28,6 +29,7 @@ struct event_decoder {
 	struct event_stream *stream;
 	struct decoder_names names;
 	bool in_ticks;
+	bool swaps;			/* the records are in the other byte order */
 	struct plan *plans;		/* by ID */
 	size_t nr_plans;
 };
@@ -37,7 +39,10 @@ struct event_decoder *decoder_open(struct tep_handle *tep, struct event_stream *
 {
 	struct event_decoder *decoder = xalloc(1, sizeof(*decoder));
 
-	*decoder = (struct event_decoder) { tep, stream, names, in_ticks };
+	*decoder = (struct event_decoder) {
+		tep, stream, names, in_ticks,
+		tep_is_file_bigendian(tep) != tep_is_local_bigendian(tep),
+	};
 	return decoder;
 }
 
@@ -83,7 +88,7 @@ static void make_plan(struct plan *plan)
 	}
 }
 
-static const struct plan *plan_for(struct event_decoder *decoder, uint16_t id)
+static struct plan *plan_for(struct event_decoder *decoder, uint16_t id)
 {
 	struct plan *plan = SLOT(decoder->plans, decoder->nr_plans, id);
 
@@ -95,23 +100,38 @@ static const struct plan *plan_for(struct event_decoder *decoder, uint16_t id)
 	return plan;
 }
 
-static int64_t number_in(const struct tep_record *record, const struct tep_format_field *field)
+/* The library's own functions for these took a tenth of the time to read a file. */
+static uint64_t number_at(const struct event_decoder *decoder, const struct tep_record *record,
+			  int offset, int size)
 {
-	uint64_t value = tep_read_number(field->event->tep, (char *)record->data + field->offset,
-					 field->size);
+	const char *data = (const char *)record->data + offset;
+	uint64_t wide;
+	uint32_t word;
+
+	if (decoder->swaps || (size != sizeof(wide) && size != sizeof(word)))
+		return tep_read_number(decoder->tep, data, size);
+	if (size == sizeof(wide))
+		return *(uint64_t *)memcpy(&wide, data, sizeof(wide));
+	return *(uint32_t *)memcpy(&word, data, sizeof(word));
+}
+
+static int64_t number_in(const struct event_decoder *decoder, const struct tep_record *record,
+			 const struct tep_format_field *field)
+{
+	uint64_t value = number_at(decoder, record, field->offset, field->size);
 
 	return field->size == 4 && (field->flags & TEP_FIELD_IS_SIGNED) ? (int32_t)value :
 									  (int64_t)value;
 }
 
-static bool text_in(const struct tep_record *record, const struct tep_format_field *field,
-		    char *to, size_t size)
+static bool text_in(const struct event_decoder *decoder, const struct tep_record *record,
+		    const struct tep_format_field *field, char *to, size_t size)
 {
 	size_t offset = (size_t)field->offset, length = (size_t)field->size;
 	const char *data = record->data;
 
 	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
-		uint32_t location = (uint32_t)number_in(record, field);
+		uint32_t location = (uint32_t)number_in(decoder, record, field);
 
 		offset = location & UINT16_MAX;
 		length = location >> 16;
@@ -125,7 +145,7 @@ static bool text_in(const struct tep_record *record, const struct tep_format_fie
 }
 
 /* The values differ between kernels, so look in the __print_symbolic() of the event's format. */
-static const char *symbolic_name(const struct tep_event *format, int64_t value)
+static const char *find_symbolic(const struct tep_event *format, int64_t value)
 {
 	const struct tep_print_arg *arg = format->print_fmt.args;
 
@@ -138,6 +158,15 @@ static const char *symbolic_name(const struct tep_event *format, int64_t value)
 			return symbol->str;
 	}
 	return "";
+}
+
+static const char *symbolic_name(struct plan *plan, int64_t value)
+{
+	if (value < 0 || value >= (int64_t)ARRAY_SIZE(plan->symbolic))
+		return find_symbolic(plan->format, value);
+	if (!plan->symbolic[value])
+		plan->symbolic[value] = find_symbolic(plan->format, value);
+	return plan->symbolic[value];
 }
 
 static const char *function_at(const struct event_decoder *decoder, uint64_t address)
@@ -158,34 +187,35 @@ static void print_into(struct tep_handle *tep, struct tep_record *record, char *
 }
 
 static bool read_field(const struct event_decoder *decoder, struct tep_record *record,
-		       const struct tep_format_field *from, const struct event_field *field,
-		       struct event *event)
+		       struct plan *plan, size_t index, struct event *event)
 {
+	const struct event_field *field = &plan->type->fields[index];
+	const struct tep_format_field *from = plan->fields[index];
 	char *text = event_text(event, field);
-	int64_t value = from && field->type != FIELD_TEXT ? number_in(record, from) : -1;
+	int64_t value = from && field->type != FIELD_TEXT ? number_in(decoder, record, from) : -1;
 
 	if (from && field->type == FIELD_TEXT)
-		return text_in(record, from, text, field->size);
+		return text_in(decoder, record, from, text, field->size);
 
 	if (field->type == FIELD_PRINTED)
 		print_into(decoder->tep, record, text, field->size);
 	else if (field->type == FIELD_FUNCTION)
 		symbol_copy(text, function_at(decoder, (uint64_t)value) ?: "");
 	else if (from && field->type == FIELD_SYMBOLIC)
-		copy_printable(text, field->size, symbolic_name(from->event, value), SIZE_MAX);
+		copy_printable(text, field->size, symbolic_name(plan, value), SIZE_MAX);
 	else
 		event_set_number(event, field, value);
 	return true;
 }
 
 static bool read_event(const struct event_decoder *decoder, struct tep_record *record,
-		       const struct plan *plan, struct event *event)
+		       struct plan *plan, struct event *event)
 {
 	const struct event_field *fields = plan->type->fields;
 
 	event_begin(event, plan->type);
 	for (size_t i = 0; fields[i].name; i++) {
-		if (!read_field(decoder, record, plan->fields[i], &fields[i], event))
+		if (!read_field(decoder, record, plan, i, event))
 			return false;
 	}
 	if (!event_complete(event, plan->type))
@@ -210,7 +240,7 @@ static void read_stack(const struct event_decoder *decoder, const struct tep_rec
 	int at = plan->fields[1] && (step == 4 || step == 8) ? plan->fields[1]->offset : -1;
 
 	stream_begin_stack(decoder->stream, header);
-	for (int64_t left = number_in(record, plan->fields[0]);
+	for (int64_t left = number_in(decoder, record, plan->fields[0]);
 	     left && at >= 0 && at <= record->size - step; at += step, left--) {
 		AUTO_FREE char *text = frame_text(
 			decoder, tep_read_number(decoder->tep, (char *)record->data + at, step));
@@ -242,12 +272,14 @@ static bool is_unknown_form(struct event_decoder *decoder, const struct plan *pl
 
 bool decoder_read(struct event_decoder *decoder, struct tep_record *record)
 {
-	const struct plan *plan = plan_for(decoder, (uint16_t)tep_data_type(decoder->tep, record));
+	struct plan *plan = plan_for(decoder, (uint16_t)tep_data_type(decoder->tep, record));
 	const struct decoder_names *names = &decoder->names;
-	struct event event = {
-		.task.cpu = record->cpu, .time_ns = record->ts, .in_ticks = decoder->in_ticks,
-	};
+	struct event event;
 
+	event_clear(&event);
+	event.task.cpu = record->cpu;
+	event.time_ns = record->ts;
+	event.in_ticks = decoder->in_ticks;
 	decoder->stream->summary.records++;
 	if (plan->use == USE_MESSAGE)
 		read_message(decoder, record);
@@ -268,7 +300,7 @@ bool decoder_read(struct event_decoder *decoder, struct tep_record *record)
 		read_stack(decoder, record, plan, &event);
 	} else if (plan->use == USE_FRAME) {
 		AUTO_FREE char *text =
-			frame_text(decoder, (uint64_t)number_in(record, plan->fields[0]));
+			frame_text(decoder, (uint64_t)number_in(decoder, record, plan->fields[0]));
 
 		stream_add_frame_event(decoder->stream, &event, text);
 	}

@@ -154,10 +154,9 @@ char *printable(char *text)
 
 void copy_printable(char *to, size_t size, const char *from, size_t length)
 {
-	length = strnlen(from, min_u64(length, size - 1));
-	memcpy(to, from, length);
-	to[length] = '\0';
-	printable(to);
+	for (length = min_u64(length, size - 1); length && *from; length--, from++)
+		*to++ = (char)(*from >= ' ' && *from <= '~' ? *from : '?');
+	*to = '\0';
 }
 
 uint64_t clock_ns(clockid_t clock)
