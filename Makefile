@@ -185,6 +185,7 @@ build/bench/%: tests/bench/programs/%.c $(filter-out %/main.o,$(RTLA_OBJ))
 	@mkdir -p $(@D)
 	$(CC) $(RTLA_CFLAGS) $(KERNEL_SHIM) $(CFLAGS) -o $@ $(filter %.c %.o,$^) $(RTLA_LIBS)
 
+build/bench/events: RTLA_LIBS += -Wl,--wrap=probes_run
 build/bench/month: tests/unit/simulation.h
 build/bench/kernel-gaps: kernel/trace/osnoise/spin.h
 

@@ -9,6 +9,7 @@
 #include <linux/completion.h>
 #include <linux/delay.h>
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
@@ -49,12 +50,25 @@ static u64 time_irq(void)
 static DECLARE_COMPLETION(ping);
 static DECLARE_COMPLETION(pong);
 
+static u64 busy_ns;
+
+static void stay_busy(void)
+{
+	u64 until = rdtsc() + busy_ns;
+
+	while (rdtsc() < until)
+		;
+}
+
 static int partner(void *unused)
 {
 	sched_set_fifo(current);
 	for (;;) {
-		if (!wait_for_completion_interruptible(&ping))
-			complete(&pong);
+		if (wait_for_completion_interruptible(&ping))
+			continue;
+		if (busy_ns)
+			stay_busy();
+		complete(&pong);
 	}
 	return 0;
 }
@@ -67,6 +81,38 @@ static u64 time_switch(void)
 	complete(&ping);
 	wait_for_completion(&pong);
 	return (rdtsc() - start) / 2;
+}
+
+/* The partner has our priority, and so waits until we sleep. */
+static u64 time_wakeup(void)
+{
+	u64 start, ns;
+
+	preempt_disable();
+	start = rdtsc();
+	complete(&ping);
+	ns = rdtsc() - start;
+	preempt_enable();
+	wait_for_completion(&pong);
+	return ns;
+}
+
+static void busy_irq(struct irq_work *work)
+{
+	stay_busy();
+}
+
+/* An interrupt and a thread's turn that each last @ns, just after a tick. */
+static void make_contexts(u64 ns)
+{
+	static struct irq_work work = IRQ_WORK_INIT_HARD(busy_irq);
+
+	busy_ns = ns;
+	schedule_timeout_uninterruptible(1);
+	irq_work_queue(&work);
+	irq_work_sync(&work);
+	time_switch();
+	busy_ns = 0;
 }
 
 /* The latency that timerlat would report if it cost nothing. */
@@ -144,7 +190,7 @@ static ssize_t meter_write(struct file *file, const char __user *ubuf, size_t le
 		u64 (*try)(void);
 	} kinds[] = {
 		{ "send", time_send }, { "irq", time_irq }, { "switch", time_switch },
-		{ "wake", time_wake },
+		{ "wakeup", time_wakeup }, { "wake", time_wake },
 	};
 	char line[48] = "", kind[16];
 	u64 ns = 0;
@@ -154,6 +200,10 @@ static ssize_t meter_write(struct file *file, const char __user *ubuf, size_t le
 		return -EINVAL;
 	if (!strcmp(kind, "gap") && ns > GAP_OVERHEAD) {
 		make_gap(ns);
+		return len;
+	}
+	if (!strcmp(kind, "contexts")) {
+		make_contexts(ns);
 		return len;
 	}
 

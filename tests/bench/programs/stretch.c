@@ -17,15 +17,34 @@ struct extent {
 	uint64_t size;
 };
 
+/* An event that interrupts the writing of another gets an absolute time, in a record of its own. */
+static void move_absolute_times(char *page)
+{
+	enum { MAX_DATA = 28, PADDING, EXTEND, ABSOLUTE, LOW_BITS = 27, TYPE_BITS = 5 };
+	uint32_t *word = (uint32_t *)(page + 2 * sizeof(uint64_t));
+	const uint32_t *end = word + ((uint64_t *)page)[1] % PAGE / sizeof(*word);
+
+	while (word < end) {
+		uint32_t type = *word % (1U << TYPE_BITS);
+
+		if (type == ABSOLUTE) {
+			uint64_t ns = ((uint64_t)word[1] << LOW_BITS) + (*word >> TYPE_BITS) +
+				      LATER_NS;
+
+			word[0] = (uint32_t)(ns << TYPE_BITS) | type;
+			word[1] = (uint32_t)(ns >> LOW_BITS);
+		}
+		word += 1 + (type >= EXTEND ? 1 : type &&
+			     type <= MAX_DATA ? type : word[1] / sizeof(*word));
+	}
+}
+
 static void write_pages(char *pages, uint64_t size)
 {
 	fwrite(pages, 1, size, stdout);
 	for (char *page = pages; page < pages + size; page += PAGE) {
-		uint64_t time_ns;
-
-		memcpy(&time_ns, page, sizeof(time_ns));
-		time_ns += LATER_NS;
-		memcpy(page, &time_ns, sizeof(time_ns));
+		*(uint64_t *)page += LATER_NS;
+		move_absolute_times(page);
 	}
 }
 
