@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* libFuzzer's way into the parser that FUZZ_TARGET names. None measures or writes a file. */
+/* libFuzzer's way into the parser that FUZZ_TARGET names. None measures. */
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/commands.h"
@@ -61,21 +62,29 @@ static void fuzz_actions(char *text, size_t size)
 	parse_priority(text, &priority);
 }
 
-/* Run @command on the text, as "rtla TOOL WORDS FILE" would. */
-static void on_file(const struct command *command, const char *line, const char *text, size_t size)
+static void run_line(const struct command *command, char *line)
 {
-	int fd = memfd_create("input", 0), count = 0;
-	AUTO_FREE char *copy = xformat("%s /proc/self/fd/%d", line, fd);
 	char *words[MAX_WORDS + 1] = { 0 };
 	void *options;
+	int count = 0;
 
-	for (char *rest = copy; rest;)
-		words[count++] = strsep(&rest, " ");
-	if (write(fd, text, size) != (ssize_t)size ||
-	    command_parse(command, count, words, &options) != OPTIONS_RUN)
+	while (line)
+		words[count++] = strsep(&line, " ");
+	if (command_parse(command, count, words, &options) != OPTIONS_RUN)
 		abort();
 	command->run(options);
 	command_free(command, options);
+}
+
+/* Run @command on the text, as "rtla TOOL WORDS FILE" would. */
+static void on_file(const struct command *command, const char *line, const char *text, size_t size)
+{
+	int fd = memfd_create("input", 0);
+	AUTO_FREE char *copy = xformat("%s /proc/self/fd/%d", line, fd);
+
+	if (write(fd, text, size) != (ssize_t)size)
+		abort();
+	run_line(command, copy);
 	close(fd);
 }
 
@@ -109,6 +118,29 @@ static void fuzz_result(char *text, size_t size)
 	on_file(&command_report, ways[size % ARRAY_SIZE(ways)], text, size);
 }
 
+/* With two files, each is read by the short cut for a summary. */
+static void fuzz_summary(char *text, size_t size)
+{
+	on_file(&command_report, "--limit p99=1ms /dev/null", text, size);
+}
+
+/* A log is a directory, so this one alone writes a file, in the working directory. */
+static void fuzz_log(char *text, size_t size)
+{
+	static const char * const ways[] = {
+		"--json=/dev/null --html /dev/zero", "--view hist --limit ipi=1/s,p99=1ms",
+		"--since 1798520900 --until 1798520930 --timeline /dev/null",
+	};
+	AUTO_FREE char *line = xformat("%s monitor-log", ways[size % ARRAY_SIZE(ways)]);
+	FILE *file;
+
+	mkdir("monitor-log", 0700);
+	file = fopen("monitor-log/00000001.jsonl", "w");
+	if (!file || fwrite(text, 1, size, file) != size || fclose(file))
+		abort();
+	run_line(&command_report, line);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct {
@@ -117,6 +149,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	} targets[] = {
 		{ "options", fuzz_options }, { "cpus", fuzz_cpus }, { "limits", fuzz_limits },
 		{ "actions", fuzz_actions }, { "trace", fuzz_trace }, { "result", fuzz_result },
+		{ "summary", fuzz_summary }, { "log", fuzz_log },
 	};
 	AUTO_FREE char *text = memcpy(xalloc(size + 1, 1), data, size);
 	const char *name = getenv("FUZZ_TARGET");

@@ -75,6 +75,23 @@ test_results() {
 	fuzz result 40000 30000
 }
 
+test_summaries() {
+	mkdir corpus
+	jq -c '.cpus |= .[1:] | walk(if type == "array" then .[:3] else . end)' \
+		"$TOP/tests/fixtures/result-v1.json" >corpus/short
+	jq -S . corpus/short >corpus/spaced
+	printf '%s\n' log_buckets from_ns count 999999999999999999 null -1 1e3 '[]' '{}' >words
+	fuzz summary 20000 12000
+}
+
+test_logs() {
+	mkdir corpus
+	cat "$TOP"/tests/fixtures/log-v1/*.jsonl | jq -c 'walk(if type == "array" then .[:3] else . end)' |
+		split -l 4 - corpus/
+	printf '%s\n' 9223372036854775807 null true -1 1e30 '[]' '{}' totals incident 1970- 2262- >words
+	fuzz log 20000 12000
+}
+
 # libtracecmd walks a version 7 file's sections for ever if one has a size of -16. This takes 20 s.
 test_a_dat_on_which_the_library_loops() {
 	"$TOP/tests/host/make-dat" >6.dat
