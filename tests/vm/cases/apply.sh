@@ -4,11 +4,13 @@
 # vm-cpus: 3
 # vm-append: vm.untuned
 # vm-needs: jq setpriv
-# vm-sources: tuning.sh
+# vm-sources: tuning.sh guides.sh
 # vm-qemu: -blockdev null-co,node-name=d,size=67108864,read-zeroes=on -device nvme,drive=d,serial=x
 
 # shellcheck source=tests/vm/tuning.sh
 . /tests/tuning.sh
+# shellcheck source=tests/vm/guides.sh
+. /tests/guides.sh
 
 PARTITION=/sys/fs/cgroup/isolated
 THP=/sys/kernel/mm/transparent_hugepage/enabled
@@ -297,6 +299,12 @@ test_verify_shows_what_went_and_what_is_left() {
 	has out '^  left +[1-9][0-9]* .* [1-9][0-9]* .*  tick'
 	has out 'Try: boot with nohz_full=2$'
 	undo
+}
+
+test_the_guide() {
+	untuned
+	follow isolate
+	unchanged before
 }
 
 test_export_installs_nothing() {
