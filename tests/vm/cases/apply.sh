@@ -102,6 +102,22 @@ test_what_cannot_be_written_down_is_not_changed() {
 	unchanged before
 }
 
+# rtla may be upgraded between apply and undo. These lines are the log's first format.
+test_undo_reads_what_the_first_release_of_apply_wrote() {
+	untuned
+	echo madvise >$THP
+	echo 1 >/sys/kernel/rcu_normal
+	cat >/run/rtla/isolation.jsonl <<-EOF
+		{"kind":"choice","target":"$THP","value":"madvise","old":"always","born":0}
+		{"kind":"text","target":"/sys/kernel/rcu_normal","value":"1","old":"0","born":0}
+		{"kind":"command","target":"","value":"true","old":"false","born":0}
+		{"struck":2}
+	EOF
+	undo
+	has out '^2 changes taken back'
+	unchanged before
+}
+
 test_a_value_that_was_changed_since_is_left() {
 	untuned
 	apply
