@@ -9,7 +9,7 @@ test_only_what_has_passed_on_the_same_sources_is_kept() {
 	cp "$TOP"/tests/{run,host.sh,checks.sh} tests
 	echo "test_a() { echo good >>'$PWD/ran'; }" >tests/host/good.sh
 	echo "test_b() { echo mended >>'$PWD/ran'; test -e '$PWD/fixed'; }" >tests/host/mended.sh
-	run() { ONLY='' RESUME=$PWD/kept exits "$1" tests/run good mended; }
+	run() { JOBS=1 ONLY='' RESUME=$PWD/kept exits "$1" tests/run good mended; }
 
 	run 1
 	touch fixed
