@@ -138,7 +138,8 @@ static void *allocate_chunk(long size)
 	return xresize(NULL, (size_t)size, 1);
 }
 
-static void *allocate(size_t size)
+/* The C library's macro aligns an address by its distance from NULL, to which clang objects. */
+static __attribute__((no_sanitize("pointer-overflow"))) void *allocate(size_t size)
 {
 	return arena ? obstack_alloc(arena, (int)size) : malloc(size);
 }
