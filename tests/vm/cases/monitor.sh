@@ -139,6 +139,24 @@ test_fifo_work_that_arrives_behind_a_hog_is_starved_in_plain_sight() {
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 }
 
+test_fifo_work_that_is_starved_before_the_start_is_no_pass() {
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	poller 1
+	chrt -f -p 1 "$POLLER"
+	cp /usr/bin/workload hog
+	rm spinning
+	chrt -f 2 taskset -c 1 ./hog spin &
+	hog=$!
+	wait_until test -e spinning
+	watch -c 1 --pid "$POLLER"
+	wait_until saved_past "$(now) + 3"
+	exits 2 rtla report log --limit max-single=1s
+	has out "thread hog:$hog"
+	kill -9 "$hog"
+	unwatch
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+}
+
 test_the_work_is_chosen_by_pid_unit_or_cgroup() {
 	mkdir -p $CGROUPS/system.slice/poll.service
 	poller 1

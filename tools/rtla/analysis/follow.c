@@ -368,6 +368,17 @@ void follower_seed_holder(struct follower *follower, const struct task *task, ui
 		cpu->running = user_for(cpu, task, now_ns);
 }
 
+void follower_seed_preemption(struct follower *follower, const struct task *task, uint64_t now_ns)
+{
+	struct followed_cpu *cpu = cpu_of(follower, task->cpu);
+
+	if (!is_wanted(cpu))
+		return;
+	cpu->running = user_for(cpu, task, now_ns);
+	set_state(cpu, VICTIM_PREEMPTED);
+	tell_deriver(follower, cpu, now_ns);
+}
+
 const struct task *follower_victim(const struct follower *follower, int number)
 {
 	const struct followed_cpu *cpu = cpu_of(follower, number);

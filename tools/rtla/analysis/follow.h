@@ -43,6 +43,9 @@ void follower_seed(struct follower *follower, const struct task *task, bool runn
  */
 void follower_seed_holder(struct follower *follower, const struct task *task, uint64_t now_ns);
 
+/* After the seeding: @task is runnable and outranks the victim, so it is the one that has the CPU. */
+void follower_seed_preemption(struct follower *follower, const struct task *task, uint64_t now_ns);
+
 /* NULL if there is none. */
 const struct task *follower_victim(const struct follower *follower, int cpu);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Feeding a recorder's events to a follower, and keeping the totals of what comes out. */
+#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -172,6 +173,34 @@ static bool seed_threads(const struct process *process, void *context)
 	return false;
 }
 
+static int real_time_priority(pid_t pid)
+{
+	struct sched_param param;
+
+	return sched_getparam(pid, &param) ? 0 : param.sched_priority;
+}
+
+/* A real-time hog needs no tick, so no event would show that it is starving the work already. */
+static bool seed_preemptions(const struct process *process, void *context)
+{
+	const struct search *search = context;
+	struct follower *follower = &search->watcher->follower;
+	AUTO_FREE struct process *threads = NULL;
+	size_t count = threads_read(process->pid, &threads);
+
+	for (size_t i = 0; i < count; i++) {
+		struct task task = { .pid = threads[i].pid, .cpu = threads[i].cpu };
+		const struct task *victim = follower_victim(follower, task.cpu);
+
+		if (threads[i].state != 'R' || !victim || !cpuset_has(search->cpus, task.cpu) ||
+		    real_time_priority(task.pid) <= real_time_priority(victim->pid))
+			continue;
+		copy_printable(task.comm, COMM_SIZE, threads[i].name, SIZE_MAX);
+		follower_seed_preemption(follower, &task, search->watcher->time_ns);
+	}
+	return false;
+}
+
 /* A poller on a quiet CPU has no events, so /proc must tell that it is there. */
 static void begin_cpus(struct watcher *watcher, const struct cpuset *cpus)
 {
@@ -188,8 +217,10 @@ static void begin_cpus(struct watcher *watcher, const struct cpuset *cpus)
 		witness_restart_cpu(&watcher->witness, number);
 	}
 	witness_read(&watcher->witness);
-	if (cpuset_count(cpus))
-		process_find(seed_threads, &(struct search) { watcher, cpus });
+	if (!cpuset_count(cpus))
+		return;
+	process_find(seed_threads, &(struct search) { watcher, cpus });
+	process_find(seed_preemptions, &(struct search) { watcher, cpus });
 }
 
 static void end_cpu(struct watcher *watcher, int number)
