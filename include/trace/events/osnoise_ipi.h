@@ -148,7 +148,7 @@ TRACE_EVENT_FN(ipi_noise,
 		  __entry->sender_cpu, (void *)__entry->callsite, (void *)__entry->func,
 		  __entry->calls),
 
-	osnoise_timed_event_on, osnoise_timed_event_off
+	osnoise_ipi_event_on, osnoise_ipi_event_off
 );
 
 DECLARE_EVENT_CLASS(osnoise_span,

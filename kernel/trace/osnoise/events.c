@@ -16,6 +16,7 @@
 atomic_t osnoise_timed_events __read_mostly = ATOMIC_INIT(-UNTIMEABLE_BIAS);
 
 static bool biased = true;
+static bool ipi_event_enabled;
 static struct work_struct __rcu *listener;
 
 /* Under osnoise_mutex. */
@@ -33,8 +34,8 @@ void osnoise_events_set_timeable(bool timeable)
 }
 
 /*
- * Have @work queued whenever an event needs probes that are not attached. Once a
- * call with NULL has returned, nothing queues the old work again.
+ * Have @work queued whenever an event may need probes that are not attached. Once
+ * a call with NULL has returned, nothing queues the old work again.
  */
 void osnoise_events_set_listener(struct work_struct *work)
 {
@@ -43,19 +44,45 @@ void osnoise_events_set_listener(struct work_struct *work)
 		synchronize_rcu();
 }
 
-/* This runs under tracepoints_mutex, so it cannot attach a probe itself. */
-int osnoise_timed_event_on(void)
+/* An event is enabled under tracepoints_mutex, so its callback cannot attach a probe itself. */
+static void tell_listener(void)
 {
 	struct work_struct *work;
 
 	guard(rcu)();
 	work = rcu_dereference(listener);
-	if (atomic_fetch_inc(&osnoise_timed_events) == -UNTIMEABLE_BIAS && work)
+	if (work)
 		osnoise_queue_elsewhere(work);
+}
+
+int osnoise_timed_event_on(void)
+{
+	if (atomic_fetch_inc(&osnoise_timed_events) == -UNTIMEABLE_BIAS)
+		tell_listener();
 	return 0;
 }
 
 void osnoise_timed_event_off(void)
 {
 	atomic_dec(&osnoise_timed_events);
+}
+
+/* Unlike trace_ipi_noise_enabled(), this is true by the time that the listener runs. */
+bool osnoise_ipi_event_enabled(void)
+{
+	return READ_ONCE(ipi_event_enabled);
+}
+
+int osnoise_ipi_event_on(void)
+{
+	WRITE_ONCE(ipi_event_enabled, true);
+	atomic_inc(&osnoise_timed_events);
+	tell_listener();
+	return 0;
+}
+
+void osnoise_ipi_event_off(void)
+{
+	WRITE_ONCE(ipi_event_enabled, false);
+	osnoise_timed_event_off();
 }

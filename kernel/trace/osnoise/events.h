@@ -21,6 +21,9 @@ void osnoise_events_set_timeable(bool timeable);
 void osnoise_events_set_listener(struct work_struct *work);
 int osnoise_timed_event_on(void);
 void osnoise_timed_event_off(void);
+bool osnoise_ipi_event_enabled(void);
+int osnoise_ipi_event_on(void);
+void osnoise_ipi_event_off(void);
 
 #include <trace/events/osnoise_ipi.h>
 

@@ -38,7 +38,6 @@ struct inbox {
 
 static struct inbox __percpu *inboxes __read_mostly;
 static bool sends_are_traced __ro_after_init;
-static bool calls_are_traced __ro_after_init;
 
 static void post_sender(struct mailbox *box, unsigned long callsite, void *func)
 {
@@ -104,6 +103,20 @@ static void probe_csd_function(void *data, smp_call_func_t func, call_single_dat
 		this_cpu_inc(osnoise_per_cpu->arrival.calls);
 }
 
+enum { CALL_RUNS, CALL_QUEUED, SEND_TO_CPU, SEND_TO_MASK };
+
+/*
+ * None is required: without one, the figures that come from it are reported as unknown. They are
+ * attached in this order, so that a send does not find the function of an earlier session.
+ */
+static struct osnoise_probe probes[] = {
+	[CALL_RUNS]	= { "csd_function_entry", probe_csd_function, OSNOISE_FOR_CALLS },
+	[CALL_QUEUED]	= { "csd_queue_cpu", probe_csd_queue, OSNOISE_FOR_CALLS },
+	[SEND_TO_CPU]	= { "ipi_send_cpu", probe_send_cpu, OSNOISE_FOR_SENDS },
+	[SEND_TO_MASK]	= { "ipi_send_cpumask", probe_send_cpumask, OSNOISE_FOR_SENDS },
+	{ }
+};
+
 static void take_sender(int kind, struct osnoise_sender *sender)
 {
 	struct mailbox *box = &this_cpu_ptr(inboxes)->from[kind];
@@ -120,7 +133,7 @@ static void take_sender(int kind, struct osnoise_sender *sender)
 /* Fill in who sent the IPI that has just arrived. On the target, with interrupts off. */
 void osnoise_ipi_describe(struct osnoise_arrival *arrival)
 {
-	arrival->calls = calls_are_traced || !IS_ENABLED(CONFIG_SMP) ? 0 : -1;
+	arrival->calls = READ_ONCE(probes[CALL_RUNS].attached) || !IS_ENABLED(CONFIG_SMP) ? 0 : -1;
 	take_sender(arrival->kind, &arrival->sender);
 }
 
@@ -144,15 +157,6 @@ bool osnoise_ipi_sends_are_traced(void)
 	return sends_are_traced;
 }
 
-/* None is required: without one, the figures that come from it are reported as unknown. */
-static struct osnoise_probe probes[] = {
-	{ "ipi_send_cpu", probe_send_cpu, OSNOISE_FOR_SENDS },
-	{ "ipi_send_cpumask", probe_send_cpumask, OSNOISE_FOR_SENDS },
-	{ "csd_queue_cpu", probe_csd_queue, OSNOISE_FOR_DURATIONS },
-	{ "csd_function_entry", probe_csd_function, OSNOISE_FOR_DURATIONS },
-	{ }
-};
-
 int __init osnoise_ipi_init(void)
 {
 	int err;
@@ -167,7 +171,6 @@ int __init osnoise_ipi_init(void)
 		return err;
 	sends_are_traced = osnoise_tracepoint_exists("ipi_send_cpu") &&
 			   osnoise_tracepoint_exists("ipi_send_cpumask");
-	calls_are_traced = osnoise_tracepoint_exists("csd_function_entry");
 
 	inboxes = alloc_percpu(struct inbox);
 	return inboxes ? 0 : -ENOMEM;

@@ -30,19 +30,21 @@
 static enum cpuhp_state hotplug_state;
 
 /*
- * Half of the probes only time what the others count. An owner's run does without
- * those until they are wanted. Once attached they stay, as a context may be open.
+ * Most of the probes only time what the others count, or name the senders in ipi_noise. An owner's
+ * run does without those until they are wanted. Once attached they stay, as a context may be open.
  */
 static unsigned long probes_wanted(bool workloads)
 {
-	unsigned long uses = BIT(OSNOISE_FOR_COUNTS);
+	unsigned long attached = osnoise_probes_in_use(), uses = BIT(OSNOISE_FOR_COUNTS);
+	bool by_hand = !osnoise_session.owned;
 
 	if (osnoise_session.valid & OSNOISE_VALID_SENDS)
 		uses |= BIT(OSNOISE_FOR_SENDS);
-	if ((osnoise_probes_in_use() & BIT(OSNOISE_FOR_DURATIONS)) || workloads ||
-	    !osnoise_session.owned || osnoise_settings.hist_ipi_only ||
-	    osnoise_timed_events_enabled())
-		uses |= BIT(OSNOISE_FOR_DURATIONS) | BIT(OSNOISE_FOR_SENDS);
+	if ((attached & BIT(OSNOISE_FOR_DURATIONS)) || by_hand || workloads ||
+	    osnoise_settings.hist_ipi_only || osnoise_timed_events_enabled())
+		uses |= BIT(OSNOISE_FOR_DURATIONS);
+	if ((attached & BIT(OSNOISE_FOR_CALLS)) || by_hand || osnoise_ipi_event_enabled())
+		uses |= BIT(OSNOISE_FOR_CALLS) | BIT(OSNOISE_FOR_SENDS);
 	if (workloads)
 		uses |= BIT(OSNOISE_FOR_WORKLOADS);
 	if (workloads && osnoise_settings.workload_syscalls)

@@ -18,6 +18,7 @@
 #include "owner.h"
 #include "stop.h"
 #include "threads.h"
+#include "tracepoints.h"
 #include "workload.h"
 
 static struct {
@@ -61,6 +62,7 @@ void osnoise_owner_drop(void)
 	osnoise_stop_forget();
 	osnoise_stop_set_continues(false);
 	osnoise_session.ignore_sends = false;
+	osnoise_tracepoints_ignore_none();
 	set_owned(false);
 
 	WARN_ON_ONCE(osnoise_settings_set(&owner.settings));
@@ -94,6 +96,8 @@ int osnoise_owner_command(const char *word)
 {
 	if (!strncasecmp(word, "start", strlen("start")))
 		return start(word + strlen("start"));
+	if (!strncasecmp(word, "ignore-irq ", strlen("ignore-irq ")) && !osnoise_session.sampler)
+		return osnoise_tracepoints_ignore(skip_spaces(word + strlen("ignore-irq ")));
 
 	if (!strcasecmp(word, "pause")) {
 		osnoise_threads_hold();

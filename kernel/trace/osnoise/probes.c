@@ -26,10 +26,9 @@ static void probe_handler_exit(void *data, int irq, struct irqaction *action, in
 		osnoise_irq_leave(irq, action->name);
 }
 
-/* On PREEMPT_RT a softirq can be preempted, and counts as the thread that runs it. */
 static void probe_softirq_entry(void *data, unsigned int vector)
 {
-	if (osnoise_is_sampling() && !IS_ENABLED(CONFIG_PREEMPT_RT))
+	if (osnoise_is_sampling())
 		osnoise_context_enter(OSNOISE_SOFTIRQ);
 }
 
@@ -77,6 +76,11 @@ static struct osnoise_probe probes[] = {
 	{ "sched_switch", probe_switch, OSNOISE_FOR_COUNTS, true },
 	{ "irq_handler_entry", probe_handler_entry, OSNOISE_FOR_COUNTS, true },
 	{ "irq_handler_exit", probe_handler_exit, OSNOISE_FOR_DURATIONS, true },
+	{ }
+};
+
+/* Not for PREEMPT_RT, where a softirq can be preempted, and counts as the thread that runs it. */
+static struct osnoise_probe softirq_probes[] = {
 	{ "softirq_entry", probe_softirq_entry, OSNOISE_FOR_COUNTS, true },
 	{ "softirq_exit", probe_softirq_exit, OSNOISE_FOR_DURATIONS, true },
 	{ }
@@ -112,11 +116,16 @@ int osnoise_probes_set(unsigned long uses)
 
 int __init osnoise_probes_init(void)
 {
+	int err;
+
 	check_trace_callback_type_sched_switch(probe_switch);
 	check_trace_callback_type_irq_handler_entry(probe_handler_entry);
 	check_trace_callback_type_irq_handler_exit(probe_handler_exit);
 	check_trace_callback_type_softirq_entry(probe_softirq_entry);
 	check_trace_callback_type_softirq_exit(probe_softirq_exit);
 
-	return osnoise_tracepoints_add(probes) ?: osnoise_arch_probes_init();
+	err = osnoise_tracepoints_add(probes);
+	if (!err && !IS_ENABLED(CONFIG_PREEMPT_RT))
+		err = osnoise_tracepoints_add(softirq_probes);
+	return err ?: osnoise_arch_probes_init();
 }

@@ -9,10 +9,14 @@
 
 #include "tracepoints.h"
 
-#define MAX_TABLES	4
+#define MAX_TABLES	5
 
 static struct osnoise_probe *tables[MAX_TABLES] __ro_after_init;
 static unsigned int nr_tables __ro_after_init;
+
+#define for_each_probe(p)						\
+	for (unsigned int table = 0; table < nr_tables; table++)	\
+		for (struct osnoise_probe *p = tables[table]; p->name; p++)
 
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *table)
 {
@@ -41,13 +45,31 @@ int __init osnoise_tracepoints_add(struct osnoise_probe *table)
 /* @name must be in one of the tables. */
 bool __init osnoise_tracepoint_exists(const char *name)
 {
-	for (unsigned int i = 0; i < nr_tables; i++) {
-		for (struct osnoise_probe *p = tables[i]; p->name; p++) {
-			if (!strcmp(p->name, name))
-				return p->tracepoint;
-		}
+	for_each_probe(p) {
+		if (!strcmp(p->name, name))
+			return p->tracepoint;
 	}
 	return false;
+}
+
+/* Leave out the probes of one rare interrupt. Under osnoise_mutex, with none attached. */
+int osnoise_tracepoints_ignore(const char *rare)
+{
+	int err = -EINVAL;
+
+	for_each_probe(p) {
+		if (p->rare && !strcasecmp(p->rare, rare)) {
+			p->ignored = true;
+			err = 0;
+		}
+	}
+	return err;
+}
+
+void osnoise_tracepoints_ignore_none(void)
+{
+	for_each_probe(p)
+		p->ignored = false;
 }
 
 /*
@@ -59,18 +81,16 @@ int osnoise_tracepoints_attach(unsigned long uses)
 	bool detached = false;
 	int err = 0;
 
-	for (unsigned int i = 0; i < nr_tables; i++) {
-		for (struct osnoise_probe *p = tables[i]; p->name; p++) {
-			bool wanted = p->tracepoint && (uses & BIT(p->use));
+	for_each_probe(p) {
+		bool wanted = p->tracepoint && !p->ignored && (uses & BIT(p->use));
 
-			if (wanted && !p->attached && !err) {
-				err = tracepoint_probe_register(p->tracepoint, p->func, p->data);
-				p->attached = !err;
-			} else if (!wanted && p->attached) {
-				tracepoint_probe_unregister(p->tracepoint, p->func, p->data);
-				p->attached = false;
-				detached = true;
-			}
+		if (wanted && !p->attached && !err) {
+			err = tracepoint_probe_register(p->tracepoint, p->func, p->data);
+			WRITE_ONCE(p->attached, !err);
+		} else if (!wanted && p->attached) {
+			WRITE_ONCE(p->attached, false);
+			tracepoint_probe_unregister(p->tracepoint, p->func, p->data);
+			detached = true;
 		}
 	}
 	if (detached)

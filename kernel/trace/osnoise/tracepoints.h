@@ -9,6 +9,7 @@
 enum osnoise_probe_use {
 	OSNOISE_FOR_COUNTS,
 	OSNOISE_FOR_SENDS,
+	OSNOISE_FOR_CALLS,
 	OSNOISE_FOR_DURATIONS,
 	OSNOISE_FOR_WORKLOADS,
 	OSNOISE_FOR_SYSCALLS,
@@ -22,6 +23,8 @@ enum osnoise_probe_use {
  * @required: this configuration must have the tracepoint. Without it a figure
  *	would be reported as 0, so the tracer refuses to start.
  * @data: the probe's first argument
+ * @rare: the name by which an owner may do without it; NULL if it may not
+ * @ignored: the owner has done so
  * @attached: it is registered now
  * @tracepoint: NULL if the kernel has none of this name
  */
@@ -31,12 +34,16 @@ struct osnoise_probe {
 	enum osnoise_probe_use use;
 	bool required;
 	void *data;
+	const char *rare;
+	bool ignored;
 	bool attached;
 	struct tracepoint *tracepoint;
 };
 
 int osnoise_tracepoints_add(struct osnoise_probe *table);
 bool osnoise_tracepoint_exists(const char *name);
+int osnoise_tracepoints_ignore(const char *rare);
+void osnoise_tracepoints_ignore_none(void);
 int osnoise_tracepoints_attach(unsigned long uses);
 
 #endif /* _OSNOISE_TRACEPOINTS_H */

@@ -324,6 +324,40 @@ test_an_owners_run_attaches_the_probes_for_durations_when_they_are_wanted() {
 	check "$(lines "$T/trace" 'irq_noise: call_function_single')" == 10
 }
 
+test_senders_are_probed_in_an_owners_run_once_ipi_noise_is_enabled() {
+	exec 9<>"$O/owner"
+	echo ignore-sends >&9
+	echo 1 >"$O/cpus"
+	enable irq_noise
+	if is_module; then echo 1 >"$SWITCH"; else tracer_on; fi
+	echo start >&9
+	few=$(</proc/inject)
+	enable ipi_noise
+	named() { inject call 1 1; grep -q 'ipi_noise: .* sender inject:.*injected_call.* calls 1$' "$T/trace"; }
+	wait_until named
+	# Two for sends and two for calls. The injector sees the event itself only if it is built in.
+	if is_module; then more=4; else more=5; fi
+	wait_until holds /proc/inject $((few + more))
+}
+
+test_an_owner_may_do_without_the_probes_of_a_rare_interrupt() {
+	begin
+	all=$(</proc/inject)
+	exits 1 bash -c 'echo ignore-irq error_apic >&9'
+	exec 9>&-
+
+	exec 9<>"$O/owner"
+	for name in local_timer error ''; do exits 1 bash -c "echo ignore-irq $name >&9"; done
+	echo 'ignore-irq  Error_APIC' >&9
+	tracer_off
+	tracer_on
+	check "$(</proc/inject)" == $((all - 1))
+	exec 9>&-
+
+	begin
+	check "$(</proc/inject)" == "$all"
+}
+
 test_a_run_by_hand_cannot_be_claimed() {
 	by_hand
 	refused pause "$O/owner" busy
