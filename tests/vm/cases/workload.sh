@@ -17,6 +17,20 @@ sampler_cpu() { awk '{ print $39 }' "/proc/$(total 1 pid)/stat"; }
 sampler_is_on() { [[ $(sampler_cpu) == "$1" ]]; }
 interrupts() { awk '$3 ~ /^[0-9]+$/ { n += $3 } END { print n }' /proc/interrupts; }
 
+# This needs a machine that has had no such interrupt yet.
+test_tracer_a_rare_interrupt_is_missed_aloud_once_and_then_counted() {
+	start spin
+	watch_one() {
+		exits "$1" rtla osnoise top -q --pid "$TASK" --limit ipi=1000 "$(during "$2; cp /proc/inject probes")"
+	}
+	watch_one 0 true
+	spared=$(<probes)
+	watch_one 1 'inject apic_error 1; sleep 0.2'
+	has err 'a kind that this machine had never had'
+	watch_one 0 'inject apic_error 1 1; sleep 0.2'
+	check "$(<probes)" == $((spared + 2))
+}
+
 test_tracer_the_file() {
 	start spin
 	echo " 1 : $TASK " >"$O/workload_pid"

@@ -8,11 +8,11 @@
 #define FUNCTION(name, uses)	{ NULL, "kprobe_" name, uses, OPTIONAL, "fentry_" name }
 
 /* An exit is attached before its entry, and switches before wake-ups, so that nothing is left open. */
-#define VECTOR(name, program, uses, required, row) \
-	{ name "_exit", "vector_exit", HOOKS_TIME, required, .rare_row = (row) }, \
-	{ name "_entry", program, uses, required, .rare_row = (row) }
-#define OTHER_VECTOR(name, ...)	VECTOR(name, "vector_entry", HOOKS_COUNT, __VA_ARGS__)
-#define IPI_VECTOR(name, uses)	VECTOR(name, "ipi_vector_entry", HOOKS_COUNT | (uses), REQUIRED, NULL)
+#define VECTOR(name, program, uses, required) \
+	{ name "_exit", "vector_exit", HOOKS_TIME, required }, \
+	{ name "_entry", program, uses, required }
+#define OTHER_VECTOR(name, required)	VECTOR(name, "vector_entry", HOOKS_COUNT, required)
+#define IPI_VECTOR(name, uses)	VECTOR(name, "ipi_vector_entry", HOOKS_COUNT | (uses), REQUIRED)
 
 const struct hook hooks[] = {
 	TRACEPOINT("irq_handler_exit", HOOKS_TIME, REQUIRED),
@@ -23,7 +23,7 @@ const struct hook hooks[] = {
 	TRACEPOINT("sched_wakeup", HOOKS_WATCH, REQUIRED),
 	TRACEPOINT("sched_migrate_task", HOOKS_WATCH, REQUIRED),
 	{ "sched_wakeup", "record_wakeup", HOOKS_EDGES, REQUIRED },
-	{ "sched_wakeup_new", "record_wakeup", HOOKS_EDGES, REQUIRED },
+	{ "sched_wakeup_new", "record_first_wakeup", HOOKS_EDGES, REQUIRED },
 	{ "sched_migrate_task", "record_migration", HOOKS_EDGES, REQUIRED },
 	TRACEPOINT("sys_enter", HOOKS_SYSCALLS, REQUIRED),
 
@@ -32,13 +32,13 @@ const struct hook hooks[] = {
 	IPI_VECTOR("call_function", HOOKS_OLD_FUNCTIONS),
 	IPI_VECTOR("call_function_single", HOOKS_OLD_FUNCTIONS),
 	IPI_VECTOR("irq_work", 0),
-	OTHER_VECTOR("local_timer", REQUIRED, NULL),
-	OTHER_VECTOR("x86_platform_ipi", REQUIRED, "PLT"),
-	OTHER_VECTOR("error_apic", REQUIRED, "ERR"),
-	OTHER_VECTOR("spurious_apic", REQUIRED, "SPU"),
-	OTHER_VECTOR("thermal_apic", OPTIONAL, "TRM"),
-	OTHER_VECTOR("threshold_apic", OPTIONAL, "THR"),
-	OTHER_VECTOR("deferred_error_apic", OPTIONAL, "DFR"),
+	OTHER_VECTOR("local_timer", REQUIRED),
+	OTHER_VECTOR("x86_platform_ipi", REQUIRED),
+	OTHER_VECTOR("error_apic", REQUIRED),
+	OTHER_VECTOR("spurious_apic", REQUIRED),
+	OTHER_VECTOR("thermal_apic", OPTIONAL),
+	OTHER_VECTOR("threshold_apic", OPTIONAL),
+	OTHER_VECTOR("deferred_error_apic", OPTIONAL),
 	TRACEPOINT("nmi_handler", HOOKS_COUNT, REQUIRED),
 	FUNCTION("send_call_single", HOOKS_OLD_CALLS),
 	FUNCTION("send_call_mask", HOOKS_OLD_CALLS),
@@ -52,7 +52,7 @@ const struct hook hooks[] = {
 	TRACEPOINT("workqueue_execute_start", HOOKS_FUNCTIONS, REQUIRED),
 	TRACEPOINT("hrtimer_expire_entry", HOOKS_FUNCTIONS, REQUIRED),
 	TRACEPOINT("timer_expire_entry", HOOKS_FUNCTIONS, REQUIRED),
-	TRACEPOINT("tick_stop", HOOKS_FUNCTIONS, OPTIONAL),
+	TRACEPOINT("tick_stop", HOOKS_TICKS, OPTIONAL),
 
 	TRACEPOINT("csd_queue_cpu", HOOKS_REQUESTS, OPTIONAL),
 	TRACEPOINT("ipi_send_cpu", HOOKS_REQUESTS, OPTIONAL),

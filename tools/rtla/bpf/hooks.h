@@ -18,6 +18,7 @@ enum hook_use {
 	HOOKS_OLD_RESCHEDULES	= BIT(9),
 	HOOKS_OLD_FUNCTIONS	= BIT(10),
 	HOOKS_EDGES		= BIT(11),
+	HOOKS_TICKS		= BIT(12),	/* why the tick goes on; only nohz_full asks */
 };
 
 /* If one of these misses an event, the totals are wrong, and not only the causes. */
@@ -30,7 +31,6 @@ struct hook {
 	unsigned int uses;		/* any of these needs it */
 	bool required;			/* the others are not in every kernel */
 	const char *fallback;		/* the program to try if a kprobe is refused */
-	const char *rare_row;		/* in /proc/interrupts, if most machines never have one */
 };
 
 /* In the order in which to attach them. The last has no program. */

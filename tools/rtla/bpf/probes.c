@@ -10,7 +10,6 @@
 
 #include "bpf/hooks.h"
 #include "bpf/probes.h"
-#include "machine/procstat.h"
 #include "util/file.h"
 
 #define MAX_RING_SLOTS		32768
@@ -73,10 +72,24 @@ static struct probe_config config_for(const struct probes_request *request,
 	config.ipi_histogram = settings->hist.ipi_only;
 	config.times = request->records || request->watches || config.ipi_histogram;
 	config.stops_on_ipis = settings->stop_ipis && !request->watches && !request->continues;
+	config.usual = config.records && !config.watches && !config.edges &&
+		       !config.stops_on_ipis && !config.ipi_histogram &&
+		       !config.tracks_interrupts && !config.call_queue_offset;
 	config.period_ns = settings->period_ns;
 	config.runtime_ns = settings->runtime_ns;
 	config.threshold_ns = settings->threshold_ns;
 	return config;
+}
+
+static bool has_tickless_cpus(void)
+{
+	struct cpuset cpus = { 0 };
+	bool any;
+
+	cpuset_read(&cpus, NOHZ_FULL_CPUS);
+	any = cpuset_count(&cpus);
+	cpuset_free(&cpus);
+	return any;
 }
 
 /* On PREEMPT_RT a softirq can be preempted, and counts as the thread that runs it. */
@@ -100,6 +113,7 @@ static unsigned int uses_for(const struct probes *probes, const struct settings 
 	old_sends = support->send_functions;
 #endif
 	return uses | HOOKS_REQUESTS | (entries ? HOOKS_FUNCTIONS : 0) |
+	       (entries && has_tickless_cpus() ? HOOKS_TICKS : 0) |
 	       (old_sends ? HOOKS_OLD_CALLS : 0) |
 	       (old_sends && !support->send_events ? HOOKS_OLD_RESCHEDULES : 0) |
 	       (support->call_queue_offset ? HOOKS_OLD_FUNCTIONS : 0);
@@ -225,7 +239,7 @@ void probes_set_cpus(struct probes *probes, const struct cpuset *cpus)
 		__u64 *word = &probes->control->measured[cpu / 64], bit = UINT64_C(1) << cpu % 64;
 
 		probes->cpus[cpu].measured = cpuset_has(cpus, cpu);
-		probes->cpus[cpu].running.pid = -1;
+		probes->cpus[cpu].knows_running = false;
 		*word = cpuset_has(cpus, cpu) ? *word | bit : *word & ~bit;
 	}
 }
@@ -300,33 +314,29 @@ static struct bpf_link *attach_function(const struct probes *probes, const struc
 	return bpf_program__attach(program_named(probes, hook->fallback));
 }
 
-/*
- * A watched thread gets the IPIs of each hook. So it is spared those for an interrupt that this
- * machine has never had, and if one does come, it counts as missed.
- */
-static bool can_spare(struct probes *probes, const struct hook *hook, const char *interrupts)
+/* A tp_btf program was given its tracepoint when it was loaded. */
+static struct bpf_link *attach_tracepoint(const struct probes *probes, const struct hook *hook)
 {
-	/* A container may show an empty file. */
-	if (!hook->rare_row || !interrupts || !proc_row_sum(interrupts, "LOC") ||
-	    proc_row_sum(interrupts, hook->rare_row))
-		return false;
-	if (hook->uses & HOOKS_COUNT)
-		*APPEND(probes->spared_rows, probes->nr_spared) = hook->rare_row;
-	return true;
+	struct bpf_program *program = program_named(probes, hook->program);
+
+	if (bpf_program__type(program) == BPF_PROG_TYPE_TRACING)
+		return bpf_program__attach_trace(program);
+	return bpf_program__attach_raw_tracepoint(program, hook->tracepoint);
 }
 
 int probes_attach(struct probes *probes)
 {
-	AUTO_FREE char *interrupts = probes->config.watches ? file_read(PROC_INTERRUPTS) : NULL;
+	if (probes->config.watches)
+		probes->spared = spared_irqs_choose();
 
 	for (const struct hook *hook = hooks; hook->program; hook++) {
 		struct bpf_link *link;
 
-		if (!(hook->uses & probes->uses) || can_spare(probes, hook, interrupts))
+		if (!(hook->uses & probes->uses) ||
+		    (hook->tracepoint && spared_irqs_have(&probes->spared, hook->tracepoint)))
 			continue;
-		link = !hook->tracepoint ? attach_function(probes, hook) :
-		       bpf_program__attach_raw_tracepoint(program_named(probes, hook->program),
-							  hook->tracepoint);
+		link = hook->tracepoint ? attach_tracepoint(probes, hook) :
+					  attach_function(probes, hook);
 		if (!link && hook->tracepoint && (hook->required || errno != ENOENT))
 			return failed(probes, "cannot attach BPF to the tracepoint ",
 				      hook->tracepoint);
@@ -348,7 +358,6 @@ void probes_close(struct probes *probes)
 		munmap(probes->mapped[i].memory, probes->mapped[i].size);
 	bpf_object__close(probes->object);
 	free(probes->links);
-	free(probes->spared_rows);
 	free(probes->error);
 	*probes = (struct probes) { 0 };
 }
@@ -393,14 +402,4 @@ uint64_t probes_missed(const struct probes *probes, bool of_totals)
 			missed += info.recursion_misses;
 	}
 	return missed;
-}
-
-uint64_t probes_unhooked(const struct probes *probes)
-{
-	AUTO_FREE char *interrupts = probes->nr_spared ? file_read(PROC_INTERRUPTS) : NULL;
-	uint64_t count = 0;
-
-	for (size_t i = 0; interrupts && i < probes->nr_spared; i++)
-		count += proc_row_sum(interrupts, probes->spared_rows[i]);
-	return count;
 }

@@ -4,6 +4,7 @@
 
 #include "bpf/shared.h"
 #include "bpf/support.h"
+#include "machine/rare_irqs.h"
 #include "model/tally.h"
 
 /*
@@ -29,8 +30,7 @@ struct probes {
 	struct bpf_object *object;
 	struct bpf_link **links;
 	size_t nr_links;
-	const char **spared_rows;	/* of /proc/interrupts, whose vectors have no hooks */
-	size_t nr_spared;
+	struct spared_irqs spared;
 	bool hooks_old_sends;		/* in place of the events that an old kernel lacks */
 	char *error;			/* why the last operation failed */
 
@@ -65,8 +65,5 @@ int probes_run(const struct probes *probes, const char *name, int cpu, uint64_t 
 
 /* How often the kernel has skipped a program because it was running on that CPU already. */
 uint64_t probes_missed(const struct probes *probes, bool of_totals);
-
-/* How many interrupts have come, on any CPU, of the rare kinds that got no hook. */
-uint64_t probes_unhooked(const struct probes *probes);
 
 #endif /* RTLA_BPF_PROBES_H */

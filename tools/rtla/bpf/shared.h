@@ -49,6 +49,7 @@ struct probe_config {
 	__u8 stacks;
 	__u8 xen;		/* where IPIs come as device interrupts */
 	__u8 tracks_interrupts;	/* on every CPU, as the preempt count cannot be read */
+	__u8 usual;		/* all that the probes on interrupts ask is as in USUAL_CONFIG */
 	__u32 interrupt_mask;	/* the preempt count's bits for IRQs and NMIs */
 	__s64 preempt_count_offset;	/* these two are from the CPU's run queue, or 0 */
 	__s64 call_queue_offset;
@@ -57,6 +58,8 @@ struct probe_config {
 	__u64 threshold_ns;
 	__u32 mask_words;	/* of probe_control.measured that may be in use */
 };
+
+#define USUAL_CONFIG	{ .counts = true, .times = true, .records = true }
 
 /* What may change during a run. The stop conditions are 0 until rtla arms them. */
 struct probe_control {
@@ -281,7 +284,8 @@ struct probe_cpu {
 	__u32 index;		/* among the measured CPUs */
 
 	struct probe_context contexts[PROBE_LEVELS];
-	struct probe_task running;	/* with PID -1 after a switch, until a record needs it */
+	struct probe_task running;
+	__u32 knows_running;	/* not after a switch, until a record needs it */
 	__u32 frozen;		/* rtla sets it at a stop, so that its records stay */
 	__u32 in_ipi;		/* the open IRQ is one */
 	__u32 interrupt_flags;	/* enum record_flag, if the probes track that */

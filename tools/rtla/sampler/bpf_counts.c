@@ -79,9 +79,7 @@ void bpf_sampler_describe(const struct bpf_sampler *bpf, struct results *results
 		evidence_failed(&results->evidence[PROOF_LOSS],
 				"the kernel skipped a BPF probe that counts, %" PRIu64 " times",
 				missed);
-	else if (probes_unhooked(&bpf->probes))
-		evidence_failed(&results->evidence[PROOF_LOSS],
-				"an interrupt came of a kind that this machine had never had, and so had no probe; run it again");
+	spared_irqs_check(&bpf->probes.spared, &results->evidence[PROOF_LOSS]);
 }
 
 void bpf_set_counts(struct cpu_results *cpu, const uint64_t count[PROBE_LEVELS], uint64_t ipis)

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "machine/instances.h"
+#include "machine/rare_irqs.h"
 #include "sampler/module_loader.h"
 #include "sampler/status.h"
 #include "sampler/takeover.h"
@@ -28,6 +29,7 @@ struct tracer {
 	struct journal lock;			/* the module's hold on tracefs */
 	struct instance instance;		/* the built-in tracer's switch */
 	struct users users;
+	struct spared_irqs spared;
 	int totals_fd;
 	bool started;
 };
@@ -177,6 +179,7 @@ static int tracer_read(struct sampler *sampler, struct results *results, bool al
 		return unreadable(tracer, "totals", totals);
 	/* The kernel keeps the totals, and counts what finds no bucket. */
 	evidence_checked(&results->evidence[PROOF_LOSS]);
+	spared_irqs_check(&tracer->spared, &results->evidence[PROOF_LOSS]);
 	if ((all || sampler->latencies) &&
 	    read_status(tracer, "histogram", results, status_parse_histogram))
 		return -1;
@@ -202,10 +205,35 @@ static int guard_trace(struct sampler *sampler, struct instance *trace)
 	return 0;
 }
 
+/* Each event costs every CPU some IPIs to enable, and makes the noise that it reports longer. */
+static bool is_needed(struct sampler *sampler, const struct instance *trace, const char *event)
+{
+	if (trace == &sampler->traces[TRACE_CAUSES])
+		return strcmp(event, "ipi_noise") != 0 &&
+		       (sampler->latencies || !starts_with(event, "timerlat_")) &&
+		       (sampler->placement->nr_tasks || strcmp(event, "osnoise_workload") != 0);
+	/* The built-in tracer's own entry says the same. */
+	return !sampler->latencies || tracer_of(sampler)->module ||
+	       strcmp(event, "timerlat_sample") != 0;
+}
+
+static int enable_events(struct sampler *sampler, struct instance *trace)
+{
+	const char *system = sampler->event_system;
+	char **events = tracefs_system_events(NULL, system);
+	int err = events ? 0 : fail("tracefs has no events of the system '%s'", system);
+
+	for (size_t i = 0; !err && events[i]; i++) {
+		if (is_needed(sampler, trace, events[i]))
+			err = instance_write_event(trace->handle, system, events[i], "enable", "1");
+	}
+	tracefs_list_free(events);
+	return err;
+}
+
 static int tracer_prepare_trace(struct sampler *sampler, struct instance *trace)
 {
 	const char *system = sampler->event_system;
-	AUTO_FREE char *enable = xformat("events/%s/enable", system);
 	bool module = tracer_of(sampler)->module;
 	bool by_trigger = sampler->continues ? !trace->outlasts_stops : module;
 
@@ -223,16 +251,7 @@ static int tracer_prepare_trace(struct sampler *sampler, struct instance *trace)
 	     instance_write_event(trace->handle, system, "osnoise_stop", "trigger",
 				  "traceoff if reason >= 0")))
 		return -1;
-	if (instance_write(trace->handle, enable, "1"))
-		return -1;
-
-	/* Every event makes the noise longer, so leave out those that say something twice. */
-	if (trace == &sampler->traces[TRACE_CAUSES])
-		return instance_write_event(trace->handle, system, "ipi_noise", "enable", "0");
-	if (sampler->latencies && !module)
-		return instance_write_event(trace->handle, system, "timerlat_sample", "enable",
-					    "0");
-	return 0;
+	return enable_events(sampler, trace);
 }
 
 static int tracer_close(struct sampler *sampler)
@@ -359,6 +378,17 @@ static int name_workloads(const struct tracer *tracer)
 	return 0;
 }
 
+/* An older tracer refuses this, and keeps all its probes. */
+static void spare_rare_irqs(struct tracer *tracer)
+{
+	const char **name = tracer->spared.names;
+
+	tracer->spared = spared_irqs_choose();
+	while (*name && dprintf(tracer->sampler.fd, "ignore-irq %s", *name) > 0)
+		name++;
+	*name = NULL;
+}
+
 static int set_up(struct tracer *tracer)
 {
 	struct sampler *sampler = &tracer->sampler;
@@ -377,6 +407,8 @@ static int set_up(struct tracer *tracer)
 	if (!(sampler->request->needs & SAVES_TRACES) &&
 	    write(sampler->fd, "ignore-sends", strlen("ignore-sends")) < 0)
 		debug("this tracer always counts sends");
+	if (sampler->placement->nr_tasks)
+		spare_rare_irqs(tracer);
 
 	tracer->totals_fd = open_file(tracer, "totals", O_RDWR);
 	if (tracer->totals_fd < 0)

@@ -16,11 +16,27 @@
 #define IS_X86	false
 #endif
 
+/*
+ * The verifier removes a branch on the configuration, but not the two instructions that load it,
+ * and an interrupt has twenty such branches. So each probe on interrupts is compiled twice: once
+ * with the usual configuration of "why" as constants, and once for any other.
+ */
+#define SETTING(name)	(usual ? ((struct probe_config) USUAL_CONFIG).name : config.name)
+
+#define INTERRUPT_PROBE(name)								\
+	static __always_inline int on_##name(bool usual, __u64 *args);			\
+	SEC("raw_tp")									\
+	int name(__u64 *args)								\
+	{										\
+		return config.usual ? on_##name(true, args) : on_##name(false, args);	\
+	}										\
+	static __always_inline int on_##name(bool usual, __u64 *args)
+
 /* Count a context that begins. Returns true if it is in a window. */
-static __always_inline bool count_context(struct probe_cpu *cpu, enum probe_level level,
+static __always_inline bool count_context(bool usual, struct probe_cpu *cpu, enum probe_level level,
 					  __u64 start_ns, __u64 now_ns)
 {
-	bool counts = config.watches ? watch_interrupted(start_ns, now_ns) : cpu->sampling;
+	bool counts = SETTING(watches) ? watch_interrupted(start_ns, now_ns) : cpu->sampling;
 
 	if (counts)
 		cpu->count[level]++;
@@ -28,26 +44,26 @@ static __always_inline bool count_context(struct probe_cpu *cpu, enum probe_leve
 	return counts;
 }
 
-static __always_inline bool enter(struct probe_cpu *cpu, enum probe_level level,
+static __always_inline bool enter(bool usual, struct probe_cpu *cpu, enum probe_level level,
 				  struct context_name name)
 {
 	struct probe_context *context = &cpu->contexts[level];
 	bool outermost, counts;
 	__u64 now_ns;
 
-	if (config.edges) {
+	if (SETTING(edges)) {
 		record_edge(cpu, RECORD_ENTRY, level, name);
 		return false;
 	}
-	if (!config.times)
-		return count_context(cpu, level, 0, 0);
+	if (!SETTING(times))
+		return count_context(usual, cpu, level, 0, 0);
 
 	outermost = !context->depth++;
 	barrier();
 	now_ns = bpf_ktime_get_ns();
 	if (outermost)
 		context_begin(cpu, level, now_ns);
-	counts = count_context(cpu, level, now_ns, now_ns);
+	counts = count_context(usual, cpu, level, now_ns, now_ns);
 	if (outermost)
 		context->counted = counts;
 	return counts;
@@ -63,34 +79,36 @@ static __always_inline __u64 net_duration(struct probe_cpu *cpu, enum probe_leve
 }
 
 /* The helper that reads a name costs as much as the rest of a record, so it runs once in each turn. */
-static __always_inline void read_interrupted(struct probe_cpu *cpu, struct probe_task *task)
+static __always_inline void note_running(struct probe_cpu *cpu)
 {
-	if (READ_ONCE(cpu->running.pid) < 0) {
-		read_current(task);
-		cpu->running = *task;
-	} else {
-		*task = cpu->running;
-	}
+	if (READ_ONCE(cpu->knows_running))
+		return;
+	read_current(&cpu->running);
+	barrier();
+	WRITE_ONCE(cpu->knows_running, true);
 }
 
-static __always_inline void record_context(struct probe_cpu *cpu, enum probe_level level,
+static __always_inline void record_context(bool usual, struct probe_cpu *cpu,
+					   enum probe_level level,
 					   __u64 duration_ns, struct context_name name,
 					   __u64 now_ns)
 {
-	struct probe_ring *ring = config.records ? ring_claim(cpu) : NULL;
+	struct probe_ring *ring = SETTING(records) ? ring_claim(cpu) : NULL;
 	struct probe_record *record;
 
 	if (!ring)
 		return;
 	if (level == PROBE_THREAD)
 		write_identity(ring, current_task(), now_ns);
+	else
+		note_running(cpu);
 	record = record_begin(ring, RECORD_CONTEXT, now_ns);
 	if (record) {
 		write_context_name(record, level, name);
 		if (level == PROBE_THREAD)
 			read_current(&record->task);
 		else
-			read_interrupted(cpu, &record->task);
+			record->task = cpu->running;
 		record->context.start_ns = cpu->contexts[level].start_ns;
 		record->context.duration_ns = duration_ns;
 		record_end(ring);
@@ -99,13 +117,13 @@ static __always_inline void record_context(struct probe_cpu *cpu, enum probe_lev
 }
 
 /* For an IRQ or a softirq. An exit with no entry is ignored. */
-static __always_inline void leave(struct probe_cpu *cpu, enum probe_level level,
+static __always_inline void leave(bool usual, struct probe_cpu *cpu, enum probe_level level,
 				  struct context_name name)
 {
 	struct probe_context *context = &cpu->contexts[level];
 	__u64 now_ns, ns;
 
-	if (config.edges) {
+	if (SETTING(edges)) {
 		record_edge(cpu, RECORD_EXIT, level, (struct context_name) { 0 });
 		return;
 	}
@@ -117,44 +135,44 @@ static __always_inline void leave(struct probe_cpu *cpu, enum probe_level level,
 	if (context->counted) {
 		ns = net_duration(cpu, level, now_ns);
 		WRITE_ONCE(context->spent_ns, context->spent_ns + ns);
-		record_context(cpu, level, ns, name, now_ns);
-		if (config.ipi_histogram && level == PROBE_IRQ && cpu->in_ipi)
+		record_context(usual, cpu, level, ns, name, now_ns);
+		if (SETTING(ipi_histogram) && level == PROBE_IRQ && cpu->in_ipi)
 			histogram_add(cpu->index, ns);
 	}
 	if (level == PROBE_IRQ) {
-		if (config.ipi_histogram)
+		if (SETTING(ipi_histogram))
 			cpu->in_ipi = false;
 		if (!IS_X86)
 			cpu->ipi_reason = 0;
 	}
 	barrier();
 	context->depth = 0;
-	if (config.watches)
+	if (SETTING(watches))
 		watch_resumed(now_ns);
 }
 
 /* The loop could not stop counting at exactly the Nth IPI, as the next may come before it runs. */
-static __always_inline void count_ipi(struct probe_cpu *cpu)
+static __always_inline void count_ipi(bool usual, struct probe_cpu *cpu)
 {
-	struct probe_control *limits = config.stops_on_ipis ? element(&control, 0) : NULL;
+	struct probe_control *limits = SETTING(stops_on_ipis) ? element(&control, 0) : NULL;
 
 	cpu->ipis++;
-	if (config.ipi_histogram)
+	if (SETTING(ipi_histogram))
 		cpu->in_ipi = true;
 	if (limits && limits->stop_ipis && cpu->ipis >= limits->stop_ipis)
 		cpu->sampling = false;
 }
 
 /* Note that this CPU enters or leaves an interrupt. Returns the CPU if it is measured. */
-static __always_inline struct probe_cpu *track(enum record_flag flag, bool entering)
+static __always_inline struct probe_cpu *track(bool usual, enum record_flag flag, bool entering)
 {
 	struct probe_cpu *cpu = this_cpu();
 
-	if (cpu && config.tracks_interrupts)
+	if (cpu && SETTING(tracks_interrupts))
 		cpu->interrupt_flags = entering ? cpu->interrupt_flags | flag :
 						  cpu->interrupt_flags & ~flag;
 	/* A CPU that is not measured is never sampling, so mere counting need not ask. */
-	if (config.counts && !config.times)
+	if (SETTING(counts) && !SETTING(times))
 		return cpu;
 	return cpu && cpu->measured ? cpu : NULL;
 }
@@ -164,40 +182,37 @@ static __always_inline struct probe_cpu *track(enum record_flag flag, bool enter
 #define CALL_FUNCTION_VECTOR		0xfc
 
 /* These three serve all the system vectors, which fire no irq_handler event. */
-SEC("raw_tp")
-int vector_entry(__u64 *args)
+INTERRUPT_PROBE(vector_entry)
 {
-	struct probe_cpu *cpu = track(RECORD_IN_IRQ, true);
+	struct probe_cpu *cpu = track(usual, RECORD_IN_IRQ, true);
 
 	if (cpu)
-		enter(cpu, PROBE_IRQ, (struct context_name) { args[0], RECORD_VECTOR });
+		enter(usual, cpu, PROBE_IRQ, (struct context_name) { args[0], RECORD_VECTOR });
 	return 0;
 }
 
-SEC("raw_tp")
-int ipi_vector_entry(__u64 *args)
+INTERRUPT_PROBE(ipi_vector_entry)
 {
-	struct probe_cpu *cpu = track(RECORD_IN_IRQ, true);
+	struct probe_cpu *cpu = track(usual, RECORD_IN_IRQ, true);
 	__u32 vector = args[0];
 
 	if (!cpu)
 		return 0;
-	if ((config.counts || config.edges) &&
-	    enter(cpu, PROBE_IRQ, (struct context_name) { vector, RECORD_VECTOR }))
-		count_ipi(cpu);
-	if (config.call_queue_offset &&
+	if ((SETTING(counts) || SETTING(edges)) &&
+	    enter(usual, cpu, PROBE_IRQ, (struct context_name) { vector, RECORD_VECTOR }))
+		count_ipi(usual, cpu);
+	if (SETTING(call_queue_offset) &&
 	    (vector == CALL_FUNCTION_VECTOR || vector == CALL_FUNCTION_SINGLE_VECTOR))
 		record_queued_calls(cpu);
 	return 0;
 }
 
-SEC("raw_tp")
-int vector_exit(__u64 *args)
+INTERRUPT_PROBE(vector_exit)
 {
-	struct probe_cpu *cpu = track(RECORD_IN_IRQ, false);
+	struct probe_cpu *cpu = track(usual, RECORD_IN_IRQ, false);
 
 	if (cpu)
-		leave(cpu, PROBE_IRQ, (struct context_name) { args[0], RECORD_VECTOR });
+		leave(usual, cpu, PROBE_IRQ, (struct context_name) { args[0], RECORD_VECTOR });
 	return 0;
 }
 
@@ -232,7 +247,7 @@ int nmi_handler(__u64 *args)
 	if (config.edges) {
 		nmi->counted = true;
 	} else if (begins_nmi(cpu, call.function)) {
-		nmi->counted = count_context(cpu, PROBE_NMI, now_ns - call.work, now_ns);
+		nmi->counted = count_context(false, cpu, PROBE_NMI, now_ns - call.work, now_ns);
 		call.flags = RECORD_NEW_NMI;
 	} else if (config.watches) {
 		watch_interrupted(now_ns - call.work, now_ns);
@@ -277,7 +292,7 @@ int ipi_entry(__u64 *args)
 	bpf_probe_read_kernel(&initial, sizeof(initial), (void *)args[0]);
 	if (config.counts && initial != 'T' &&
 	    (config.times ? cpu->contexts[PROBE_IRQ].counted : cpu->sampling))
-		count_ipi(cpu);
+		count_ipi(false, cpu);
 	if (config.edges)
 		record_edge(cpu, RECORD_ENTRY, PROBE_IRQ,
 			    (struct context_name) { 0, RECORD_IPI_REASON, (const char *)args[0] });
@@ -288,53 +303,49 @@ int ipi_entry(__u64 *args)
 }
 #endif
 
-SEC("raw_tp")
-int irq_handler_entry(__u64 *args)
+INTERRUPT_PROBE(irq_handler_entry)
 {
 	struct irqaction *action = (struct irqaction *)args[1];
-	struct probe_cpu *cpu = track(RECORD_IN_IRQ, true);
+	struct probe_cpu *cpu = track(usual, RECORD_IN_IRQ, true);
 	struct context_name name = { args[0] };
 
-	if (cpu && config.edges)
+	if (cpu && SETTING(edges))
 		name.text = BPF_CORE_READ(action, name);
-	if (cpu && enter(cpu, PROBE_IRQ, name) && is_xen_ipi(action))
-		count_ipi(cpu);
+	if (cpu && enter(usual, cpu, PROBE_IRQ, name) && is_xen_ipi(action))
+		count_ipi(usual, cpu);
 	return 0;
 }
 
-SEC("raw_tp")
-int irq_handler_exit(__u64 *args)
+INTERRUPT_PROBE(irq_handler_exit)
 {
 	struct irqaction *action = (struct irqaction *)args[1];
-	struct probe_cpu *cpu = track(RECORD_IN_IRQ, false);
+	struct probe_cpu *cpu = track(usual, RECORD_IN_IRQ, false);
 	struct context_name name = { args[0] };
 
 	if (!cpu)
 		return 0;
 	name.flags = cpu->ipi_reason ? RECORD_IPI_REASON : 0;
-	if (config.records && !config.edges)
+	if (SETTING(records) && !SETTING(edges))
 		name.text = (const char *)cpu->ipi_reason ?: BPF_CORE_READ(action, name);
-	leave(cpu, PROBE_IRQ, name);
+	leave(usual, cpu, PROBE_IRQ, name);
 	return 0;
 }
 
-SEC("raw_tp")
-int softirq_entry(__u64 *args)
+INTERRUPT_PROBE(softirq_entry)
 {
-	struct probe_cpu *cpu = track(RECORD_IN_SOFTIRQ, true);
+	struct probe_cpu *cpu = track(usual, RECORD_IN_SOFTIRQ, true);
 
 	if (cpu)
-		enter(cpu, PROBE_SOFTIRQ, (struct context_name) { args[0] });
+		enter(usual, cpu, PROBE_SOFTIRQ, (struct context_name) { args[0] });
 	return 0;
 }
 
-SEC("raw_tp")
-int softirq_exit(__u64 *args)
+INTERRUPT_PROBE(softirq_exit)
 {
-	struct probe_cpu *cpu = track(RECORD_IN_SOFTIRQ, false);
+	struct probe_cpu *cpu = track(usual, RECORD_IN_SOFTIRQ, false);
 
 	if (cpu)
-		leave(cpu, PROBE_SOFTIRQ, (struct context_name) { args[0] });
+		leave(usual, cpu, PROBE_SOFTIRQ, (struct context_name) { args[0] });
 	return 0;
 }
 
@@ -352,7 +363,8 @@ static __always_inline void thread_leaves(struct probe_cpu *cpu, __u64 now_ns)
 			return;
 		cpu->count[PROBE_THREAD]++;
 	}
-	record_context(cpu, PROBE_THREAD, net_duration(cpu, PROBE_THREAD, now_ns), name, now_ns);
+	record_context(false, cpu, PROBE_THREAD, net_duration(cpu, PROBE_THREAD, now_ns), name,
+		       now_ns);
 }
 
 /* Beside a tracer, which records the thread itself as it leaves. */
@@ -386,7 +398,7 @@ int sched_switch(__u64 *args)
 	}
 
 	now_ns = config.times ? bpf_ktime_get_ns() : 0;
-	cpu->running.pid = -1;
+	cpu->knows_running = false;
 	if (config.watches) {
 		if (!watch_enter(&cpu->watch))
 			return 0;
@@ -398,7 +410,7 @@ int sched_switch(__u64 *args)
 	}
 
 	thread_leaves(cpu, now_ns);
-	if (BPF_CORE_READ(next, pid) != cpu->own && count_context(cpu, PROBE_THREAD, 0, 0) &&
+	if (BPF_CORE_READ(next, pid) != cpu->own && count_context(false, cpu, PROBE_THREAD, 0, 0) &&
 	    config.times) {
 		cpu->contexts[PROBE_THREAD].depth = 1;
 		context_begin(cpu, PROBE_THREAD, now_ns);

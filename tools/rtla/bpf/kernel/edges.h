@@ -65,15 +65,14 @@ static __always_inline void record_switch(struct probe_cpu *cpu, bool preempted,
 }
 
 /* Something happens to a task of a measured CPU. Who does it is of no interest. */
-static __always_inline void record_placement(enum record_kind kind, __u64 task, __u32 to)
+static __always_inline void record_placement(enum record_kind kind, __u64 task, __u32 from,
+					     __u32 to)
 {
-	struct call call = { kind, .work = to, .woken = (struct task_struct *)task };
+	struct call call = { kind, 0, from, .work = to, .woken = (struct task_struct *)task };
 	struct probe_ring *ring;
 	struct probe_cpu *cpu;
 
-	call.target = task_cpu(call.woken);
-	cpu = is_measured(call.target) ||
-	      (kind == RECORD_MIGRATED && is_measured(to)) ? this_cpu() : NULL;
+	cpu = is_measured(from) || (kind == RECORD_MIGRATED && is_measured(to)) ? this_cpu() : NULL;
 	ring = cpu ? ring_claim(cpu) : NULL;
 	if (!ring)
 		return;
@@ -81,17 +80,25 @@ static __always_inline void record_placement(enum record_kind kind, __u64 task, 
 	ring_release(ring);
 }
 
-SEC("raw_tp")
+SEC("tp_btf/sched_wakeup")
 int record_wakeup(__u64 *args)
 {
-	record_placement(RECORD_WOKEN, args[0], 0);
+	record_placement(RECORD_WOKEN, args[0], typed_task_cpu((struct task_struct *)args[0]), 0);
+	return 0;
+}
+
+SEC("raw_tp")
+int record_first_wakeup(__u64 *args)
+{
+	record_placement(RECORD_WOKEN, args[0], task_cpu((struct task_struct *)args[0]), 0);
 	return 0;
 }
 
 SEC("raw_tp")
 int record_migration(__u64 *args)
 {
-	record_placement(RECORD_MIGRATED, args[0], args[1]);
+	record_placement(RECORD_MIGRATED, args[0], task_cpu((struct task_struct *)args[0]),
+			 args[1]);
 	return 0;
 }
 

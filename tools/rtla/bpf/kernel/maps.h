@@ -87,10 +87,14 @@ static __always_inline struct probe_ring *ring_claim(struct probe_cpu *cpu)
 	if (cpu->frozen)
 		return NULL;
 	for (int i = 0; i < PROBE_KERNEL_RINGS; i++) {
-		if (!READ_ONCE(cpu->rings[i].busy)) {
-			WRITE_ONCE(cpu->rings[i].busy, true);
+		struct probe_ring *ring = &cpu->rings[i];
+
+		if (!READ_ONCE(ring->busy)) {
+			WRITE_ONCE(ring->busy, true);
+			/* Or clang would work the address out again from @i, at each use. */
+			barrier_var(ring);
 			barrier();
-			return &cpu->rings[i];
+			return ring;
 		}
 	}
 	cpu->lost++;
@@ -147,6 +151,14 @@ static __always_inline __u32 task_cpu(struct task_struct *task)
 	if (bpf_core_field_exists(task->thread_info.cpu))
 		return BPF_CORE_READ(task, thread_info.cpu);
 	return BPF_CORE_READ((struct task_struct___before_5_16 *)task, cpu);
+}
+
+/* The same for an argument of a tp_btf program, which can be read with no helper. */
+static __always_inline __u32 typed_task_cpu(struct task_struct *task)
+{
+	if (bpf_core_field_exists(task->thread_info.cpu))
+		return task->thread_info.cpu;
+	return ((struct task_struct___before_5_16 *)task)->cpu;
 }
 
 static __always_inline __u32 task_state(struct task_struct *task)

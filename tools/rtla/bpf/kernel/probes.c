@@ -3,8 +3,9 @@
  * The BPF object that rtla embeds. Each header has one job, and bpf/hooks.c says which programs a
  * run loads and where it attaches them.
  *
- * The programs are raw tracepoint programs, which read the kernel's memory through a helper. One of
- * those can serve many tracepoints, and needs no BTF for their arguments.
+ * Most are raw tracepoint programs, which read the kernel's memory through a helper. One of those
+ * can serve many tracepoints. The two that every wake-up on every CPU runs are tp_btf programs,
+ * which are tied to one tracepoint, but find the task's CPU without a helper.
  */
 #include "bpf/kernel/contexts.h"
 

@@ -125,11 +125,11 @@ int workqueue_queue_work(__u64 *args)
 	return 0;
 }
 
-SEC("raw_tp")
+SEC("tp_btf/sched_waking")
 int sched_waking(__u64 *args)
 {
 	struct task_struct *task = (struct task_struct *)args[0];
-	struct call call = { RECORD_WAKING, 0, task_cpu(task), .woken = task };
+	struct call call = { RECORD_WAKING, 0, typed_task_cpu(task), .woken = task };
 
 	if (is_measured(call.target))
 		record_request(args, &call, 0);

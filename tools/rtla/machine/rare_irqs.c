@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding the rare interrupts that this machine has never had, in /proc/interrupts. */
+#include "machine/procstat.h"
+#include "machine/rare_irqs.h"
+#include "util/file.h"
+
+static const struct {
+	const char *name;
+	const char *row;
+} rare_irqs[RARE_IRQS] = {
+	{ "x86_platform_ipi", "PLT" }, { "error_apic", "ERR" }, { "spurious_apic", "SPU" },
+	{ "thermal_apic", "TRM" }, { "threshold_apic", "THR" }, { "deferred_error_apic", "DFR" },
+};
+
+struct spared_irqs spared_irqs_choose(void)
+{
+	AUTO_FREE char *interrupts = file_read(PROC_INTERRUPTS);
+	struct spared_irqs spared = { 0 };
+	size_t count = 0;
+
+	/* This is not x86, or a container shows an empty file. */
+	if (!interrupts || !proc_row_sum(interrupts, "LOC"))
+		return spared;
+	for (size_t i = 0; i < RARE_IRQS; i++) {
+		if (!proc_row_sum(interrupts, rare_irqs[i].row))
+			spared.names[count++] = rare_irqs[i].name;
+	}
+	return spared;
+}
+
+bool spared_irqs_have(const struct spared_irqs *spared, const char *tracepoint)
+{
+	for (const char * const *name = spared->names; *name; name++) {
+		if (starts_with(tracepoint, *name))
+			return true;
+	}
+	return false;
+}
+
+void spared_irqs_check(const struct spared_irqs *spared, struct evidence *evidence)
+{
+	AUTO_FREE char *interrupts = *spared->names ? file_read(PROC_INTERRUPTS) : NULL;
+
+	for (size_t i = 0; interrupts && i < RARE_IRQS; i++) {
+		if (spared_irqs_have(spared, rare_irqs[i].name) &&
+		    proc_row_sum(interrupts, rare_irqs[i].row))
+			evidence_failed(evidence,
+					"an interrupt came of a kind that this machine had never had, and so had no probe; run it again");
+	}
+}
