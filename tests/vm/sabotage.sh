@@ -4,10 +4,11 @@
 # that a run either counts them all or does not pass. A case is a line: SUBJECT ACT [ARGUMENT].
 
 BURST=20
+LIMITS=ipi=100000,max-single=1h,cause:injected_call=100000
 CPUS=/sys/devices/system/cpu
 
-# The sources of this kernel that have a tracer. On Debian's RT kernel the first is upstream's.
-tracers() { if [[ -d $T/osnoise ]]; then echo tracer; else echo module; fi; }
+# The best source of this guest. On Debian's RT kernel the tracer is upstream's.
+best_source() { if on_bpf; then echo bpf; elif [[ -d $T/osnoise ]]; then echo tracer; else echo module; fi; }
 is_upstream() { [[ $1 == tracer && ! -e $T/osnoise/owner ]]; }
 
 start_poller() {
@@ -17,11 +18,26 @@ start_poller() {
 	wait_until test -e spinning
 }
 
+# start_monitor RECORDER
+start_monitor() {
+	start_poller
+	rm -rf log
+	: >err
+	rtla monitor --log log --pid "$TASK" --recorder "$1" --audit 0 >out 2>err &
+	RTLA=$!
+	wait_until grep -q 'watching CPU' err
+}
+
 # start_subject SUBJECT: a run, as SOURCE:COMMAND, whose limits are far above what it will get.
 start_subject() {
-	local source=${1%:*} limits=ipi=100000,max-single=1h,cause:injected_call=100000 words
+	local source=${1%:*} limits=$LIMITS words
 
+	SUBJECT=$1
 	case ${1#*:} in
+	monitor)
+		start_monitor "$source"
+		return
+		;;
 	top) words=(osnoise top -q) ;;
 	hist) words=(osnoise hist --no-anatomy) limits=${limits%,*} ;;
 	why) words=(osnoise why) ;;
@@ -100,6 +116,10 @@ undo_stop_rtla() { kill -CONT "$RTLA"; }
 act_hotplug() {
 	echo 0 >"$CPUS/cpu1/online"
 	echo 1 >"$CPUS/cpu1/online"
+	# The monitor counts only where its work is, and that has been moved away.
+	[[ $SUBJECT == *:monitor ]] || return 0
+	taskset -pc 1 "$TASK"
+	wait_until eval "[[ \$(cut -d' ' -f39 /proc/$TASK/stat) == 1 ]]"
 }
 
 act_sampler() {
@@ -141,28 +161,47 @@ other_acts() {
 	is_rt || echo starve
 }
 
-# Print every case. The files are those of real runs, so that a new one is not forgotten.
+# list_files SUBJECT: those of a real run, so that a new one is not forgotten.
+list_files() {
+	start_subject "$1"
+	writable_files | sort -u >files
+	kill -INT "$RTLA"
+	ends 0 "$RTLA"
+	check "$(wc -l <files)" '>' 100
+}
+
+tracer_cases() {
+	local subject subjects=(top hist why soak timerlat)
+	is_upstream "$1" || subjects+=(pid)
+	list_files "$1:top"
+
+	sed "s/^/$1:top write /" files
+	for subject in "${subjects[@]}"; do
+		other_acts | sed "s/^/$1:$subject /"
+		[[ $subject == top ]] || grep -v /instances/ files | sed "s/^/$1:$subject write /"
+	done
+}
+
+# BPF has no files, but it shares its tracepoints with ftrace. The monitor has no sampler.
+bpf_and_monitor_cases() {
+	local subject
+	for subject in top hist why soak pid; do
+		other_acts | grep -vE '^(steal|rmdir)' | sed "s/^/bpf:$subject /"
+	done
+	other_acts | grep -vE '^(steal|rmdir|sampler)' | sed 's/^/bpf:monitor /'
+	other_acts | grep -v '^sampler' | sed 's/^/ftrace:monitor /'
+	list_files ftrace:monitor
+	kill -9 "$TASK"
+	sed 's/^/ftrace:monitor write /' files
+}
+
 all_cases() {
-	local source subject subjects way
-	for source in $(tracers); do
-		subjects=(top hist why soak timerlat)
-		is_upstream "$source" || subjects+=(pid)
-
-		start_subject "$source:top"
-		writable_files | sort -u >files
-		kill -INT "$RTLA"
-		ends 0 "$RTLA"
-		check "$(wc -l <files)" '>' 100
-
-		sed "s/^/$source:top write /" files
-		for subject in "${subjects[@]}"; do
-			other_acts | sed "s/^/$source:$subject /"
-			[[ $subject == top ]] || grep -v /instances/ files | sed "s/^/$source:$subject write /"
-		done
-		is_upstream "$source" || for way in $(escape list); do
-			echo "$source:program escape $way"
-			echo "$source:process escape $way"
-		done
+	local source way
+	source=$(best_source)
+	if on_bpf; then bpf_and_monitor_cases; else tracer_cases "$source"; fi
+	is_upstream "$source" || for way in $(escape list); do
+		echo "$source:program escape $way"
+		echo "$source:process escape $way"
 	done
 	other_acts | grep -vE '^(steal|rmdir|trace-cmd)' | sed 's/^/user:hist /'
 }
@@ -173,6 +212,11 @@ judge() {
 	kill -INT "$RTLA" 2>/dev/null || true
 	wait "$RTLA" || code=$?
 	((code <= 2)) || fail "exit $code: $(<err)"
+	# However the monitor has ended, it is its log that must not pass.
+	if [[ $SUBJECT == *:monitor ]]; then
+		code=0
+		rtla report log -c 1 --limit "$LIMITS" --json=r.json >out 2>>err || code=$?
+	fi
 
 	if ((code)); then
 		# The saved result must not pass either, whatever rtla was left able to write.
@@ -202,6 +246,7 @@ sabotage_run() {
 # The IPIs that count are those sent while some part of the program is at work.
 escape_run() {
 	local sent=$BURST options=(osnoise top -q -c 1 --source "${1%:*}" --limit ipi=100000 --json=r.json)
+	SUBJECT=$1
 	rm -f spinning changed finished started
 	if [[ $1 == *:program ]]; then
 		rtla "${options[@]}" -- escape "$2" >out 2>err &
@@ -268,13 +313,12 @@ survives_sabotage() {
 # stays_valid RUNS: undisturbed runs, over the commands and sources. Each must pass.
 stays_valid() {
 	local kinds=() kind source words limits
-	for source in $(tracers); do
-		kinds+=("$source:osnoise top -q" "$source:osnoise why" "$source:osnoise hist -p 20ms"
-			"$source:timerlat top -q -p 5000" "$source:timerlat hist -k -p 5000"
-			"$source:osnoise top -q -p 40ms -r 20ms --warm-up 0.1")
-		is_upstream "$source" || kinds+=("$source:osnoise why -- workload spin"
-			"$source:osnoise top -q -- workload sleeps 20" "$source:osnoise hist --pid")
-	done
+	source=$(best_source)
+	kinds=("$source:osnoise top -q" "$source:osnoise why" "$source:osnoise hist -p 20ms")
+	on_bpf || kinds+=("$source:timerlat top -q -p 5000" "$source:timerlat hist -k -p 5000")
+	kinds+=("$source:osnoise top -q -p 40ms -r 20ms --warm-up 0.1")
+	is_upstream "$source" || kinds+=("$source:osnoise why -- workload spin"
+		"$source:osnoise top -q -- workload sleeps 20" "$source:osnoise hist --pid")
 	kinds+=("user:osnoise top -q" "user:osnoise hist -p 20ms")
 
 	for ((run = 0; run < $1; run++)); do
