@@ -206,6 +206,10 @@ shell:
 	$(call prepare,kernel,all)
 	@scripts/vm-shell
 
+practice:
+	$(call prepare,practice,all build/guest/workload build/guest/two-callers)
+	@scripts/vm-practice
+
 check:
 	@scripts/install-packages build test && $(MAKE) -s -j$$(nproc) host-test-programs
 	@tests/run --check
@@ -234,7 +238,7 @@ clean:
 	rm -rf build
 
 .PHONY: all static man series module install install-service install-dkms uninstall deb rpm FORCE
-.PHONY: host-test-programs test-programs run shell check test test-all bench lint lint-sources clean
+.PHONY: host-test-programs test-programs run shell practice check test test-all bench lint lint-sources clean
 .DELETE_ON_ERROR:
 
 -include $(RTLA_OBJ:.o=.d) $(UNIT_OBJ:.o=.d) $(FUZZ_OBJ:.o=.d) build/unit/tools/rtla/main.d build/probes.bpf.d
