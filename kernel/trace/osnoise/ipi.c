@@ -18,6 +18,7 @@
 #include "tracepoints.h"
 
 enum { EMPTY, FILLING, FULL };
+enum { CALL_RUNS, CALL_QUEUED, SEND_TO_CPU, SEND_TO_MASK, NR_PROBES };
 
 /* Holds the first sender since the last arrival. Nobody waits for it, so NMIs may send. */
 struct mailbox {
@@ -38,6 +39,7 @@ struct inbox {
 
 static struct inbox __percpu *inboxes __read_mostly;
 static bool sends_are_traced __ro_after_init;
+static struct osnoise_probe probes[NR_PROBES + 1];
 
 static void post_sender(struct mailbox *box, unsigned long callsite, void *func)
 {
@@ -54,6 +56,14 @@ static void post_sender(struct mailbox *box, unsigned long callsite, void *func)
 	atomic_set_release(&box->state, FULL);
 }
 
+/* Without its probe, what is stored there is from an earlier session. */
+static void *queued_function(void)
+{
+	if (!READ_ONCE(probes[CALL_QUEUED].attached))
+		return NULL;
+	return this_cpu_read(inboxes->queued_func[interrupt_context_level()]);
+}
+
 /* Runs before the interrupt is raised, so the mailbox is full by the arrival. */
 static void record_send(unsigned int cpu, unsigned long callsite, void *callback)
 {
@@ -61,7 +71,8 @@ static void record_send(unsigned int cpu, unsigned long callsite, void *callback
 
 	if (READ_ONCE(osnoise_session.valid) & OSNOISE_VALID_SENDS)
 		atomic_long_inc(&inbox->sent);
-	if (!trace_ipi_noise_enabled())
+	/* Until arrivals are timed, nothing empties the mailboxes. */
+	if (!trace_ipi_noise_enabled() || !osnoise_events_want_durations())
 		return;
 
 	/* A call to one's own CPU is run directly, so a send to it is irq_work. */
@@ -70,8 +81,7 @@ static void record_send(unsigned int cpu, unsigned long callsite, void *callback
 	else if (cpu == raw_smp_processor_id())
 		post_sender(&inbox->from[OSNOISE_IPI_SELF], callsite, callback);
 	else
-		post_sender(&inbox->from[OSNOISE_IPI_CALL], callsite,
-			    this_cpu_read(inboxes->queued_func[interrupt_context_level()]));
+		post_sender(&inbox->from[OSNOISE_IPI_CALL], callsite, queued_function());
 }
 
 static void probe_send_cpu(void *data, const unsigned int cpu, unsigned long callsite,
@@ -96,25 +106,20 @@ static void probe_csd_queue(void *data, const unsigned int cpu, unsigned long ca
 	this_cpu_write(inboxes->queued_func[interrupt_context_level()], func);
 }
 
-/* Count the calls that the open IRQ runs. */
+/* Count the calls that the open IRQ runs, unless it began with their number unknown. */
 static void probe_csd_function(void *data, smp_call_func_t func, call_single_data_t *csd)
 {
-	if (this_cpu_read(osnoise_per_cpu->account.level[OSNOISE_IRQ].depth))
+	if (this_cpu_read(osnoise_per_cpu->account.level[OSNOISE_IRQ].depth) &&
+	    this_cpu_read(osnoise_per_cpu->arrival.calls) >= 0)
 		this_cpu_inc(osnoise_per_cpu->arrival.calls);
 }
 
-enum { CALL_RUNS, CALL_QUEUED, SEND_TO_CPU, SEND_TO_MASK };
-
-/*
- * None is required: without one, the figures that come from it are reported as unknown. They are
- * attached in this order, so that a send does not find the function of an earlier session.
- */
-static struct osnoise_probe probes[] = {
+/* None is required: without one, the figures that come from it are reported as unknown. */
+static struct osnoise_probe probes[NR_PROBES + 1] = {
 	[CALL_RUNS]	= { "csd_function_entry", probe_csd_function, OSNOISE_FOR_CALLS },
 	[CALL_QUEUED]	= { "csd_queue_cpu", probe_csd_queue, OSNOISE_FOR_CALLS },
 	[SEND_TO_CPU]	= { "ipi_send_cpu", probe_send_cpu, OSNOISE_FOR_SENDS },
 	[SEND_TO_MASK]	= { "ipi_send_cpumask", probe_send_cpumask, OSNOISE_FOR_SENDS },
-	{ }
 };
 
 static void take_sender(int kind, struct osnoise_sender *sender)

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding the rare interrupts that this machine has never had, in /proc/interrupts. */
+#include <string.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include "machine/procstat.h"
 #include "machine/rare_irqs.h"
 #include "util/file.h"
@@ -12,6 +17,19 @@ static const struct {
 	{ "thermal_apic", "TRM" }, { "threshold_apic", "THR" }, { "deferred_error_apic", "DFR" },
 };
 
+/* Hyper-V's spinlocks kick a CPU with the platform IPI, for which the kernel then shows no row. */
+static bool is_uncounted(const char *row)
+{
+	unsigned int vendor[3] = { 0 };
+
+#ifdef __x86_64__
+	unsigned int leaves;
+
+	__cpuid(0x40000000, leaves, vendor[0], vendor[1], vendor[2]);
+#endif
+	return !strcmp(row, "PLT") && !memcmp(vendor, "Microsoft Hv", sizeof(vendor));
+}
+
 struct spared_irqs spared_irqs_choose(void)
 {
 	AUTO_FREE char *interrupts = file_read(PROC_INTERRUPTS);
@@ -22,7 +40,7 @@ struct spared_irqs spared_irqs_choose(void)
 	if (!interrupts || !proc_row_sum(interrupts, "LOC"))
 		return spared;
 	for (size_t i = 0; i < RARE_IRQS; i++) {
-		if (!proc_row_sum(interrupts, rare_irqs[i].row))
+		if (!proc_row_sum(interrupts, rare_irqs[i].row) && !is_uncounted(rare_irqs[i].row))
 			spared.names[count++] = rare_irqs[i].name;
 	}
 	return spared;
@@ -41,6 +59,8 @@ void spared_irqs_check(const struct spared_irqs *spared, struct evidence *eviden
 {
 	AUTO_FREE char *interrupts = *spared->names ? file_read(PROC_INTERRUPTS) : NULL;
 
+	if (*spared->names && !interrupts)
+		evidence_failed(evidence, "cannot read " PROC_INTERRUPTS);
 	for (size_t i = 0; interrupts && i < RARE_IRQS; i++) {
 		if (spared_irqs_have(spared, rare_irqs[i].name) &&
 		    proc_row_sum(interrupts, rare_irqs[i].row))

@@ -407,7 +407,8 @@ static int set_up(struct tracer *tracer)
 	if (!(sampler->request->needs & SAVES_TRACES) &&
 	    write(sampler->fd, "ignore-sends", strlen("ignore-sends")) < 0)
 		debug("this tracer always counts sends");
-	if (sampler->placement->nr_tasks)
+	/* A saved trace could not show that it lacks them. */
+	if (sampler->placement->nr_tasks && !(sampler->request->needs & SAVES_TRACES))
 		spare_rare_irqs(tracer);
 
 	tracer->totals_fd = open_file(tracer, "totals", O_RDWR);
