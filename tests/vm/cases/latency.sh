@@ -76,7 +76,7 @@ test_preemption_off_is_thread_latency() {
 
 test_senders_are_named_with_their_ipi() {
 	keep_busy
-	lat 2 top --aa-only 700ms --on-start 'shell,command=inject call 1 1 1000000'
+	lat 2 top --aa-only 700ms --on-start 'shell,command=inject stall 1 1 1000000'
 	lacks out 'Timer Latency'
 	# It may come before the timer's interrupt, or after.
 	has out '^  (Previous )?IRQ interference.* [0-9]{7}\.[0-9]{2} us'
@@ -109,7 +109,7 @@ test_ours_senders_of_ipis_that_are_counted_and_stop_it() {
 test_senders_in_limits_and_saved_results() {
 	keep_busy
 	lat 2 hist --limit user-max=200ms,irq-p50=1h,nmi=2 --json=r.json --html r.html --prometheus r.prom \
-		"$(during 'inject nmi 1 2; inject call 1 1 300000; sleep 0.1')"
+		"$(during 'inject nmi 1 2; inject stall 1 1 300000; sleep 0.1')"
 	has err 'CPU 1 broke the limit user-max=200ms with .* main cause: IPI, call of injected_call'
 	is r.json '[.command, .checks[].verdict, .cpus[0].nmi_count, .cpus[0].noise_ns] | @csv' \
 		'"timerlat hist","fail","pass","pass",2,'
@@ -124,8 +124,7 @@ test_senders_in_limits_and_saved_results() {
 	lat 1 top -q -k -d 10ms --limit user-max=1h
 }
 
-# Upstream's tracer can miss a stall from another CPU. A task of its own CPU runs only once the
-# thread has set its timer and sleeps.
+# A task of its own CPU runs only once the thread has set its timer and sleeps.
 test_continue_goes_on_measuring() {
 	local stall='taskset -c 1 inject irqs_off 1 1 300000'
 	lat 0 top -q -T 200ms --no-aa --json=r.json --on-threshold 'shell,command=echo >>hits' \

@@ -45,6 +45,8 @@ struct job {
 	unsigned int cpu;
 	unsigned int us;
 	bool nested;
+	bool spares_realtime;
+	bool called;
 	bool done;
 	int err;
 };
@@ -101,13 +103,13 @@ static void do_nmi(struct job *job)
 	await(&nmi_expected, false);
 }
 
-/* Does not wait, so these do merge. */
 /* An interrupt that most machines never have. */
 static void do_apic_error(struct job *job)
 {
 	apic->send_IPI_mask(cpumask_of(job->cpu), ERROR_APIC_VECTOR);
 }
 
+/* Does not wait, so these do merge. */
 static void do_flood(struct job *job)
 {
 	smp_send_reschedule(job->cpu);
@@ -184,12 +186,28 @@ static DECLARE_WORK(thread, injected_work);
 
 static void injected_call(void *data)
 {
-	burn(((struct job *)data)->us);
+	struct job *job = data;
+
+	if (job->spares_realtime && current->policy != SCHED_NORMAL)
+		return;
+	burn(job->us);
+	WRITE_ONCE(job->called, true);
 }
 
 static void do_call(struct job *job)
 {
 	smp_call_function_single(job->cpu, injected_call, job, true);
+}
+
+/*
+ * A stall that timerlat must see. One that interrupts its thread between a sample and the arming
+ * of the next timer makes no timer late, so call until an ordinary task is running.
+ */
+static void do_stall(struct job *job)
+{
+	job->spares_realtime = true;
+	for (job->called = false; !job->called; cond_resched())
+		do_call(job);
 }
 
 static void do_mask(struct job *job)
@@ -453,7 +471,7 @@ static const struct {
 	{ "irqs_off", do_irqs_off }, { "preempt_off", do_preempt_off }, { "back", do_step_back },
 	{ "race", do_race }, { "holdout", do_holdout }, { "release", do_release },
 	{ "hold_cpus", do_hold_cpus }, { "hotplugging", do_hotplugging },
-	{ "relay", do_relay },
+	{ "relay", do_relay }, { "stall", do_stall },
 #ifdef HAS_APIC
 	{ "reschedule", do_reschedule }, { "flood", do_flood }, { "nmi", do_nmi }, { "smi", do_smi },
 	{ "apic_error", do_apic_error },
