@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Summing up a sender's kernel stack in a word or two. */
-#include <string.h>
-
 #include "analysis/activity.h"
 #include "model/culprit.h"
 

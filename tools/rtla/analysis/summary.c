@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adding up incidents by cause: the figures that why shows, and that limits on causes use. */
-#include <string.h>
-
 #include "analysis/summary.h"
 
 /* Three quarters of the lowest CONFIG_HZ */

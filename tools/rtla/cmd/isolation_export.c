@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rtla isolation export: what makes the isolation last, for the user to install. */
-#include <string.h>
-
 #include "cmd/commands.h"
 #include "cmd/isolation.h"
 #include "cmd/values.h"

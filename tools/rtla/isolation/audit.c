@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choosing the CPUs to audit, and making findings. */
 #include <stdarg.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "isolation/audit.h"
-#include "machine/partitions.h"
 #include "machine/placement.h"
 #include "util/file.h"
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of remedies. To add one, add a row, and write its look(). */
-#include <string.h>
-
 #include "isolation/looks.h"
 #include "isolation/remedies.h"
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The remedies that are one setting of the kernel's each. */
-#include <string.h>
 #include <unistd.h>
 
 #include "isolation/looks.h"

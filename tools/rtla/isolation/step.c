@@ -6,7 +6,6 @@
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "isolation/step.h"

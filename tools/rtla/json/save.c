@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A report, or the summary of many, as JSON. */
 #include <linux/osnoise_hist.h>
-#include <string.h>
 
 #include "json/causes.h"
 #include "json/evidence.h"

@@ -10,7 +10,6 @@
  */
 #include <unistd.h>
 
-#include "report/format.h"
 #include "run/escape.h"
 #include "run/resident.h"
 

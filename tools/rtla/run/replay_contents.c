@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a recording can and cannot show, and the real reason if it is of no use. */
-#include <string.h>
-
 #include "run/replay_contents.h"
 
 #define MAX_NAMED_CPUS	8

@@ -6,15 +6,14 @@
  * them.
  */
 #include <errno.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "machine/host.h"
 #include "machine/partitions.h"
 #include "machine/power.h"
-#include "run/actions.h"
 #include "machine/work.h"
+#include "run/actions.h"
 #include "run/cause_trace.h"
 #include "run/evidence.h"
 #include "run/run.h"

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Measuring before and after rtla isolation apply. */
 #include <ftw.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "analysis/advice.h"
 #include "isolation/threads.h"

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The BPF sampler for real threads. Nothing spins: the probes find the gaps, and add them up. */
-#include <string.h>
-#include <unistd.h>
-
 #include "bpf/watched.h"
 #include "machine/process.h"
 #include "sampler/bpf_counts.h"

@@ -6,7 +6,6 @@
  * rtla unmapped anything.
  */
 #include <signal.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>

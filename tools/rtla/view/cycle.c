@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* timerlat's auto-analysis. rteval finds its lines by their labels, so ours come after them all. */
-#include <string.h>
-
 #include "report/describe.h"
-#include "view/cause.h"
 #include "view/stop.h"
 
 #define RULE		"------------------------------------------------------------------------"
