@@ -138,6 +138,46 @@ static void thread_add(struct thread_results *thread, const struct thread_result
 	thread->absent_ns += more->absent_ns;
 }
 
+void histogram_add_summary(struct histogram *hist, const struct histogram *more)
+{
+	if (more->count && (!hist->count || more->min_ns < hist->min_ns))
+		hist->min_ns = more->min_ns;
+	hist->max_ns = max_u64(hist->max_ns, more->max_ns);
+	hist->count += more->count;
+	hist->sum_ns += more->sum_ns;
+}
+
+/* Both lists are in order. */
+static void add_buckets(struct bucket **list, size_t *count, const struct bucket *more,
+			size_t nr_more)
+{
+	AUTO_FREE struct bucket *old = *list;
+	size_t nr_old = *count;
+
+	*list = xalloc(nr_old + nr_more, sizeof(**list));
+	*count = 0;
+	for (size_t i = 0, j = 0; i < nr_old || j < nr_more;) {
+		struct bucket *sum = &(*list)[(*count)++];
+
+		*sum = j == nr_more ||
+		       (i < nr_old && old[i].from_ns <= more[j].from_ns) ? old[i++] :
+											 more[j++];
+		if (j < nr_more && more[j].from_ns == sum->from_ns)
+			sum->count += more[j++].count;
+	}
+}
+
+static void histogram_add(struct histogram *hist, const struct histogram *more)
+{
+	if (!more->count)
+		return;
+	histogram_add_summary(hist, more);
+	hist->over += more->over;
+	hist->lost += more->lost;
+	add_buckets(&hist->buckets, &hist->nr_buckets, more->buckets, more->nr_buckets);
+	add_buckets(&hist->log, &hist->nr_log, more->log, more->nr_log);
+}
+
 void cpu_add(struct cpu_results *cpu, const struct cpu_results *more)
 {
 	cpu->runtime_ns += more->runtime_ns;
@@ -172,46 +212,6 @@ void cpu_clear_histograms(struct cpu_results *cpu)
 {
 	for (enum latency latency = 0; latency < LATENCIES; latency++)
 		histogram_clear(latency_of(cpu, latency));
-}
-
-void histogram_add_summary(struct histogram *hist, const struct histogram *more)
-{
-	if (more->count && (!hist->count || more->min_ns < hist->min_ns))
-		hist->min_ns = more->min_ns;
-	hist->max_ns = max_u64(hist->max_ns, more->max_ns);
-	hist->count += more->count;
-	hist->sum_ns += more->sum_ns;
-}
-
-/* Both lists are in order. */
-static void add_buckets(struct bucket **list, size_t *count, const struct bucket *more,
-			size_t nr_more)
-{
-	AUTO_FREE struct bucket *old = *list;
-	size_t nr_old = *count;
-
-	*list = xalloc(nr_old + nr_more, sizeof(**list));
-	*count = 0;
-	for (size_t i = 0, j = 0; i < nr_old || j < nr_more;) {
-		struct bucket *sum = &(*list)[(*count)++];
-
-		*sum = j == nr_more ||
-		       (i < nr_old && old[i].from_ns <= more[j].from_ns) ? old[i++] :
-											 more[j++];
-		if (j < nr_more && more[j].from_ns == sum->from_ns)
-			sum->count += more[j++].count;
-	}
-}
-
-void histogram_add(struct histogram *hist, const struct histogram *more)
-{
-	if (!more->count)
-		return;
-	histogram_add_summary(hist, more);
-	hist->over += more->over;
-	hist->lost += more->lost;
-	add_buckets(&hist->buckets, &hist->nr_buckets, more->buckets, more->nr_buckets);
-	add_buckets(&hist->log, &hist->nr_log, more->log, more->nr_log);
 }
 
 void histogram_clear(struct histogram *hist)

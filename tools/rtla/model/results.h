@@ -242,7 +242,6 @@ void cpu_clear(struct cpu_results *cpu);
 
 void cpu_clear_histograms(struct cpu_results *cpu);
 void histogram_add_summary(struct histogram *hist, const struct histogram *more);
-void histogram_add(struct histogram *hist, const struct histogram *more);
 void histogram_clear(struct histogram *hist);
 void histogram_sort(struct histogram *hist);
 

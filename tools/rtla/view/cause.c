@@ -50,7 +50,7 @@ void print_culprit_details(FILE *out, int indent, const struct origin *culprit)
 	}
 }
 
-void print_wrapped(FILE *out, int indent, const char *text)
+static void print_wrapped(FILE *out, int indent, const char *text)
 {
 	while (*text) {
 		size_t length = strlen(text);

@@ -7,7 +7,6 @@
 void print_us(FILE *out, int width, uint64_t ns);
 void print_cause(FILE *out, const struct cause_id *cause);
 void print_origin(FILE *out, enum cause_kind kind, const struct task *task, bool several);
-void print_wrapped(FILE *out, int indent, const char *text);
 void print_identity(FILE *out, int indent, const char *lead, const char *comm,
 		    const struct identity *identity);
 
