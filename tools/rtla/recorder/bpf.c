@@ -11,8 +11,6 @@ struct bpf_recorder {
 	struct probes own;
 };
 
-extern const struct recorder_kind recorder_bpf, recorder_bpf_edges;
-
 static struct bpf_events *events_of(struct recorder *recorder)
 {
 	return &((struct bpf_recorder *)recorder)->events;

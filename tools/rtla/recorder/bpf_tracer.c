@@ -24,8 +24,6 @@ struct bpf_tracer {
 	struct event loss;	/* of ftrace's, if its kind is EVENT_LOST; it waits for a time */
 };
 
-extern const struct recorder_kind recorder_bpf_with_tracer;
-
 static struct bpf_tracer *tracer_of(struct recorder *recorder)
 {
 	return (struct bpf_tracer *)recorder;

@@ -3,8 +3,6 @@
 #include "recorder/choose.h"
 #include "recorder/ftrace.h"
 
-extern const struct recorder_kind recorder_bpf, recorder_bpf_with_tracer, recorder_file;
-
 const struct recorder_kind *recorder_choose(const struct recorder_request *request)
 {
 	static const struct recorder_kind * const kinds[] = {

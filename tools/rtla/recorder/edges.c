@@ -11,8 +11,6 @@
 
 #define INSTANCE_PREFIX	"rtla_watch_"
 
-extern const struct recorder_kind recorder_bpf_edges;
-
 const char *recorder_choice_name(enum recorder_choice choice)
 {
 	static const char * const names[RECORDER_CHOICES] = { "auto", "bpf", "ftrace" };

@@ -220,8 +220,6 @@ static int file_read_all(struct recorder *recorder)
 	return 0;
 }
 
-extern const struct recorder_kind recorder_file;
-
 static struct recorder *file_open(const struct recorder_request *request)
 {
 	struct file *file = xalloc(1, sizeof(*file));

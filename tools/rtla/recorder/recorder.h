@@ -104,4 +104,7 @@ struct recorder_kind {
 	int (*update_cpus)(struct recorder *recorder);
 };
 
+extern const struct recorder_kind recorder_bpf, recorder_bpf_edges, recorder_bpf_with_tracer,
+	recorder_file;
+
 #endif /* RTLA_RECORDER_H */
