@@ -87,8 +87,11 @@ enum stop_reason stop_reason_named(const char *name)
 bool cpu_has_flaw(const struct cpu_results *cpu, enum flaw flaw)
 {
 	const bool has[FLAWS] = {
-		!cpu->windows, cpu->abandoned, cpu->thread && cpu->thread->migrated, cpu->offlined,
-		cpu->clock_steps,
+		[FLAW_UNSAMPLED] = !cpu->windows,
+		[FLAW_ABANDONED] = cpu->abandoned,
+		[FLAW_TASK_LEFT] = cpu->thread && cpu->thread->migrated,
+		[FLAW_OFFLINED] = cpu->offlined,
+		[FLAW_CLOCK_STEPPED] = cpu->clock_steps,
 	};
 
 	return has[flaw];
