@@ -90,7 +90,6 @@ int instance_destroy(struct instance *instance)
 	return err;
 }
 
-/* A page has room for the number lost before it only sometimes. The statistics always do. */
 /* The statistics of any CPU's buffer have the time on the CPU that reads them. */
 static uint64_t read_trace_clock(void *fd)
 {
@@ -115,6 +114,7 @@ int64_t instance_clock_offset_ns(struct tracefs_instance *instance, int cpu)
 	return offset_ns;
 }
 
+/* A page has room for the number lost before it only sometimes. The statistics always do. */
 uint64_t instance_lost(struct tracefs_instance *instance)
 {
 	struct cpuset cpus = { 0 };
