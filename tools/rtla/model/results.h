@@ -196,7 +196,7 @@ enum stop_reason {
 	STOP_REASONS
 };
 
-/* A limit that was hit. */
+/* A stop condition that was met. */
 struct stop {
 	enum stop_reason reason;
 	int cpu;

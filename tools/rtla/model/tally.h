@@ -32,7 +32,7 @@ static inline bool exceeds(uint64_t ns, uint64_t limit_ns)
 	return limit_ns && ns >= limit_ns + NS_PER_US;
 }
 
-/* timerlat stops at the limit itself. */
+/* timerlat also stops at a latency that equals its stop condition. */
 static inline bool reaches(uint64_t ns, uint64_t limit_ns)
 {
 	return limit_ns && ns >= limit_ns;

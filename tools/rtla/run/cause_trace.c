@@ -100,7 +100,7 @@ static char *render_stop(struct cause_trace *trace, const struct stop *stop)
 	return text;
 }
 
-/* Later gaps will take the place of the one that hit the limit, so a stop is explained at once. */
+/* Later gaps will take the place of the one that made a stop, so a stop is explained at once. */
 static void handle_event(void *context, const struct event *event)
 {
 	struct cause_trace *trace = context;

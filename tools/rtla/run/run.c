@@ -365,7 +365,7 @@ static bool measure(struct run *run)
 		       sampler->finished);
 	live_erase(&run->live);
 
-	/* The very last gap may be the one that breaks a limit. */
+	/* The very last gap may be the one that meets a stop condition. */
 	if (!run->stop.reason && !run->failed)
 		service(run);
 

@@ -47,7 +47,7 @@ void records_arm(struct records *records);
 /* Count from @from_ns. The samplers were running by @running_ns. */
 void records_begin(struct records *records, uint64_t from_ns, uint64_t running_ns);
 
-/* For a struct sink, with times by CLOCK_MONOTONIC. An event that hits a limit sets @stop. */
+/* For a struct sink, with times by CLOCK_MONOTONIC. An event that makes a stop sets @stop. */
 void records_handle(void *records, const struct event *event);
 
 /* Count up to @until_ns. A CPU is done once a window's entry shows that it was sampling. */

@@ -72,7 +72,7 @@ struct sampler_ops {
 	/* Close the open windows, so that they are in the results. */
 	int (*pause)(struct sampler *sampler);
 
-	/* Handle stops, hotplug and exits, without blocking. Fills in @stop if a limit was hit. */
+	/* Handle stops, hotplug and exits, without blocking. Fills in @stop if there was one. */
 	int (*service)(struct sampler *sampler, struct stop *stop);
 
 	/*

@@ -174,7 +174,7 @@ int upstream_service(struct sampler *sampler, struct stop *stop)
 		if (!upstream_drain(upstream))
 			return due ? follow_hotplug(upstream) : 0;
 
-		/* The record that hit the limit may be among those lost. */
+		/* The record that met the stop condition may be among those lost. */
 		if (!records->stop.reason && (settings->stop_single_ns || settings->stop_total_ns))
 			records->stop = (struct stop) { STOP_SINGLE, -1, 0, monotonic_ns() };
 		records_end(records, monotonic_ns());

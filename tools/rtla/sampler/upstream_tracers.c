@@ -38,7 +38,7 @@ static int restart_samplers(struct upstream *upstream)
 	if (!upstream->drained_ns && journal_note(&upstream->journal, path, cpus))
 		return -1;
 
-	/* A limit raised from 0 in mid-window stops at any gap, so end the windows first. */
+	/* Setting a stop condition in mid-window stops at any gap, so end the windows first. */
 	if (file_write(path, "\n"))
 		return fail_errno("cannot write %s", path);
 	if (upstream->records.armed &&
@@ -121,7 +121,7 @@ static int timerlat_start(struct sampler *sampler)
 		return -1;
 	sampler_watch_users(sampler, &upstream->users);
 
-	/* The limits come last: a stop before the traces record would have no record. */
+	/* Stop conditions come last: a stop before the traces record would have no record. */
 	sampler->from_ns = monotonic_ns();
 	records_begin(&upstream->records, sampler->from_ns, sampler->from_ns);
 	upstream->sampling = true;

@@ -61,7 +61,7 @@ static int check_place(const struct safe_path *where, const char *path)
 	err = output_check_fd(fd, path);
 	close(fd);
 
-	/* Scripts take the file's presence as a sign that a limit was hit. */
+	/* Scripts take the file's presence as a sign that a stop condition was met. */
 	if (!exists)
 		unlinkat(where->dir, where->name, 0);
 	return err;

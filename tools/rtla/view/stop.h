@@ -17,7 +17,7 @@ struct stop_view {
 /* What ran in the incident that stopped the run. Every line is indented, for hist's parsers. */
 void view_anatomy(FILE *out, const struct stop_view *view);
 
-/* The auto-analysis of each timerlat cycle that reached a limit. */
+/* The auto-analysis of each timerlat cycle that met a stop condition. */
 void view_cycles(FILE *out, const struct stop_view *view);
 
 /* One thing that ran, and who asked for it. */
