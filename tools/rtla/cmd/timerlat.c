@@ -46,7 +46,7 @@ static OPTION_PARSER(opt_stack_format)
 static OPTION_PARSER(opt_bpf_action)
 {
 	fputs("BPF actions are not supported in tracefs-only mode\n", stderr);
-	fail("this rtla has no BPF: the tracer itself keeps the samples. See --on-threshold");
+	fail("timerlat uses no BPF here: the tracer itself keeps the samples. See --on-threshold");
 	return EXIT_ERROR;
 }
 

@@ -130,7 +130,7 @@ static void service(struct run *run)
 		&(struct action_context) { run->sampler, &stop, ++run->report.stops, time,
 					  cause_trace_needs_polling(&run->causes) ? &while_waiting :
 										    NULL });
-	debug("a limit was hit on CPU %d, at %" PRIu64 " %s", stop.cpu,
+	debug("a stop on CPU %d, at %" PRIu64 " %s", stop.cpu,
 	      stop.value, stop.reason == STOP_IPI ? "IPIs" : "ns");
 
 	if (outcome != OUTCOME_CONTINUE) {
