@@ -156,6 +156,20 @@ test_a_child_that_rtla_inherits_is_not_the_programs() {
 	kill "$(<helper)"
 }
 
+test_an_orphan_that_takes_over_from_a_sleeping_thread_is_no_pass() {
+	taskset -c 1 escape orphan-sleep &
+	TASK=$!
+	wait_until test -e spinning
+	launch osnoise top -q --pid "$TASK" --limit ipi=100000
+	kill -USR1 "$TASK"
+	wait_until test -e changed
+	kill -INT "$RTLA"
+	ends 1 "$RTLA"
+	# shellcheck disable=SC2046 # the orphan too
+	kill -9 $(pidof escape)
+	has err 'only the thread escape:[0-9]+ was measured on CPU 1, and while it slept'
+}
+
 test_why_says_which_thread_was_measured() {
 	rtla osnoise why -c 1 -- escape thread-join >out 2>err &
 	RTLA=$!

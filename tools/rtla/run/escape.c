@@ -40,7 +40,7 @@ void escape_observe(struct escape *escape, const struct workload *workload,
 {
 	AUTO_FREE struct process *residents = NULL;
 
-	*escape = (struct escape) { 0 };
+	escape_free(escape);
 	if (!workload->tree.times_at_start)
 		return;
 
@@ -56,6 +56,8 @@ void escape_observe(struct escape *escape, const struct workload *workload,
 	if (finished && !escape->successor.pid && residents_find(placement, &residents) &&
 	    (!workload->tree.ours || residents->parent == getpid()))
 		escape->successor = *residents;
+	else if (!finished && !workload->tree.ours && !escape->work.measured_awake)
+		escape->nr_residents = residents_find(placement, &escape->residents);
 }
 
 /* The time in which some task had the CPU while the measured one did not want it. */
@@ -76,6 +78,22 @@ static bool sleeps_long(const struct cpu_results *cpu)
 	return excess_u64(cpu->runtime_ns, cpu->thread->wanted_ns) /
 		       (cpu->thread->voluntary_switches + 1) >
 	       LONG_SLEEP_NS;
+}
+
+static bool is_new(const struct process *process, const struct workload *workload)
+{
+	return ticks_to_ns(process->born_ticks + 1) > workload->tree.began_ns;
+}
+
+/* Nothing ties an orphan to its program, so any new process that has taken the CPU over may be one. */
+static const struct process *orphan_on(const struct escape *escape, const struct workload *workload,
+				       const struct cpu_results *cpu)
+{
+	for (size_t i = 0; i < escape->nr_residents && sleeps_long(cpu); i++) {
+		if (escape->residents[i].cpu == cpu->cpu && is_new(&escape->residents[i], workload))
+			return &escape->residents[i];
+	}
+	return NULL;
 }
 
 static void fail_coverage(struct report *report, size_t index, const char *what,
@@ -101,7 +119,7 @@ static bool only_waits(const struct escape *escape, const struct workload *workl
 	const struct tree_work *work = &escape->work;
 	const struct cpu_results *first = results->cpus;
 	bool handed_over = !work->measured_awake && work->busiest.state == 'R' &&
-			   ticks_to_ns(work->busiest.born_ticks + 1) > workload->tree.began_ns;
+			   is_new(&work->busiest, workload);
 
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		handed_over &= sleeps_long(&results->cpus[i]);
@@ -128,6 +146,7 @@ static void assess(const struct escape *escape, const struct workload *workload,
 
 	for (size_t i = 0; i < results->nr_cpus; i++) {
 		const struct cpu_results *cpu = &results->cpus[i];
+		const struct process *orphan = orphan_on(escape, workload, cpu);
 
 		if (cpu->thread->exited && escape->successor.pid &&
 		    (workload->tree.ours || escape->successor.cpu == cpu->cpu))
@@ -137,6 +156,8 @@ static void assess(const struct escape *escape, const struct workload *workload,
 			 ROUNDING_NS + cpu->thread->voluntary_switches * SWITCH_NS)
 			fail_coverage(report, i, "while it slept the program used that CPU",
 				      busiest);
+		else if (orphan)
+			fail_coverage(report, i, "while it slept new work took that CPU", orphan);
 	}
 	if (!report->escaped && only_waits(escape, workload, results, others_ns))
 		fail_coverage(report, 0, "it waited while the program worked", busiest);
@@ -146,6 +167,12 @@ void escape_assess(struct escape *escape, const struct workload *workload, struc
 {
 	if (escape->times)
 		assess(escape, workload, report);
+	escape_free(escape);
+}
+
+void escape_free(struct escape *escape)
+{
 	free(escape->times);
-	escape->times = NULL;
+	free(escape->residents);
+	*escape = (struct escape) { 0 };
 }

@@ -10,6 +10,8 @@ struct escape {
 	struct tree_work work;
 	struct cpu_times *times;
 	struct process successor;	/* a thread that is busy where a measured one has ended */
+	struct process *residents;	/* those that are busy while the measured ones sleep */
+	size_t nr_residents;
 };
 
 /* Look as soon as the windows have closed, before the program is ended. */
@@ -22,5 +24,6 @@ void escape_observe(struct escape *escape, const struct workload *workload,
  * If so, fail the evidence of coverage. Frees what @escape holds.
  */
 void escape_assess(struct escape *escape, const struct workload *workload, struct report *report);
+void escape_free(struct escape *escape);
 
 #endif /* RTLA_ESCAPE_H */

@@ -554,7 +554,7 @@ int run(const struct run_request *request)
 	report_free(&run.report);
 	cause_trace_free(&run.causes);
 	process_tree_free(&run.workload.tree);
-	free(run.gathered.escape.times);
+	escape_free(&run.gathered.escape);
 	interrupts_close(&run.gathered.interrupts);
 	publisher_close(&run.publisher);
 	partitions_tidy(&run.placement.cpus);
