@@ -14,17 +14,21 @@ wait_until() {
 	done
 }
 
-# The recipe, for one node, one isolated CPU and three seconds.
+# The recipe, for one node with three CPUs, and three seconds.
 recipe() {
 	sed -n '/^Slurm$/,/^A Kubernetes Job$/s/^  //p' /guides/ci.rst |
-		sed 's/-N 100/-N 1/; s/-c 4-63/-c 2/; s/-d 1m/-d 3s/'
+		sed 's/-N 100/-N 1/; s/task=64/task=3/; s/-c 4-63/-c 2/; s/-d 1m/-d 3s/'
 }
 
 test_a_cluster_starts() {
 	dpkg -i /tests/osnoise-ipi.deb >/dev/null
 	insmod /tests/cpuid.ko
 	echo node1 >/proc/sys/kernel/hostname
-	echo '127.0.0.1 localhost node1' >/etc/hosts
+	# Slurm resolves no name on a machine that has only 127.0.0.1.
+	printf '[Match]\nName=lo\n[Network]\nAddress=10.0.0.1/32\n' >/etc/systemd/network/lo.network
+	systemctl start systemd-networkd
+	wait_until grep -q 10.0.0.1 /proc/net/fib_trie
+	printf '127.0.0.1 localhost\n10.0.0.1 node1\n' >/etc/hosts
 	useradd -m operator1
 	cat >/etc/slurm/slurm.conf <<-EOF
 		ClusterName=test
@@ -38,7 +42,7 @@ test_a_cluster_starts() {
 		ProctrackType=proctrack/cgroup
 		TaskPlugin=task/cgroup,task/affinity
 		SelectType=select/cons_tres
-		NodeName=node1 NodeAddr=127.0.0.1 CPUs=3
+		NodeName=node1 CPUs=3
 		PartitionName=all Nodes=node1 Default=YES
 	EOF
 	echo ConstrainCores=yes >/etc/slurm/cgroup.conf
