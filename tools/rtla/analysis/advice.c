@@ -47,7 +47,7 @@ static const struct advice table[] = {
 	  "count on the other CPUs only: perf stat -C {others}", TESTED },
 	{ IPI, "cpuid_smp_cpuid",
 	  "Something read /dev/cpu/N/cpuid, which the kernel answers on that CPU.",
-	  "keep that program to the files of these CPUs: {others}" },
+	  "have that program read /dev/cpu/N only for these CPUs: {others}" },
 	{ IPI, "__rdmsr_* __wrmsr_*",
 	  "Another CPU read or wrote an MSR of this one, as turbostat and power monitors do.",
 	  "leave this CPU out of the monitor: turbostat --cpu {others}" },
