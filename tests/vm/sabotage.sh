@@ -72,8 +72,10 @@ writable_files() {
 }
 
 # Write the first of some harmful values that the file takes, and the old value after a while.
+# The monitor's instance has its PID in its name.
 act_write() {
-	local file=$1 values value
+	local file=${1/_PID/_$RTLA} values value
+	[[ -e $file ]] || fail "there is no $file to write"
 	case ${file##*/} in
 	current_tracer) values=(nop timerlat) ;;
 	cpus | tracing_cpumask) values=(0) ;;
@@ -97,7 +99,7 @@ act_write() {
 		! { echo "$value" >"$file"; } 2>/dev/null || return 0
 	done
 }
-undo_write() { [[ ! $OLD ]] || { echo "$OLD" >"$1"; } 2>/dev/null || true; }
+undo_write() { [[ ! $OLD ]] || { echo "$OLD" >"${1/_PID/_$RTLA}"; } 2>/dev/null || true; }
 
 # Take records from a buffer that rtla reads.
 act_steal() {
@@ -192,7 +194,7 @@ bpf_and_monitor_cases() {
 	other_acts | grep -v '^sampler' | sed 's/^/ftrace:monitor /'
 	list_files ftrace:monitor
 	kill -9 "$TASK"
-	sed 's/^/ftrace:monitor write /' files
+	sed "s/^/ftrace:monitor write /; s/_$RTLA\b/_PID/" files
 }
 
 all_cases() {
