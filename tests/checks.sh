@@ -145,11 +145,12 @@ run_test() {
 }
 
 # run_tests_of FILE DIR AFTER_EACH: in the order of the file. ONLY, a regular expression, picks some.
+# QUICK=yes leaves out those whose first line ends with "# long".
 run_tests_of() {
 	local name
 	while read -r name; do
 		[[ $name =~ ${ONLY:-.} ]] || continue
 		run_test "$name" "$2"
 		"$3"
-	done < <(sed -n 's/^\(test_[A-Za-z0-9_]*\) *().*/\1/p' "$1")
+	done < <(sed -n -e "${QUICK:+/ # long$/d}" -e 's/^\(test_[A-Za-z0-9_]*\) *().*/\1/p' "$1")
 }

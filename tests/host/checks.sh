@@ -142,6 +142,15 @@ run_sample() {
 	exits "$1" env ONLY="$2" tests/run sample
 }
 
+test_a_quick_run_leaves_out_the_long_tests() {
+	run_sample 0 passes
+	printf '%s\n' 'test_short() { true; }' 'test_slow() { true; } # long' >tests/host/timed.sh
+	exits 0 env QUICK=yes ONLY= tests/run timed
+	same "$(tail -n 1 out)" '1 passed, 0 failed'
+	exits 0 env QUICK= ONLY= tests/run timed
+	same "$(tail -n 1 out)" '2 passed, 0 failed'
+}
+
 test_the_runner_counts_each_outcome() {
 	run_sample 1 .
 	same "$(tail -n 1 out)" '3 passed, 4 failed, 1 skipped'

@@ -30,7 +30,7 @@ is_refused() {
 	has err "osnoise_ipi cannot be built: Linux [0-9][^ ]* lacks $1; use .*--source ${2:-user}' instead"
 }
 
-test_a_kernel_that_claims_to_be_older_builds() {
+test_a_kernel_that_claims_to_be_older_builds() { # long
 	copy_headers cloud
 	shims_for "$KDIR" >honest
 	sed -i 's/^VERSION = .*/VERSION = 5/; s/^PATCHLEVEL = .*/PATCHLEVEL = 14/' "$COMMON/Makefile"
@@ -43,7 +43,7 @@ test_a_kernel_that_claims_to_be_older_builds() {
 }
 
 # The shim would be a second definition.
-test_a_backported_function_gets_no_shim() {
+test_a_backported_function_gets_no_shim() { # long
 	copy_headers 6.1
 	shims_for "$KDIR" >before
 	has before 'void hrtimer_setup'
@@ -124,7 +124,7 @@ test_a_directory_that_holds_no_configured_kernel_is_an_error() {
 	has err 'is not configured'
 }
 
-test_the_series_has_only_the_shims_that_its_tree_needs() {
+test_the_series_has_only_the_shims_that_its_tree_needs() { # long
 	src=$("$TOP/scripts/get-kernel-source")
 	"$TOP/scripts/make-series" "$src" series
 	cat series/*.patch >all

@@ -33,7 +33,7 @@ test_completion() {
 	silent offers rtla osnoise top -t ''
 }
 
-test_the_packages_are_lintian_clean() {
+test_the_packages_are_lintian_clean() { # long
 	"$TOP/scripts/make-deb" debs
 	same "rtla version $(dpkg-deb -f debs/osnoise-ipi_*.deb Version)" "$("$TOP/build/rtla" --version)"
 	dpkg-deb -c debs/osnoise-ipi-dkms_*.deb >files
@@ -65,7 +65,7 @@ installs_beside_ubuntus_tools() {
 	same "$(<root/usr/bin/rtla)" theirs
 }
 
-test_the_rpm_has_the_program_and_its_needs() {
+test_the_rpm_has_the_program_and_its_needs() { # long
 	"$TOP/scripts/make-rpm" rpms
 	package=$(echo rpms/osnoise-ipi-[0-9]*."$(uname -m)".rpm)
 	same "$(rpm -qp --qf 'rtla version %{VERSION}' "$package")" "$("$TOP/build/rtla" --version)"

@@ -236,7 +236,7 @@ test_a_disks_own_queue_is_no_fault() {
 	is r.json '.cpus[0].causes[] | select(.name == "nvme0q3").remedy' 'do no disk I/O from CPU 2'
 }
 
-test_every_command_works_in_the_partition() {
+test_every_command_works_in_the_partition() { # long
 	untuned
 	apply
 	for source in auto user; do
@@ -263,7 +263,7 @@ test_every_command_works_in_the_partition() {
 	unchanged before
 }
 
-test_the_advice_fits_the_machine() {
+test_the_advice_fits_the_machine() { # long
 	untuned
 	advice() {
 		exits 0 rtla osnoise why -c 2 -d 1 --json=r.json
@@ -282,7 +282,7 @@ test_the_advice_fits_the_machine() {
 	undo
 }
 
-test_a_quota_is_named() {
+test_a_quota_is_named() { # long
 	untuned
 	echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir /sys/fs/cgroup/limited
@@ -305,7 +305,7 @@ test_a_quota_is_named() {
 	echo -cpu >/sys/fs/cgroup/cgroup.subtree_control
 }
 
-test_verify_shows_what_went_and_what_is_left() {
+test_verify_shows_what_went_and_what_is_left() { # long
 	untuned
 	echo 1 >/proc/sys/kernel/watchdog_thresh
 	apply --verify 2s
@@ -317,7 +317,7 @@ test_verify_shows_what_went_and_what_is_left() {
 	undo
 }
 
-test_the_guide() {
+test_the_guide() { # long
 	untuned
 	follow isolate
 	unchanged before

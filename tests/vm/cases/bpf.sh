@@ -37,7 +37,7 @@ test_each_kind_of_context_is_counted() {
 }
 
 # This needs a machine that has had no such interrupt yet.
-test_a_rare_interrupt_is_missed_aloud_once_and_then_counted() {
+test_a_rare_interrupt_is_missed_aloud_once_and_then_counted() { # long
 	taskset -c 1 workload spin &
 	wait_until test -e spinning
 	watch_one() { exits "$1" rtla osnoise top -q -D --source bpf --pid $! --limit ipi=1000 "$(during "$2; sleep 0.2")"; }
@@ -73,7 +73,7 @@ test_racing_sends_agree_with_proc_while_rtla_is_stopped() {
 	has err 'events that name the causes were lost'
 }
 
-test_a_gap_is_hardware_only_if_no_context_began_in_it() {
+test_a_gap_is_hardware_only_if_no_context_began_in_it() { # long
 	exits 0 rtla osnoise why "${BPF[@]}" -T 300ms -P f:1 --json=r.json "$(during 'inject call 1 1 400000')"
 	is r.json '.incidents | map(select(.causes | any(.name == "injected_call [injector]"))) | length' 1
 	is r.json '.cpus[0] | .hw_count == ([.causes[] | select(.kind == "hardware").count] | add // 0)' true
@@ -131,7 +131,7 @@ test_nothing_stays_attached_after_sigkill() {
 	wait_until eval '! grep -qs rtla-spin /proc/[0-9]*/comm'
 }
 
-test_each_stop_ends_the_run_with_its_gap() {
+test_each_stop_ends_the_run_with_its_gap() { # long
 	start spin
 	for subject in "--pid=$TASK" -c2; do
 		cpu=$([[ $subject == -c2 ]] && echo 2 || echo 1)
@@ -164,7 +164,7 @@ test_it_counts_through_stops() {
 	done
 }
 
-test_the_histograms() {
+test_the_histograms() { # long
 	start spin
 	for subject in "--pid=$TASK" -c2; do
 		cpu=$([[ $subject == -c2 ]] && echo 2 || echo 1)
@@ -194,7 +194,7 @@ test_a_thread_that_sleeps_loses_nothing() {
 }
 
 # No probe runs while the hog holds the CPU, from before the run until after it.
-test_fifo_a_starved_thread_is_no_pass() {
+test_fifo_a_starved_thread_is_no_pass() { # long
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	start spin
 	victim=$TASK

@@ -76,7 +76,7 @@ test_fifo_a_run_can_be_killed_while_it_starves_hotplug() {
 	done
 }
 
-test_fifo_no_file_blocks_for_good_while_a_sampler_starves_hotplug() {
+test_fifo_no_file_blocks_for_good_while_a_sampler_starves_hotplug() { # long
 	# shellcheck disable=SC2016 # eval expands them
 	for command in 'cat $O/totals' 'echo 2 >$O/cpus' 'echo 0 >$O/totals' 'echo 0 >$SWITCH' tracer_off; do
 		by_hand 2 2

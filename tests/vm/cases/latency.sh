@@ -55,7 +55,7 @@ test_interrupts_off_is_irq_latency() {
 	has out 'Interrupts were off in inject:'
 }
 
-test_preemption_off_is_thread_latency() {
+test_preemption_off_is_thread_latency() { # long
 	for mode in -k -u; do
 		lat 2 hist $mode -a 700ms -i 0 --dump-tasks "$(on_cpu_1 preempt_off 1 1 1000000)"
 		check "$(us_of 'Thread latency:')" '>=' 998000
@@ -134,7 +134,7 @@ test_continue_goes_on_measuring() {
 	is r.json '.cpus[0].latency | any(.thread, .user; .last_ns < .histogram.max_ns)' true
 }
 
-test_a_slow_action_is_no_starved_thread() {
+test_a_slow_action_is_no_starved_thread() { # long
 	for mode in -k -u; do
 		lat 2 top -q $mode -T 900ms --no-aa --on-threshold 'shell,command=sleep 2.5' \
 			"$(on_cpu_1 irqs_off 1 1 1000000)"
@@ -142,7 +142,7 @@ test_a_slow_action_is_no_starved_thread() {
 	done
 }
 
-test_fifo_a_starved_thread_is_no_pass() {
+test_fifo_a_starved_thread_is_no_pass() { # long
 	for mode in -k -u; do
 		launch timerlat top -q "${ON[@]}" $mode --limit thread-max=1500ms
 		rm -f spinning
@@ -167,7 +167,7 @@ test_ours_a_user_thread_that_does_not_come_back_is_no_pass() {
 	has err 'CPU 1 was not measured throughout'
 }
 
-test_ours_loses_nothing_while_the_reader_is_stopped() {
+test_ours_loses_nothing_while_the_reader_is_stopped() { # long
 	launch timerlat hist "${ON[@]}" -k -p 100 -E 100000 --json=r.json
 	kill -STOP "$RTLA"
 	before=$(total 1 windows)

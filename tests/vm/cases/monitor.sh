@@ -53,7 +53,7 @@ test_the_counts_are_those_of_proc() {
 	exits "$verdict" rtla report log -c 1 --limit cause:nothing=0
 }
 
-test_since_tells_two_bursts_apart() {
+test_since_tells_two_bursts_apart() { # long
 	poller 1
 	watch
 	inject call 1 30
@@ -122,7 +122,7 @@ test_fifo_a_hog_that_starves_the_work_is_told_of_while_it_lasts() {
 	has out "^  CPU 1, workload:$POLLER"
 }
 
-test_fifo_work_that_arrives_behind_a_hog_is_starved_in_plain_sight() {
+test_fifo_work_that_arrives_behind_a_hog_is_starved_in_plain_sight() { # long
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	poller 2
 	chrt -f -p 1 "$POLLER"
@@ -139,7 +139,7 @@ test_fifo_work_that_arrives_behind_a_hog_is_starved_in_plain_sight() {
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 }
 
-test_fifo_work_that_is_starved_before_the_start_is_no_pass() {
+test_fifo_work_that_is_starved_before_the_start_is_no_pass() { # long
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	poller 1
 	chrt -f -p 1 "$POLLER"
@@ -157,7 +157,7 @@ test_fifo_work_that_is_starved_before_the_start_is_no_pass() {
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 }
 
-test_the_work_is_chosen_by_pid_unit_or_cgroup() {
+test_the_work_is_chosen_by_pid_unit_or_cgroup() { # long
 	mkdir -p $CGROUPS/system.slice/poll.service
 	poller 1
 	ours=$POLLER
@@ -222,7 +222,7 @@ test_its_own_sleeps_and_faults_are_no_noise() {
 	gone 'IPI, call of injected_call'
 }
 
-test_throttling_by_its_own_quota_is_no_noise() {
+test_throttling_by_its_own_quota_is_no_noise() { # long
 	mkdir $CGROUPS/quota
 	echo +cpu >$CGROUPS/cgroup.subtree_control 2>/dev/null || true
 	[[ -e $CGROUPS/quota/cpu.max ]] || skip "the kernel has no CPU quotas"
@@ -242,7 +242,7 @@ test_throttling_by_its_own_quota_is_no_noise() {
 	has out '^    waking on .* its quota throttled it [1-9]'
 }
 
-test_it_follows_hotplug() {
+test_it_follows_hotplug() { # long
 	watch
 	echo 0 >/sys/devices/system/cpu/cpu2/online
 	wait_until grep -q 'watching CPU 1 with' monitor.err
@@ -258,7 +258,7 @@ test_it_follows_hotplug() {
 	has err 'CPU 2 had changed: CPUs: no longer isolated or online'
 }
 
-test_a_kill_loses_little_and_the_time_after_it_is_not_quiet() {
+test_a_kill_loses_little_and_the_time_after_it_is_not_quiet() { # long
 	poller 1
 	before=$(</proc/inject)
 	watch
@@ -347,7 +347,7 @@ test_the_metrics_and_the_journal_name_the_unit() {
 	has m.prom "^rtla_monitor_interruptions_total\{cpu=\"1\",kind=\"ipi\"\} $(cell out 1 IPI)$"
 }
 
-test_a_drift_of_the_isolation_is_logged() {
+test_a_drift_of_the_isolation_is_logged() { # long
 	old=$(</proc/irq/default_smp_affinity)
 	echo 1 >/proc/irq/default_smp_affinity
 	watch --audit 1s --prometheus m.prom
@@ -421,7 +421,7 @@ test_btf_the_two_capabilities_are_enough() {
 PROGRAM=(-c "1-2" -- bash -c 'for cpu in 1 2; do (mkdir -p $cpu; cd $cpu; taskset -c $cpu workload spin) & done; wait')
 STARTED='until [ -e 1/spinning -a -e 2/spinning ]; do sleep 0.1; done; rm ?/spinning; sleep 0.1'
 
-test_a_program_on_several_cpus_is_followed() {
+test_a_program_on_several_cpus_is_followed() { # long
 	exits 0 rtla osnoise why --json=r.json --stacks "$(during "$STARTED; inject call 1 60; inject mask 1,2 5")" "${PROGRAM[@]}"
 	is r.json '[.cpus[] | .workload.comm, (.causes[] | select(.name == "injected_call [injector]").count)] | @csv' \
 		'"workload",65,"workload",5'
@@ -436,7 +436,7 @@ test_a_program_on_several_cpus_is_followed() {
 	check "$(awk '$1 == "max:" { print $3 }' out)" '>=' 900000
 }
 
-test_a_followed_program_ends_the_run_and_a_warm_up_leaves_its_start_out() {
+test_a_followed_program_ends_the_run_and_a_warm_up_leaves_its_start_out() { # long
 	exits 0 rtla osnoise top -q -c 1-2 --json=r.json -- bash -c 'taskset -c 2 workload sleeps 30 & exit 0'
 	is r.json '[.ended_by, .cpus[1].workload.voluntary_switches >= 30] | @csv' '"workload",true'
 	exits 1 rtla osnoise top -q -c 1-2 -- false
@@ -444,7 +444,7 @@ test_a_followed_program_ends_the_run_and_a_warm_up_leaves_its_start_out() {
 	check "$(cell out 1 IPI)" == 7
 }
 
-test_each_stop_ends_a_followed_run() {
+test_each_stop_ends_a_followed_run() { # long
 	for limit in -s900ms -S900ms; do
 		exits 2 rtla osnoise top -q $limit -p 9s -r 9s -t \
 			--on-start "shell,command=$STARTED; inject call 2 1 1000000" "${PROGRAM[@]}"

@@ -42,7 +42,7 @@ same_from_each_kind_of_event() {
 	causes gapless.txt | diff wanted -
 }
 
-test_builtin_ordinary_events_give_the_causes_that_the_tracers_do() {
+test_builtin_ordinary_events_give_the_causes_that_the_tracers_do() { # long
 	record -T 200
 	same_from_each_kind_of_event
 
@@ -71,7 +71,7 @@ test_ours_they_do_so_for_a_real_thread_too() {
 }
 
 # No tracer runs here: this is what people record today.
-test_ours_perf_and_trace_cmd_recordings_of_a_poller() {
+test_ours_perf_and_trace_cmd_recordings_of_a_poller() { # long
 	events=(irq_vectors:call_function_single_{entry,exit} csd:csd_{queue_cpu,function_entry} sched:sched_switch)
 	taskset -c 1 workload spin &
 	wait_until test -e spinning

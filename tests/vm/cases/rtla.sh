@@ -81,7 +81,7 @@ sampler_is_preempted() { busybox ps -o stat,comm | grep -q '^R.* kworker/1:'; }
 
 # The hog comes once the sampler has its priority. One that is given it while it runs on the
 # scheduler's share for ordinary tasks keeps the CPU, as nothing makes the scheduler look again.
-test_a_cpu_with_no_samples_is_an_error() {
+test_a_cpu_with_no_samples_is_an_error() { # long
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	rtla osnoise top -q -c 1,2 -p 10ms --warm-up 3 -d 100ms -P f:1 --json=r.json >out 2>err &
 	RTLA=$!
@@ -99,7 +99,7 @@ test_a_cpu_with_no_samples_is_an_error() {
 }
 
 # It makes no gap: the sampler is asleep, and then cannot wake.
-test_a_sampler_that_is_starved_between_windows_is_no_pass() {
+test_a_sampler_that_is_starved_between_windows_is_no_pass() { # long
 	launch osnoise top -q -c 1 -p 4s -r 1000 -P f:1
 	wait_until total_reaches 1 windows 1
 	chrt -f 50 taskset -c 1 bash -c 'while :; do :; done' &

@@ -9,4 +9,4 @@
 . /tests/sabotage.sh
 
 test_a_sabotaged_run_counts_every_ipi_or_does_not_pass() { survives_sabotage 15 12; }
-test_an_undisturbed_run_is_never_invalid() { stays_valid 11; }
+test_an_undisturbed_run_is_never_invalid() { stays_valid 11; } # long

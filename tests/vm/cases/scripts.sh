@@ -64,7 +64,7 @@ test_builtin_trace_cmd_record_and_report() {
 	silent samplers
 }
 
-test_builtin_trace_cmd_start_stop_extract_reset() {
+test_builtin_trace_cmd_start_stop_extract_reset() { # long
 	echo 1 >"$O/cpus"
 	trace-cmd start -p osnoise -e osnoise:ipi_noise
 	wait_until total_reaches 1 windows 1
@@ -96,7 +96,7 @@ test_builtin_saving_a_dat_file() {
 	has err 'needs trace-cmd'
 }
 
-test_builtin_a_dat_file_then_continue_then_text() {
+test_builtin_a_dat_file_then_continue_then_text() { # long
 	launch osnoise top -q -c 1 -p 20000 --stop-ipi 1 --on-threshold trace,file=x.dat \
 		--on-threshold 'shell,command=touch saved' --on-threshold continue --on-end trace \
 		-e osnoise:ipi_noise --trigger hist:key=kind
@@ -122,7 +122,7 @@ test_builtin_a_dat_file_has_whole_stacks() {
 	stack x.dat | diff wanted -
 }
 
-test_builtin_every_form_of_a_recording_reads_the_same() {
+test_builtin_every_form_of_a_recording_reads_the_same() { # long
 	exits 0 rtla osnoise why -c 1 -T 200 -p 100ms -e csd -e ipi -e workqueue -e sched:sched_waking \
 		-e timer -e nmi --on-end trace --on-end trace,file=x.dat \
 		"$(during 'inject call 1 12 300; inject nested 1 2 300; inject reschedule 1 4')"
@@ -155,7 +155,7 @@ test_builtin_every_form_of_a_recording_reads_the_same() {
 	has err 'cut.dat is a trace.dat that cannot be read'
 }
 
-test_filters_and_hist_triggers_on_every_field() {
+test_filters_and_hist_triggers_on_every_field() { # long
 	each_field() {
 		for event in "$EVENTS"/*/; do
 			alive

@@ -79,7 +79,7 @@ test_upstream_a_tracer_that_pauses_cannot_pass() {
 }
 
 # With a limit the trace of the causes goes on through a stop, and without one it is turned off.
-test_ours_each_stop_has_its_analysis_trace_and_environment() {
+test_ours_each_stop_has_its_analysis_trace_and_environment() { # long
 	for limit in --no-ipi --limit=ipi=1000; do
 		rm -f stops ./*.txt
 		before=$(date +%s)

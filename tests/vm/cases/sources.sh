@@ -27,7 +27,7 @@ test_each_sees_the_same_nmis_and_gap() {
 	done
 }
 
-test_each_stops_at_a_limit() {
+test_each_stops_at_a_limit() { # long
 	for source in $TRACERS user; do
 		for limit in -s -S; do
 			exits 2 rtla osnoise hist -c 1 --source "$source" -T 100ms $limit 400ms \
@@ -38,7 +38,7 @@ test_each_stops_at_a_limit() {
 	done
 }
 
-test_why_finds_the_same_on_each_tracer() {
+test_why_finds_the_same_on_each_tracer() { # long
 	for source in $TRACERS; do
 		exits 0 rtla osnoise why -c 1 -T 100 -p 4s -r 4s --source "$source" -P o:1 \
 			"$(during 'inject call 1 20 200; inject reschedule 1 3; inject thread 1 2 1000')"
@@ -53,7 +53,7 @@ test_why_finds_the_same_on_each_tracer() {
 	has err 'cannot see what ran'
 }
 
-test_each_tracer_shows_the_gap_that_stopped_it() {
+test_each_tracer_shows_the_gap_that_stopped_it() { # long
 	for source in $TRACERS; do
 		for limit in -s900ms --stop-ipi=1; do
 			exits 2 rtla osnoise top -q -c 1 -T 100 -p 4s -r 4s --source "$source" $limit \

@@ -109,7 +109,7 @@ test_the_samplers_die_with_rtla() {
 	wait_until no_spinner
 }
 
-test_a_sampler_that_is_killed_moved_or_starved_is_no_pass() {
+test_a_sampler_that_is_killed_moved_or_starved_is_no_pass() { # long
 	for fate in 'kill -9' 'taskset -pc 2' starve; do
 		launch osnoise top -q "${USER[@]}" -P f:1
 		if [[ $fate == starve ]]; then

@@ -140,7 +140,7 @@ test_fifo_a_senders_stacks_are_summed_up_by_what_it_was_doing() {
 }
 
 # The host may hold the guest up for any time, so the period is judged by when the calls did come.
-test_a_cause_that_recurs_shows_its_period() {
+test_a_cause_that_recurs_shows_its_period() { # long
 	exits 0 rtla osnoise why "${ON[@]}" -T 200 -r 10s --incidents 10000 --json=r.json "$(during 'provoke beat 9')"
 	same "$(query 'calls | length')" 27
 	# shellcheck disable=SC2016 # jq's variables

@@ -36,7 +36,7 @@ test_a_quiet_cpu_shows_nothing_of_ours() {
 	lacks out 'rtla,|thread|work |tick, reason SCHED'
 }
 
-test_static_key() {
+test_static_key() { # long
 	why "$(repeat 10 "echo \$((i % 2)) >$SYS/kernel/sched_schedstats")" --stacks
 	check "$(count 'IPI, call of do_sync_core')" == 30
 	has out '<- sysctl_schedstats$'
@@ -63,7 +63,7 @@ test_private_membarrier() {
 	blames 'IPI, call of ipi_mb' 10 provoke
 }
 
-test_global_membarrier() {
+test_global_membarrier() { # long
 	why 'provoke membarrier-global 10' -P f:1
 	blames 'IPI, call of ipi_mb' 10 provoke
 	why 'provoke membarrier-unregistered 10' -P f:1
@@ -168,7 +168,7 @@ test_nmi_backtrace() {
 	check "$(count 'NMI nmi_cpu_backtrace_handler')" == 3
 }
 
-test_perf() {
+test_perf() { # long
 	why 'provoke perf-read 10'
 	blames 'IPI, call of __perf_event_read' 10 provoke
 	why 'provoke perf-open 10'
