@@ -31,8 +31,8 @@ SRC_libcpupower := machine/idle_states.c
 LIBRARIES   = libtracefs jansson $(filter-out libcpupower,$(OPTIONAL))
 LIB_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 RTLA_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Itools/rtla -Iinclude $(LIB_CFLAGS) $(WARNINGS)
-RTLA_LIBS   = $(shell pkg-config --libs $(PKG_CONFIG_FLAGS) $(LIBRARIES)) \
-	      $(if $(filter libdw,$(OPTIONAL)),-lelf) $(if $(filter libcpupower,$(OPTIONAL)),-lcpupower) -lm
+RTLA_LIBS   = $(shell pkg-config --libs $(PKG_CONFIG_FLAGS) $(LIBRARIES:libkmod=)) \
+	      $(if $(filter libdw,$(OPTIONAL)),-lelf) $(if $(filter libcpupower,$(OPTIONAL)),-lcpupower) -lm -ldl
 
 PLUGIN_SRC := tools/rtla/plugin/plugin_osnoise.c
 LEFT_OUT   := $(addprefix tools/rtla/,without/% $(foreach library,$(MISSING),$(SRC_$(library))))

@@ -13,6 +13,8 @@ BuildRequires:  gcc, make, clang, pkgconf-pkg-config, python3-docutils
 BuildRequires:  pkgconfig(libtracefs) >= 1.6, pkgconfig(libtraceevent) >= 1.7, pkgconfig(jansson) >= 2.13
 BuildRequires:  pkgconfig(libbpf) >= 1.1, pkgconfig(libdw), pkgconfig(libkmod), pkgconfig(libtracecmd)
 BuildRequires:  kernel-tools-libs-devel
+# rtla opens libkmod only when it needs it, so rpm does not find this by itself.
+Requires:       libkmod.so.2()(64bit)
 Conflicts:      rtla
 
 %description

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding and loading osnoise_ipi.ko. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <libgen.h>
 #include <libkmod.h>
@@ -15,6 +16,10 @@
 #define MODULE_NAME	"osnoise_ipi"
 #define LOCKDOWN	"/sys/kernel/security/lockdown"
 
+/* libkmod brings libcrypto, a quarter of the memory of a run, so it is opened only if it is needed. */
+static void *libkmod;
+#define KMOD(function)	((typeof(function) *)dlsym(libkmod, #function))
+
 /* One beside the program, as in a build directory, goes before an installed one. */
 static struct kmod_module *find(struct kmod_ctx *kmod)
 {
@@ -23,12 +28,12 @@ static struct kmod_module *find(struct kmod_ctx *kmod)
 	struct kmod_module *module = NULL;
 	struct kmod_list *list = NULL;
 
-	if (path && !access(path, R_OK) && !kmod_module_new_from_path(kmod, path, &module))
+	if (path && !access(path, R_OK) && !KMOD(kmod_module_new_from_path)(kmod, path, &module))
 		return module;
 
-	if (!kmod_module_new_from_lookup(kmod, MODULE_NAME, &list) && list)
-		module = kmod_module_get_module(list);
-	kmod_module_unref_list(list);
+	if (!KMOD(kmod_module_new_from_lookup)(kmod, MODULE_NAME, &list) && list)
+		module = KMOD(kmod_module_get_module)(list);
+	KMOD(kmod_module_unref_list)(list);
 	return module;
 }
 
@@ -45,12 +50,12 @@ static char *module_info(const struct kmod_module *module, const char *key)
 	struct kmod_list *list = NULL, *item;
 	char *value = NULL;
 
-	kmod_module_get_info(module, &list);
-	kmod_list_foreach(item, list) {
-		if (!value && !strcmp(kmod_module_info_get_key(item), key))
-			value = xformat("%s", kmod_module_info_get_value(item));
+	KMOD(kmod_module_get_info)(module, &list);
+	for (item = list; item; item = KMOD(kmod_list_next)(list, item)) {
+		if (!value && !strcmp(KMOD(kmod_module_info_get_key)(item), key))
+			value = xformat("%s", KMOD(kmod_module_info_get_value)(item));
 	}
-	kmod_module_info_free_list(list);
+	KMOD(kmod_module_info_free_list)(list);
 	return value;
 }
 
@@ -62,12 +67,12 @@ static bool may_load_modules(void)
 
 static bool is_blacklisted(struct kmod_ctx *kmod)
 {
-	struct kmod_config_iter *iter = kmod_config_get_blacklists(kmod);
+	struct kmod_config_iter *iter = KMOD(kmod_config_get_blacklists)(kmod);
 	bool found = false;
 
-	while (iter && !found && kmod_config_iter_next(iter))
-		found = !strcmp(kmod_config_iter_get_key(iter), MODULE_NAME);
-	kmod_config_iter_free_iter(iter);
+	while (iter && !found && KMOD(kmod_config_iter_next)(iter))
+		found = !strcmp(KMOD(kmod_config_iter_get_key)(iter), MODULE_NAME);
+	KMOD(kmod_config_iter_free_iter)(iter);
 	return found;
 }
 
@@ -126,15 +131,20 @@ struct obstacle module_load(bool prepare)
 	bool diverted;
 	int err = 0;
 
-	kmod = kmod_new(NULL, NULL);
+	libkmod = dlopen("libkmod.so.2", RTLD_LAZY);
+	if (!libkmod)
+		return (struct obstacle) { xformat("it is not loaded, and rtla cannot load it: %s",
+						   dlerror()) };
+	kmod = KMOD(kmod_new)(NULL, NULL);
 	if (!kmod)
 		return not_installed();
-	kmod_set_log_priority(kmod, 0);
+	KMOD(kmod_set_log_priority)(kmod, 0);
 
 	module = find(kmod);
-	diverted = module && kmod_module_get_install_commands(module);
+	diverted = module && KMOD(kmod_module_get_install_commands)(module);
 	if (module && !diverted && prepare)
-		err = kmod_module_probe_insert_module(module, KMOD_PROBE_APPLY_BLACKLIST, NULL,
+		err = KMOD(kmod_module_probe_insert_module)(module, KMOD_PROBE_APPLY_BLACKLIST,
+							    NULL,
 						      NULL, NULL, NULL);
 	else if (module && !diverted)
 		err = predict_loading(kmod, module);
@@ -145,9 +155,10 @@ struct obstacle module_load(bool prepare)
 	else if (err > 0)
 		obstacle.why = xformat("it is blacklisted in modprobe.d");
 	else if (err)
-		obstacle = (struct obstacle) { explain(-err, kmod_module_get_path(module)), true };
+		obstacle = (struct obstacle) { explain(-err, KMOD(kmod_module_get_path)(module)),
+					       true };
 
-	kmod_module_unref(module);
-	kmod_unref(kmod);
+	KMOD(kmod_module_unref)(module);
+	KMOD(kmod_unref)(kmod);
 	return obstacle;
 }
