@@ -62,7 +62,7 @@ void osnoise_owner_drop(void)
 	osnoise_stop_forget();
 	osnoise_stop_set_continues(false);
 	osnoise_session.ignore_sends = false;
-	osnoise_tracepoints_ignore_none();
+	osnoise_tracepoints_ignore(NULL);
 	set_owned(false);
 
 	WARN_ON_ONCE(osnoise_settings_set(&owner.settings));
@@ -92,12 +92,17 @@ static int start(const char *list)
 	return 0;
 }
 
+static int ignore_irq(const char *name)
+{
+	return !osnoise_session.sampler && osnoise_tracepoints_ignore(name) ? 0 : -EINVAL;
+}
+
 int osnoise_owner_command(const char *word)
 {
 	if (!strncasecmp(word, "start", strlen("start")))
 		return start(word + strlen("start"));
-	if (!strncasecmp(word, "ignore-irq ", strlen("ignore-irq ")) && !osnoise_session.sampler)
-		return osnoise_tracepoints_ignore(skip_spaces(word + strlen("ignore-irq ")));
+	if (!strncasecmp(word, "ignore-irq ", strlen("ignore-irq ")))
+		return ignore_irq(skip_spaces(word + strlen("ignore-irq ")));
 
 	if (!strcasecmp(word, "pause")) {
 		osnoise_threads_hold();

@@ -14,10 +14,6 @@
 static struct osnoise_probe *tables[MAX_TABLES] __ro_after_init;
 static unsigned int nr_tables __ro_after_init;
 
-#define for_each_probe(p)						\
-	for (unsigned int table = 0; table < nr_tables; table++)	\
-		for (struct osnoise_probe *p = tables[table]; p->name; p++)
-
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *table)
 {
 	for (struct osnoise_probe *p = table; p->name; p++) {
@@ -45,31 +41,32 @@ int __init osnoise_tracepoints_add(struct osnoise_probe *table)
 /* @name must be in one of the tables. */
 bool __init osnoise_tracepoint_exists(const char *name)
 {
-	for_each_probe(p) {
-		if (!strcmp(p->name, name))
-			return p->tracepoint;
+	for (unsigned int i = 0; i < nr_tables; i++) {
+		for (struct osnoise_probe *p = tables[i]; p->name; p++) {
+			if (!strcmp(p->name, name))
+				return p->tracepoint;
+		}
 	}
 	return false;
 }
 
-/* Leave out the probes of one rare interrupt. Under osnoise_mutex, with none attached. */
-int osnoise_tracepoints_ignore(const char *rare)
+/*
+ * Leave out the probes of the rare interrupt @name, or with NULL leave none out.
+ * Returns false if no such interrupt is known. Under osnoise_mutex, with none attached.
+ */
+bool osnoise_tracepoints_ignore(const char *name)
 {
-	int err = -EINVAL;
+	bool known = false;
 
-	for_each_probe(p) {
-		if (p->rare && !strcasecmp(p->rare, rare)) {
-			p->ignored = true;
-			err = 0;
+	for (unsigned int i = 0; i < nr_tables; i++) {
+		for (struct osnoise_probe *p = tables[i]; p->name; p++) {
+			if (p->rare && (!name || !strcasecmp(p->rare, name))) {
+				p->ignored = name;
+				known = true;
+			}
 		}
 	}
-	return err;
-}
-
-void osnoise_tracepoints_ignore_none(void)
-{
-	for_each_probe(p)
-		p->ignored = false;
+	return known;
 }
 
 /*
@@ -81,16 +78,18 @@ int osnoise_tracepoints_attach(unsigned long uses)
 	bool detached = false;
 	int err = 0;
 
-	for_each_probe(p) {
-		bool wanted = p->tracepoint && !p->ignored && (uses & BIT(p->use));
+	for (unsigned int i = 0; i < nr_tables; i++) {
+		for (struct osnoise_probe *p = tables[i]; p->name; p++) {
+			bool wanted = p->tracepoint && !p->ignored && (uses & BIT(p->use));
 
-		if (wanted && !p->attached && !err) {
-			err = tracepoint_probe_register(p->tracepoint, p->func, p->data);
-			WRITE_ONCE(p->attached, !err);
-		} else if (!wanted && p->attached) {
-			WRITE_ONCE(p->attached, false);
-			tracepoint_probe_unregister(p->tracepoint, p->func, p->data);
-			detached = true;
+			if (wanted && !p->attached && !err) {
+				err = tracepoint_probe_register(p->tracepoint, p->func, p->data);
+				WRITE_ONCE(p->attached, !err);
+			} else if (!wanted && p->attached) {
+				WRITE_ONCE(p->attached, false);
+				tracepoint_probe_unregister(p->tracepoint, p->func, p->data);
+				detached = true;
+			}
 		}
 	}
 	if (detached)

@@ -42,8 +42,7 @@ struct osnoise_probe {
 
 int osnoise_tracepoints_add(struct osnoise_probe *table);
 bool osnoise_tracepoint_exists(const char *name);
-int osnoise_tracepoints_ignore(const char *rare);
-void osnoise_tracepoints_ignore_none(void);
+bool osnoise_tracepoints_ignore(const char *name);
 int osnoise_tracepoints_attach(unsigned long uses);
 
 #endif /* _OSNOISE_TRACEPOINTS_H */
