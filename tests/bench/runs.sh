@@ -15,7 +15,8 @@ resident() { awk '/^VmHWM:/ { print $2 }' "/proc/$1/status"; }
 osnoise top -q -d 1 >/dev/null
 
 before=$(ipis)
-osnoise top -q -d 5 >table
+# Under emulation a pass may take over 1 us, and gaps at that rate would overrun any trace buffer.
+osnoise top -q -d 5 -T 20 >table
 echo "ipis-around $(($(ipis) - before))"
 awk '$1 == 1 { printf "sampled-of-asked %.2f\n", 100 * $3 / 5000000 }' table
 
