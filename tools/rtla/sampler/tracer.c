@@ -221,8 +221,10 @@ static int enable_events(struct sampler *sampler, struct instance *trace)
 {
 	const char *system = sampler->event_system;
 	char **events = tracefs_system_events(NULL, system);
-	int err = events ? 0 : fail("tracefs has no events of the system '%s'", system);
+	int err = 0;
 
+	if (!events)
+		return fail("tracefs has no events of the system '%s'", system);
 	for (size_t i = 0; !err && events[i]; i++) {
 		if (is_needed(sampler, trace, events[i]))
 			err = instance_write_event(trace->handle, system, events[i], "enable", "1");
