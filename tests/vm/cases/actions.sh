@@ -126,7 +126,7 @@ test_an_event_with_no_trace_action_is_warned_of() {
 	has err '-e has no effect'
 }
 
-test_the_warm_up_is_discarded_and_stops_nothing() {
+test_the_warm_up_is_discarded_and_stops_nothing() { # long
 	rtla osnoise top -q -c 1 -p 10000 --warm-up 4 --stop-ipi 5 "$(during 'inject call 1 4')" \
 		--on-end trace -e osnoise:ipi_noise --trigger 'hist:key=kind if calls > 0' >out 2>err &
 	wait_until grep -q running=1 "$O/owner"

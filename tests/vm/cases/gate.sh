@@ -40,7 +40,7 @@ test_an_allowed_cause_hides_no_other() {
 	has err 'with 25; '
 }
 
-test_percentiles_reach_beyond_the_buckets() {
+test_percentiles_reach_beyond_the_buckets() { # long
 	for source in "${SOURCES[@]}"; do
 		exits 2 rtla osnoise hist -c 1 --source "$source" --ipi-only --json --limit p99=19ms \
 			"$(during 'inject call 1 96; inject call 1 4 20000')"

@@ -14,20 +14,20 @@
 start_inventory() { eval "$(sed -n 's/^  \$ \(.*[>/]inventory.*\)/\1/p' /guides/hunt.rst)"; }
 
 test_hunt() { follow hunt; }
-test_your_program() { follow your-program; } # long
-test_timerlat() { follow timerlat; } # long
+test_your_program() { follow your-program; }
+test_timerlat() { follow timerlat; }
 
-test_ci() { # long
+test_ci() {
 	start_inventory
 	follow ci
 }
 
-test_traces() { # long
+test_traces() {
 	start_inventory
 	follow traces
 }
 
-test_production() { # long
+test_production() {
 	start_inventory
 	follow production
 }

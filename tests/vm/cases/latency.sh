@@ -106,7 +106,7 @@ test_ours_senders_of_ipis_that_are_counted_and_stop_it() {
 }
 
 # The call may come at any point of a cycle, and only the last sample follows them all.
-test_senders_in_limits_and_saved_results() {
+test_senders_in_limits_and_saved_results() { # long
 	keep_busy
 	lat 2 hist --limit user-max=200ms,irq-p50=1h,nmi=2 --json=r.json --html r.html --prometheus r.prom \
 		"$(during 'inject nmi 1 2; inject stall 1 1 300000; sleep 0.1')"
@@ -125,7 +125,7 @@ test_senders_in_limits_and_saved_results() {
 }
 
 # A task of its own CPU runs only once the thread has set its timer and sleeps.
-test_continue_goes_on_measuring() {
+test_continue_goes_on_measuring() { # long
 	local stall='taskset -c 1 inject irqs_off 1 1 300000'
 	lat 0 top -q -T 200ms --no-aa --json=r.json --on-threshold 'shell,command=echo >>hits' \
 		--on-threshold continue \

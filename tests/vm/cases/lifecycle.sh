@@ -375,7 +375,7 @@ test_the_owner_releases_only_the_cpus_that_it_names() {
 }
 
 # With no share of the CPU left for it, the sampler cannot even close its window there.
-test_fifo_a_starved_sampler_still_reports() {
+test_fifo_a_starved_sampler_still_reports() { # long
 	begin 1 period_us=$MINUTE runtime_us=$MINUTE
 	chrt -f -p 1 "$(total 1 pid)"
 	chrt -f 50 taskset -c 1 bash -c 'touch spinning; while :; do :; done' &

@@ -243,7 +243,7 @@ test_a_busy_thread_is_warned_of_before_the_loop_runs() {
 
 ipis() { awk '$1 ~ /^(CAL|RES|IWI):/ { n += $3 } END { print n }' /proc/interrupts; }
 
-test_our_own_ipis_are_reported() {
+test_our_own_ipis_are_reported() { # long
 	start workload spin
 	for command in top why; do
 		before=$(ipis)

@@ -153,7 +153,7 @@ test_hist_of_ipis_in_nanoseconds() {
 	check "$(awk '/^[0-9]/ { n += $2 } END { print n }' out)" == 77
 }
 
-test_a_stopped_reader_loses_nothing() {
+test_a_stopped_reader_loses_nothing() { # long
 	launch osnoise top -c 1 -p 100
 	kill -STOP "$RTLA"
 	inject call 1 5000
@@ -201,7 +201,7 @@ test_start_actions() {
 	done
 }
 
-test_top_redraws_in_place_on_a_terminal() {
+test_top_redraws_in_place_on_a_terminal() { # long
 	TERM=xterm script -qec 'stty rows 24 cols 80; rtla osnoise top -c 1,2 -d 3.5s' /dev/null >out
 	check "$(lines out "$ESC\[H")" '>=' 2
 	check "$(lines out "$ESC\[2J")" == 1
@@ -209,7 +209,7 @@ test_top_redraws_in_place_on_a_terminal() {
 	has out "IPI$ESC"
 }
 
-test_hist_shows_progress_only_on_a_terminal() {
+test_hist_shows_progress_only_on_a_terminal() { # long
 	TERM=xterm script -qec 'rtla osnoise hist -c 1 -d 2.5s >table' /dev/null >terminal
 	has terminal 'measuring: +0 00:00:0. \([0-9]+%\)'
 	lacks table "$ESC|measuring"

@@ -18,7 +18,7 @@ test_lava() {
 	has osnoise_thread_noise_hist.txt Totals
 }
 
-test_container_perf_tools() {
+test_container_perf_tools() { # long
 	exits 0 rtla osnoise top -c 1 -H 0 -d 1 -a 100000000
 	[[ ! -e osnoise_trace.txt ]]
 	exits 2 rtla osnoise hist -c 1 -H 0 -d 1m -a 1 --on-start 'shell,command=inject call 1 1 100'

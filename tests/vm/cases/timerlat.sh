@@ -200,7 +200,7 @@ test_open_and_close_with_no_read_is_harmless() {
 	check "$(samples 1 1)" == 1
 }
 
-test_a_holder_may_be_killed_as_the_tracer_stops() {
+test_a_holder_may_be_killed_as_the_tracer_stops() { # long
 	for _ in {1..8}; do
 		user_mode
 		taskset -c 1 bash -c "exec 7<$(fd_of 1); while :; do read -rn1 <&7; done" &

@@ -58,7 +58,7 @@ test_tracepoint() {
 	blames 'IPI, call of do_sync_core' $((10 * 3 * patched)) sh
 }
 
-test_private_membarrier() {
+test_private_membarrier() { # long
 	why 'provoke membarrier-private 10' -P f:1
 	blames 'IPI, call of ipi_mb' 10 provoke
 }
@@ -78,7 +78,7 @@ test_tlb_shootdown() {
 }
 
 # The sampler often tells RCU that it is quiet before RCU asks. A long system call does not.
-test_expedited_rcu() {
+test_expedited_rcu() { # long
 	mkdir dir
 	unmounts() {
 		why "$(repeat 10 'mount -t tmpfs tmpfs dir; umount dir')" -- \
@@ -103,7 +103,7 @@ test_the_schedulers_ipis_are_causes_when_no_wake_up_explains_them() {
 }
 
 # The reader answers each time, so that no two wake-ups merge.
-test_wake_up() {
+test_wake_up() { # long
 	mkfifo ping pong
 	exec 5<>ping 6<>pong
 	cp /usr/bin/bash reader
@@ -127,7 +127,7 @@ test_wake_up() {
 }
 
 # idle-poll.sh has the remedy.
-test_wake_up_of_an_idle_cpu() {
+test_wake_up_of_an_idle_cpu() { # long
 	wake_idle_cpu 10
 	check "$(lines "$T/trace" 'ipi_noise: call .* func sched_ttwu_pending')" '>=' 10
 }
@@ -154,7 +154,7 @@ test_clock_step() {
 	gone 'IPI, call of retrigger_next_event'
 }
 
-test_debian_module() {
+test_debian_module() { # long
 	why "$(repeat 4 'insmod /tests/msr.ko; rmmod msr')"
 	names 'IPI, call of do_(flush_tlb_all|kernel_range_flush)' insmod
 }
@@ -186,7 +186,7 @@ test_debian_remote_cpuid_and_msr() {
 	blames 'IPI, call of __rdmsr_safe_on_cpu' 7 dd
 }
 
-test_device_interrupt() {
+test_device_interrupt() { # long
 	irq=$(awk -F: '/ttyS1/ { print $1 + 0 }' /proc/interrupts)
 	talk_on_cpu() {
 		echo "$1" >"/proc/irq/$irq/smp_affinity_list"
