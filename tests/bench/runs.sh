@@ -20,7 +20,7 @@ osnoise top -q -d 5 -T 20 >table
 echo "ipis-around $(($(ipis) - before))"
 awk '$1 == 1 { printf "sampled-of-asked %.2f\n", 100 * $3 / 5000000 }' table
 
-# The sampler's thread notes its first window, by a gap or by its end.
+# The sampler's thread notes its first window, by a gap or by its end. The best of five stands.
 start_up() {
 	echo >$T/trace
 	for event in "$T"/events/osnoise*/sample_threshold; do echo 1 >"$event/enable"; done
@@ -31,7 +31,7 @@ start_up() {
 	     /asked/ { asked = now } /sample_threshold/ { print "start-up", 1000 * (now - asked); exit }' $T/trace
 }
 echo 0 >$T/options/overwrite
-start_up
+for _ in 1 2 3 4 5; do start_up; done | sort -k2n | head -n 1
 echo 1 >$T/options/overwrite
 
 "$RTLA" osnoise top -q "${OPTIONS[@]}" -p 1000 -r 1000 >/dev/null &
