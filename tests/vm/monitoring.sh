@@ -10,7 +10,7 @@ proc_ipis() { awk -v n=$(($1 + 2)) '/^ *(RES|CAL|IWI|IPI[0-9]):/ { sum += $n } E
 
 # All that has come to CPU 1, where $POLLER spins.
 interrupts_and_switches() {
-	awk '{ sum += $3 } END { print sum }' /proc/interrupts
+	awk 'NR > 1 && $3 + 0 { print $1, $3 }' /proc/interrupts
 	grep ctxt "/proc/$POLLER/status"
 }
 

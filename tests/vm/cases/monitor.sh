@@ -387,6 +387,15 @@ test_with_ftrace_turned_off_nothing_passes() {
 	is r.json '.cpus[0] | .ipi_count >= 25 and .uncounted.ipis >= 20' true
 }
 
+test_it_ends_although_its_own_reading_is_traced() { # long
+	poller 1
+	watch -c 1 --recorder ftrace
+	echo 1 >"$T/instances/rtla_watch_$MONITOR/events/raw_syscalls/enable"
+	inject call 1 5
+	unwatch
+	exits 1 rtla report log --limit ipi=1000
+}
+
 test_senders_ftrace_is_read_as_text_where_addresses_are_hidden() {
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	watch --recorder ftrace

@@ -13,6 +13,7 @@
 #define MAX_POLL_NS	(180 * NS_PER_MS)
 /* Under a flood the caller must still get back to its signals. */
 #define READ_NS		(50 * NS_PER_MS)
+#define LAST_READ_NS	(10 * NS_PER_SEC)
 #define CHECK_NS	NS_PER_SEC
 /* The witness may show a loss in full only once the flood is over. */
 #define AFTER_LOSS_NS	(120 * NS_PER_SEC)
@@ -363,14 +364,22 @@ void watcher_halt(struct watcher *watcher, uint64_t time_ns)
 
 void watcher_finish(struct watcher *watcher)
 {
+	bool drained;
+
 	if (watcher->until_ns != UINT64_MAX)
 		return;
 	witness_read(&watcher->witness);
 	watcher->until_ns = monotonic_ns();
-	/* Later events are only skipped, which is quicker than they can come. */
-	read_events(watcher, UINT64_MAX);
+	/*
+	 * Later events are only skipped. But if another tool has enabled more, reading may make
+	 * them.
+	 */
+	drained = read_events(watcher, watcher->until_ns + LAST_READ_NS);
+	if (!drained)
+		handle_recorded(watcher, &(struct event) { EVENT_LOST, .lost = { LOST_UNKNOWN } });
 	watcher->recorder->kind->flush(watcher->recorder);
 	count_losses(watcher);
+	watcher->lost.records += !drained;
 	if (!watcher->halted) {
 		watcher->time_ns = watcher->until_ns;
 		follower_advance(&watcher->follower, watcher->time_ns);
