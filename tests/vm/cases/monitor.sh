@@ -74,6 +74,8 @@ test_it_and_its_readers_disturb_nothing() {
 	watch --prometheus m.prom --audit 1s
 	check "$(proc_ipis 1)" '>' "$before"
 
+	# With no timer due, the emulated APIC still interrupts 34 s after it was last set. So set it now.
+	inject timers 1 1 20
 	inject settle
 	sleep 2
 	before=$(interrupts_and_switches) from=$(now)
