@@ -21,14 +21,21 @@ interrupts() { awk '$3 ~ /^[0-9]+$/ { n += $3 } END { print n }' /proc/interrupt
 test_tracer_a_rare_interrupt_is_missed_aloud_once_and_then_counted() {
 	start spin
 	watch_one() {
-		exits "$1" rtla osnoise top -q --pid "$TASK" --limit ipi=1000 "$(during "$2; cp /proc/inject probes")"
+		exits "$1" rtla osnoise top -q --pid "$TASK" --limit ipi=1000 "${@:3}" \
+			"$(during "$2; cp /proc/inject probes")"
 	}
+	watch_one 0 true -t
+	traced=$(<probes)
 	watch_one 0 true
 	spared=$(<probes)
 	watch_one 1 'inject apic_error 1; sleep 0.2'
 	has err 'a kind that this machine had never had'
 	watch_one 0 'inject apic_error 1 1; sleep 0.2'
 	check "$(<probes)" == $((spared + 2))
+
+	# A run that saves its trace had that probe from the start.
+	watch_one 0 true -t
+	check "$(<probes)" == "$traced"
 }
 
 test_tracer_the_file() {

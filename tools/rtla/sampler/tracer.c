@@ -409,7 +409,7 @@ static int set_up(struct tracer *tracer)
 	if (!(sampler->request->needs & SAVES_TRACES) &&
 	    write(sampler->fd, "ignore-sends", strlen("ignore-sends")) < 0)
 		debug("this tracer always counts sends");
-	/* A saved trace could not show that it lacks them. */
+	/* A saved trace cannot show that a probe was left out, so its run keeps them all. */
 	if (sampler->placement->nr_tasks && !(sampler->request->needs & SAVES_TRACES))
 		spare_rare_irqs(tracer);
 
