@@ -212,6 +212,17 @@ test_fifo_a_starved_thread_is_no_pass() { # long
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 }
 
+test_fifo_a_thread_behind_one_of_its_own_priority_is_no_pass() { # long
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	start spin
+	rival=$TASK
+	start spin
+	for pid in "$rival" "$TASK"; do chrt -f -p 1 "$pid"; done
+	exits 2 rtla osnoise why --source bpf --pid "$TASK" -d 300ms --limit noise=1ms
+	has out "thread workload:$rival$"
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+}
+
 test_fifo_waiting_after_a_wake_up_is_thread_noise() {
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	mkfifo ping

@@ -159,6 +159,31 @@ test_fifo_work_that_is_starved_before_the_start_is_no_pass() { # long
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 }
 
+# Of two with one priority, the first to get it keeps the CPU.
+test_fifo_a_rival_of_the_same_priority_is_noise_only_if_it_has_the_cpu() { # long
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	for first in work rival; do
+		poller 1
+		rival=$POLLER
+		poller 1
+		[[ $first == work ]] && order=("$POLLER" "$rival") || order=("$rival" "$POLLER")
+		for pid in "${order[@]}"; do chrt -f -p 1 "$pid"; done
+		rm -rf log*
+		watch -c 1 --pid "$POLLER"
+		wait_until saved_past "$(now) + 3"
+		if [[ $first == work ]]; then
+			exits 0 rtla report log --limit 'cause:workload=0'
+		else
+			exits 2 rtla report log --limit max-single=1s
+			has out "thread workload:$rival"
+		fi
+		unwatch
+		kill -9 "${order[@]}"
+		wait "${order[@]}" || true
+	done
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+}
+
 test_the_work_is_chosen_by_pid_unit_or_cgroup() { # long
 	mkdir -p $CGROUPS/system.slice/poll.service
 	poller 1

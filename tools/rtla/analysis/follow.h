@@ -43,7 +43,7 @@ void follower_seed(struct follower *follower, const struct task *task, bool runn
  */
 void follower_seed_holder(struct follower *follower, const struct task *task, uint64_t now_ns);
 
-/* After the seeding: @task is runnable and outranks the victim, so it is the one that has the CPU. */
+/* After the seeding: @task has the CPU, and the victim waits for it. */
 void follower_seed_preemption(struct follower *follower, const struct task *task, uint64_t now_ns);
 
 /* NULL if there is none. */

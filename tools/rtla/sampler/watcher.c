@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Feeding a recorder's events to a follower, and keeping the totals of what comes out. */
-#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "machine/process.h"
+#include "sampler/seed.h"
 #include "sampler/watcher.h"
 
 /* Poll so that about this many events are waiting each time. */
@@ -133,76 +133,6 @@ static bool is_candidate(void *context, struct task *task)
 	return work_has_task(watcher->request.work, &watcher->identities, task);
 }
 
-struct search {
-	struct watcher *watcher;
-	const struct cpuset *cpus;
-};
-
-/* A sleeping thread that is not pinned may never come back. */
-static bool belongs_there(const struct process *thread)
-{
-	struct cpuset allowed = { 0 };
-	bool belongs = thread->state == 'R' ||
-		       (!cpuset_get_affinity(&allowed, thread->pid) &&
-			cpuset_count(&allowed) == 1 &&
-			cpuset_has(&allowed, thread->cpu));
-
-	cpuset_free(&allowed);
-	return belongs && !thread->dying;
-}
-
-static bool seed_threads(const struct process *process, void *context)
-{
-	const struct search *search = context;
-	AUTO_FREE struct process *threads = NULL;
-	size_t count = process->kernel ||
-		       process->pid == getpid() ? 0 : threads_read(process->pid, &threads);
-
-	for (size_t i = 0; i < count; i++) {
-		struct task task = { .pid = threads[i].pid, .cpu = threads[i].cpu };
-
-		if (!cpuset_has(search->cpus, task.cpu) || !belongs_there(&threads[i]))
-			continue;
-		copy_printable(task.comm, COMM_SIZE, threads[i].name, SIZE_MAX);
-		if (is_candidate(search->watcher, &task))
-			follower_seed(&search->watcher->follower, &task, threads[i].state == 'R',
-				      ticks_to_ns(threads[i].ticks), search->watcher->time_ns);
-		else if (threads[i].state == 'R')
-			follower_seed_holder(&search->watcher->follower, &task,
-					     search->watcher->time_ns);
-	}
-	return false;
-}
-
-static int real_time_priority(pid_t pid)
-{
-	struct sched_param param;
-
-	return sched_getparam(pid, &param) ? 0 : param.sched_priority;
-}
-
-/* A real-time hog needs no tick, so no event would show that it is starving the work already. */
-static bool seed_preemptions(const struct process *process, void *context)
-{
-	const struct search *search = context;
-	struct follower *follower = &search->watcher->follower;
-	AUTO_FREE struct process *threads = NULL;
-	size_t count = threads_read(process->pid, &threads);
-
-	for (size_t i = 0; i < count; i++) {
-		struct task task = { .pid = threads[i].pid, .cpu = threads[i].cpu };
-		const struct task *victim = follower_victim(follower, task.cpu);
-
-		if (threads[i].state != 'R' || !victim || !cpuset_has(search->cpus, task.cpu) ||
-		    real_time_priority(task.pid) <= real_time_priority(victim->pid))
-			continue;
-		copy_printable(task.comm, COMM_SIZE, threads[i].name, SIZE_MAX);
-		follower_seed_preemption(follower, &task, search->watcher->time_ns);
-	}
-	return false;
-}
-
-/* A poller on a quiet CPU has no events, so /proc must tell that it is there. */
 static void begin_cpus(struct watcher *watcher, const struct cpuset *cpus)
 {
 	cpuset_for_each(number, cpus) {
@@ -218,10 +148,8 @@ static void begin_cpus(struct watcher *watcher, const struct cpuset *cpus)
 		witness_restart_cpu(&watcher->witness, number);
 	}
 	witness_read(&watcher->witness);
-	if (!cpuset_count(cpus))
-		return;
-	process_find(seed_threads, &(struct search) { watcher, cpus });
-	process_find(seed_preemptions, &(struct search) { watcher, cpus });
+	if (cpuset_count(cpus))
+		seed_follower(&watcher->follower, cpus, watcher->time_ns);
 }
 
 static void end_cpu(struct watcher *watcher, int number)
