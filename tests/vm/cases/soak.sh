@@ -108,6 +108,25 @@ test_ours_each_stop_has_its_analysis_trace_and_environment() { # long
 	done
 }
 
+# A rival on the CPU makes one stop after another.
+test_ours_a_stop_is_not_printed_within_the_line_of_its_action() { # long
+	taskset -c 1 workload spin &
+	# shellcheck disable=SC2016 # for the action's shell
+	exits 2 rtla osnoise top -q -c 1 -T 100 -s 500 --on-threshold \
+		'shell,command=if [ $RTLA_STOP_NUMBER = 1 ]; then printf one; else echo " two"; false; fi' "${CONTINUE[@]}"
+	has out '^one two$'
+	same "$(lines out '^  Stop 1 at ')" 1
+}
+
+test_ours_a_lone_stop_is_printed_while_the_run_goes_on() { # long
+	launch osnoise top -q -c 1 -T 100 --stop-ipi 1 --on-threshold shell,command=true "${CONTINUE[@]}"
+	inject call 1 1
+	wait_until grep -q '^  Stop 1 at ' out
+	kill -INT "$RTLA"
+	ends 0 "$RTLA"
+	same "$(lines out '^  Stop 1 at ')" 1
+}
+
 test_ours_each_timerlat_stop_has_its_analysis() {
 	launch timerlat top -q -c 1 -p 20000 -T 900000 --on-threshold 'shell,command=echo >>stops' \
 		"${CONTINUE[@]}" --limit irq-max=1h

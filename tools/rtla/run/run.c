@@ -16,6 +16,7 @@
 #include "run/actions.h"
 #include "run/cause_trace.h"
 #include "run/evidence.h"
+#include "run/held_stops.h"
 #include "run/run.h"
 #include "run/spelling.h"
 #include "run/subject.h"
@@ -50,6 +51,7 @@ struct run {
 	struct run_evidence gathered;
 	struct vm_exits exits;
 	struct start_actions starting;
+	struct held_stops held;
 	struct live live;
 	struct publisher publisher;
 	struct report report;
@@ -103,6 +105,21 @@ static void follow_causes(void *cause_trace)
 	cause_trace_follow(cause_trace);
 }
 
+static FILE *stream_for_stop(struct run *run)
+{
+	if (run->on_terminal || !actions_have(&run->request->on_threshold, ACTION_SHELL))
+		return stdout;
+	return held_stops_add(&run->held);
+}
+
+static void print_due_stops(struct run *run)
+{
+	if (!run->held.due_ns || monotonic_ns() < run->held.due_ns)
+		return;
+	held_stops_print(&run->held);
+	flush_output(run);
+}
+
 /* Service the sampler. At a stop, run its actions, and go on only if one of them is "continue". */
 static void service(struct run *run)
 {
@@ -140,7 +157,7 @@ static void service(struct run *run)
 	}
 
 	anatomy = cause_trace_explain_stop(&run->causes, &stop);
-	view_continued_stop(stdout, &run->report, &stop, time, anatomy);
+	view_continued_stop(stream_for_stop(run), &run->report, &stop, time, anatomy);
 	flush_output(run);
 	run->gathered.unsampled_stops += !run->sampler->continues;
 	if (run->ending)
@@ -253,12 +270,14 @@ static void sample(struct run *run, uint64_t length_ns, bool show)
 		uint64_t now = monotonic_ns();
 		uint64_t poll = min_u64(sampler->poll_ns ? now + sampler->poll_ns : INT64_MAX,
 					follow ? now + FOLLOW_NS : INT64_MAX);
-		uint64_t look = run->gathered.due_ns ? run->gathered.due_ns : INT64_MAX;
+		uint64_t look = min_u64(run->gathered.due_ns ?: INT64_MAX,
+					run->held.due_ns ?: INT64_MAX);
 		unsigned int wake = waiter_wait(&run->waiter, sampler->fd,
 						min_u64(min_u64(end, due), min_u64(poll, look)));
 
 		if ((wake & WAKE_SAMPLER) || sampler->poll_ns)
 			service(run);
+		print_due_stops(run);
 		if ((wake & WAKE_CHILD) && !run->ending && run->starting.actions)
 			ok(run, start_actions_advance(&run->starting));
 		run->signalled |= wake & WAKE_END;
@@ -448,6 +467,7 @@ static bool run_with_sampler(struct run *run)
 			      cause_trace_open(&run->causes, &request->causes, run->sampler,
 					       &run->report, run->workload.pid, &run->publisher)) &&
 			   warm_up(run) && measure(run);
+		held_stops_print(&run->held);
 		if (measured)
 			report(run);
 		interrupts_read(&run->gathered.interrupts, PHASE_OTHER);
