@@ -310,6 +310,14 @@ TEST(advice_is_found_whatever_the_module_and_only_for_what_is_known)
 	assert_null(advice_for(&(struct cause) { { CAUSE_CALL, "never_heard_of" } }));
 }
 
+TEST(the_fair_servers_ipi_is_not_taken_for_a_wake_up)
+{
+	assert_contains(advice_for(&(struct cause) { { CAUSE_RESCHEDULE, "dl_task_timer" } })->why,
+			"fair server");
+	assert_contains(advice_for(&(struct cause) { { CAUSE_RESCHEDULE, "wakeup_preempt" } })->why,
+			"woken");
+}
+
 TEST(the_timer_of_a_xen_vcpu_is_not_taken_for_a_device)
 {
 	assert_contains(advice_for(&(struct cause) { { CAUSE_IRQ, "timer12" } })->why, "tick");

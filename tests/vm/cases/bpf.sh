@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # --source bpf counts known disturbances exactly, with every limit and stop, and leaves no trace.
 # vm-cpus: 3
-# vm-append: transparent_hugepage=never nowatchdog sysctl.vm.stat_interval=3600
+# vm-append: nowatchdog sysctl.vm.stat_interval=3600
 # vm-needs: jq setpriv
 
 BPF=(--source bpf -c 1)

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A culprit's unit, parents and user stack. BPF reads them at the event, and ftrace from /proc.
 # vm-cpus: 3
-# vm-append: transparent_hugepage=never nowatchdog sysctl.vm.stat_interval=3600
+# vm-append: nowatchdog sysctl.vm.stat_interval=3600
 # vm-needs: jq unshare
 
 CALL='.cpus[0].causes[] | select(.name == "injected_call [injector]")'

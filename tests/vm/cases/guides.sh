@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The guides of the manual, on a kernel with BTF. apply.sh has the one that needs an untuned machine.
-# vm-append: transparent_hugepage=never nowatchdog sysctl.vm.stat_interval=3600
+# vm-append: nowatchdog sysctl.vm.stat_interval=3600
 # vm-modules: cpuid
 # vm-needs: trace-cmd
 # vm-sources: guides.sh

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # BPF on a kernel that takes no module at all, so ordinary programs make the disturbances.
-# vm-append: lockdown=integrity transparent_hugepage=never nowatchdog sysctl.vm.stat_interval=3600
+# vm-append: lockdown=integrity nowatchdog sysctl.vm.stat_interval=3600
 # vm-needs: setpriv
 # vm-fetch: fetch-static
 

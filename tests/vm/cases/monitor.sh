@@ -3,7 +3,7 @@
 # rtla monitor, and the other ways to watch threads with no tracer. A kernel with BTF gets the BPF
 # recorder, and any other gets ftrace.
 # vm-cpus: 3
-# vm-append: transparent_hugepage=never nowatchdog sysctl.vm.stat_interval=3600
+# vm-append: nowatchdog sysctl.vm.stat_interval=3600
 # vm-needs: jq setpriv
 # vm-sources: monitoring.sh
 

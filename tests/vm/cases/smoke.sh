@@ -1,8 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The module's main jobs, short enough to run on every kernel that Debian offers.
+# vm-append: nowatchdog sysctl.vm.stat_interval=3600
 
 use_module
+
+# In some of them, such as 6.12.117, the fair server takes a task on a tickless CPU for starved, and
+# sends it IPIs. Linux 6.12 warns when a server that is not running is stopped, so write from its CPU.
+SERVER=/debug/sched/fair_server/cpu1/runtime
+[[ ! -e $SERVER ]] || taskset -c 1 bash -c "echo 0 >$SERVER"
 
 test_it_loads() {
 	has /proc/modules '^osnoise_ipi '

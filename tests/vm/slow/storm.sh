@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Under a storm of IPIs the totals stay exact, and the main culprit is right.
 # vm-cpus: 3
-# vm-append: transparent_hugepage=never nowatchdog sysctl.vm.stat_interval=3600
+# vm-append: nowatchdog sysctl.vm.stat_interval=3600
 # vm-needs: jq
 
 test_100000_ipis() {

@@ -87,6 +87,9 @@ static const struct advice table[] = {
 
 	{ RESCHED, "resched_cpu",
 	  "RCU had waited too long for this CPU, which was busy in the kernel or held up by a hypervisor." },
+	{ RESCHED, "dl_task_timer",
+	  "A deadline task got its runtime back, or the fair server took an ordinary task for starved. Some kernels, such as 6.12.117, do that every second to one that runs without a tick, and 6.12.122 does not.",
+	  TRY(REMEDY_FAIR_SERVER) },
 	{ RESCHED, "*", "A task here was woken, or had its priority or affinity changed.",
 	  TRY(OTHER_TASKS) },
 
