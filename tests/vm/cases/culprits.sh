@@ -124,7 +124,7 @@ test_btf_a_program_that_is_overwritten_is_read_again() {
 }
 
 # Hiding the BTF leaves ftrace, as on a kernel that has none.
-test_ftrace_gives_what_proc_still_knows() {
+test_senders_ftrace_gives_what_proc_still_knows() {
 	on_bpf && skip "there is no tracer"
 	[[ ! -d /sys/kernel/btf ]] || mount -t tmpfs none /sys/kernel/btf
 	mkfifo go
