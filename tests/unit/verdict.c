@@ -112,6 +112,23 @@ TEST(the_kinds_ipi_and_tick_include_those_that_a_thread_led_to)
 	tear_down(&f);
 }
 
+TEST(a_limit_holds_for_a_function_that_another_kernel_names_otherwise)
+{
+	struct fixture f;
+
+	set_up(&f, CAUSE_CALL);
+	add_cause(&f, CAUSE_CALL, "flush_tlb_func_remote", (struct cause) { .count = 2 });
+	add_cause(&f, CAUSE_WORK, "drain_local_memcg_stock", (struct cause) { .count = 1 });
+	add_cause(&f, CAUSE_THREAD, "rcu_barrier_func", (struct cause) { .count = 1 });
+	assert_verdict(&f, "cause:flush_tlb_func=1", FAIL);
+	assert_verdict(&f, "cause:call:flush_tlb_func=1", FAIL);
+	assert_verdict(&f, "cause:flush_tlb_func_remote=1", FAIL);
+	assert_verdict(&f, "cause:flush_tlb_func=2", PASS);
+	assert_verdict(&f, "cause:drain_local_stock=0", FAIL);
+	assert_verdict(&f, "cause:rcu_barrier_handler=0", PASS);
+	tear_down(&f);
+}
+
 TEST(a_source_that_lacks_any_evidence_cannot_pass)
 {
 	for (enum proof proof = 0; proof < PROOFS; proof++) {

@@ -91,6 +91,8 @@ test_btf_our_advice_on_free_ends_its_ipis() {
 	}
 	frees
 	check "$(count 'IPI, call of flush_tlb_func')" == 30
+	exits 2 rtla report r.json --limit cause:flush_tlb_func=29
+	has out 'Fix: for free'
 	frees "$(sed -n 's/.*Fix: for free(), start it with //p' out)"
 	gone 'IPI, call of flush_tlb_func'
 }

@@ -53,6 +53,24 @@ unsigned int pattern_kinds(const char *pattern)
 	return kind == CAUSE_KINDS ? 0 : BIT(kind);
 }
 
+/* A limit that was written on one kernel must not pass on another for a change of name. */
+static bool matches_other_name(const char *name, const char *pattern)
+{
+	static const char * const renamed[][2] = {
+		{ "flush_tlb_func_remote", "flush_tlb_func" },
+		{ "rcu_barrier_func", "rcu_barrier_handler" },
+		{ "drain_local_stock", "drain_local_memcg_stock" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++) {
+		for (size_t age = 0; age < 2; age++) {
+			if (!strcmp(name, renamed[i][age]))
+				return !strcasecmp(pattern, renamed[i][!age]);
+		}
+	}
+	return false;
+}
+
 bool cause_matches(const struct cause_id *cause, const char *pattern)
 {
 	unsigned int kinds = pattern_kinds(pattern);
@@ -72,6 +90,8 @@ bool cause_matches(const struct cause_id *cause, const char *pattern)
 	snprintf(shown, sizeof(shown), "%.*s", module ? (int)(module - cause->name) : NAME_SIZE - 1,
 		 cause->name);
 	if (!strcmp(pattern, cause->name) || !fnmatch(pattern, shown, FNM_CASEFOLD))
+		return true;
+	if (cause->kind != CAUSE_THREAD && matches_other_name(shown, pattern))
 		return true;
 	/* A trace.dat names no modules. */
 	if (!module && cause->kind != CAUSE_THREAD && starts_with(pattern, cause->name) &&
