@@ -76,7 +76,7 @@ test_ours_the_timeline_has_each_ipi_and_outlives_a_kill() {
 }
 
 # The task is still there at the end, so that its policy can be read.
-test_timerlat_explains_its_worst_cycles_without_stopping() {
+test_tracer_timerlat_explains_its_worst_cycles_without_stopping() {
 	mkfifo never
 	{
 		timed blocked 'echo preempt_off 1 1 400000 >/proc/inject'
@@ -105,7 +105,7 @@ test_timerlat_explains_its_worst_cycles_without_stopping() {
 	sed -n '/The worst incidents/,$p' out | diff live -
 }
 
-test_a_stop_shows_the_priority_of_a_blocking_thread_that_has_gone() {
+test_tracer_a_stop_shows_the_priority_of_a_blocking_thread_that_has_gone() {
 	exits 2 rtla timerlat top -q "${ON[@]}" -T 700ms -t \
 		'--on-start=shell,command=taskset -c 1 chrt -f 42 inject preempt_off 1 1 1000000'
 	has out '^    The timer interrupted inject:[0-9]+ \((real-time|SCHED_FIFO), priority 42\)\.$'
