@@ -386,7 +386,8 @@ test_a_drift_of_the_isolation_is_logged() { # long
 	echo "$old" >/proc/irq/default_smp_affinity
 	exits 0 rtla report log
 	has err '^rtla: note: by 20.* the isolation of CPU 1-2 had changed: IRQs: new ones'
-	lacks monitor.err workload
+	# The work itself is no drift. An incident may name it, as what woke a kernel thread.
+	lacks monitor.err 'has changed: .*workload'
 }
 
 test_another_rtla_runs_beside_it() {
