@@ -29,6 +29,20 @@ run() {
 	echo "osnoise/1-9 [001] ..... $((100 + $1)).0: ${1}000000 $((noise / 1000)) 99.00000 $((most / 1000)) 0 0 $total 0 0 $total"
 }
 
+# The kernel takes the stack after it has written the event, and interrupts may come between.
+test_an_interrupt_does_not_part_a_call_from_its_stack() {
+	local flags
+	for flags in d.h1. ..s1.; do
+		ipi 100.1 app-70 slow 3000 inner __vm_munmap | sed "1a\\
+app-70 [000] $flags 100.1: csd_queue_cpu: cpu=2 callsite=site func=other csd=0\\
+app-70 [000] $flags 100.1: <stack trace>\\
+ => of_the_interrupt" >trace
+		rtla 0 osnoise why -i trace --stacks --json=r.json
+		is r.json '[.cpus[].causes[] | select(.name == "slow").activities[] | .name, .count] | tojson' '["munmap",1]'
+		has out '<- __vm_munmap$'
+	done
+}
+
 test_the_worst_are_kept_in_order_and_shown_again() {
 	"$TOP/tests/host/make-trace" 3 600 >trace
 	rtla 0 osnoise why -i trace --stacks --json=r.json

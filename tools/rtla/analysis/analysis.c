@@ -37,10 +37,19 @@ struct cpu_analysis {
 		unsigned int used;	/* BIT(PENDING_*) of what it has explained */
 	} wake;
 
-	/* The latest request that this CPU made, to which a stack belongs */
-	int last_target;
-	uint64_t last_id;
+	/* The latest request of each level of this CPU, to which a stack of that level belongs */
+	struct last_request {
+		int target;
+		uint64_t id;
+	} last[LEVELS];
 };
+
+static enum level level_of(const struct event *event)
+{
+	if (event->task.in_irq)
+		return LEVEL_IRQ;
+	return event->task.in_softirq ? LEVEL_SOFTIRQ : LEVEL_THREAD;
+}
 
 void analysis_init(struct analysis *analysis, struct incident_sink sink)
 {
@@ -99,8 +108,7 @@ static void add_request(struct analysis *analysis, const struct event *event,
 	workers_describe(&analysis->workers, &request.origin, &analysis->stacks);
 	memcpy(request.name, name, strlen(name));
 	pending_add(&cpu_of(analysis, event->target)->attribution.pending, &request);
-	from->last_target = event->target;
-	from->last_id = request.id;
+	from->last[level_of(event)] = (struct last_request) { event->target, request.id };
 }
 
 static bool follows_wake(const struct cpu_analysis *target, const struct event *event)
@@ -198,12 +206,13 @@ static void on_ipi_sent(struct analysis *analysis, struct cpu_analysis *target,
 static void on_stack(struct analysis *analysis, struct cpu_analysis *from,
 		     const struct event *event)
 {
-	struct pending *pending = &cpu_of(analysis, from->last_target)->attribution.pending;
+	const struct last_request *last = &from->last[level_of(event)];
+	struct pending *pending = &cpu_of(analysis, last->target)->attribution.pending;
 
 	for (size_t i = 0; i < pending->count && !event->stack.of_cycle; i++) {
 		struct origin *origin = &pending->list[i].origin;
 
-		if (pending->list[i].id != from->last_id || origin->activity)
+		if (pending->list[i].id != last->id || origin->activity)
 			continue;
 		origin->activity = activity_of(event->stack.frames, &analysis->stacks);
 		if (analysis->no_stacks)
@@ -392,9 +401,14 @@ void analysis_handle(void *context, const struct event *event)
 	}
 	analysis->events++;
 	follow_workers(analysis, event);
-	/* A stack is of the event just before it. A call's send is as good as its queueing. */
-	if (event->kind != EVENT_STACK && event->kind != EVENT_IPI_SENT)
-		cpu->last_id = 0;
+	/*
+	 * A stack is of the event just before it, though an interrupt's events may come between.
+	 * A call's send is as good as its queueing.
+	 */
+	if (event->kind != EVENT_STACK && event->kind != EVENT_IPI_SENT) {
+		for (enum level level = level_of(event); level < LEVELS; level++)
+			cpu->last[level].id = 0;
+	}
 	if (event->time_ns < analysis->from_ns || event->target < 0 ||
 	    event_began_ns(event) > analysis->end_ns)
 		return;
