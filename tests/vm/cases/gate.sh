@@ -14,7 +14,7 @@ test_a_quiet_cpu_passes() {
 	is out '[.verdict, .ended_by, .cpus[0].cpu, .cpus[0].ipi_count] | @csv' '"pass","duration",1,0'
 	is out .source "${SOURCES[0]}"
 	is out .host.kernel "$(uname -r)"
-	is out .host.boot_options "$(xargs </proc/cmdline)"
+	is out .host.boot_options "$(</proc/cmdline)"
 	is out '.host.hypervisor | test("^(qemu|kvm)$")' true
 	has err 'verdict: pass$'
 }
