@@ -139,15 +139,15 @@ run_sample() {
 	cp "$TOP/scripts/lib.sh" scripts
 	cp "$TOP"/tests/{run,host.sh,checks.sh} tests
 	write_sample tests/host/sample.sh
-	exits "$1" env ONLY="$2" tests/run sample
+	exits "$1" env RESUME= ONLY="$2" tests/run sample
 }
 
 test_a_quick_run_leaves_out_the_long_tests() {
 	run_sample 0 passes
 	printf '%s\n' 'test_short() { true; }' 'test_slow() { true; } # long' >tests/host/timed.sh
-	exits 0 env QUICK=yes ONLY= tests/run timed
+	exits 0 env RESUME= QUICK=yes ONLY= tests/run timed
 	same "$(tail -n 1 out)" '1 passed, 0 failed'
-	exits 0 env QUICK= ONLY= tests/run timed
+	exits 0 env RESUME= QUICK= ONLY= tests/run timed
 	same "$(tail -n 1 out)" '2 passed, 0 failed'
 }
 
