@@ -270,6 +270,7 @@ test_a_cpu_whose_tick_had_stopped_is_not_told_to_stop_it() {
 
 test_timerlats_user_threads_are_locked_in_memory() {
 	launch timerlat top -q -c 1 -p 20000
+	! grep -q libasan "/proc/$RTLA/maps" || skip "ASan makes mlockall() do nothing"
 	has "/proc/$(total 1 pid)/status" '^VmLck:[[:space:]]+[1-9]'
 }
 
