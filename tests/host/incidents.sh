@@ -211,6 +211,16 @@ test_a_new_cause_fails() {
 	has err 'IPIs arrived whose causes are not known'
 }
 
+test_a_function_that_another_kernel_names_otherwise_is_no_new_cause() {
+	local names
+	for names in 'flush_tlb_func_remote flush_tlb_func' 'flush_tlb_func flush_tlb_func_remote'; do
+		run 10 "app-10:${names% *}:40" >trace
+		rtla 0 osnoise why -i trace --json=good.json
+		against 0 new-causes=0 10 "app-10:${names#* }:40"
+		against 2 new-causes=0 10 app-10:do_flush_tlb_all:40
+	done
+}
+
 test_a_rate_is_compared_whatever_the_length_of_the_run() {
 	make_baseline
 	for limit in ipi=+10% noise=10% 'cause:read = +10 %' worse=10%; do

@@ -53,8 +53,11 @@ unsigned int pattern_kinds(const char *pattern)
 	return kind == CAUSE_KINDS ? 0 : BIT(kind);
 }
 
-/* A limit that was written on one kernel must not pass on another for a change of name. */
-static bool matches_other_name(const char *name, const char *pattern)
+/*
+ * What other kernels call the function of @cause, or NULL. A change of name must neither let a
+ * limit pass nor make a new cause for a baseline.
+ */
+static const char *other_name(const struct cause_id *cause)
 {
 	static const char * const renamed[][2] = {
 		{ "flush_tlb_func_remote", "flush_tlb_func" },
@@ -62,19 +65,20 @@ static bool matches_other_name(const char *name, const char *pattern)
 		{ "drain_local_stock", "drain_local_memcg_stock" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++) {
+	for (size_t i = 0; cause->kind != CAUSE_THREAD && i < ARRAY_SIZE(renamed); i++) {
 		for (size_t age = 0; age < 2; age++) {
-			if (!strcmp(name, renamed[i][age]))
-				return !strcasecmp(pattern, renamed[i][!age]);
+			if (!strcmp(cause->name, renamed[i][age]))
+				return renamed[i][!age];
 		}
 	}
-	return false;
+	return NULL;
 }
 
 bool cause_matches(const struct cause_id *cause, const char *pattern)
 {
 	unsigned int kinds = pattern_kinds(pattern);
 	const char *module = cause->kind == CAUSE_THREAD ? NULL : strstr(cause->name, " [");
+	const char *other = other_name(cause);
 	char shown[NAME_SIZE + 24];
 
 	if (kinds) {
@@ -91,7 +95,7 @@ bool cause_matches(const struct cause_id *cause, const char *pattern)
 		 cause->name);
 	if (!strcmp(pattern, cause->name) || !fnmatch(pattern, shown, FNM_CASEFOLD))
 		return true;
-	if (cause->kind != CAUSE_THREAD && matches_other_name(shown, pattern))
+	if (other && !strcasecmp(pattern, other))
 		return true;
 	/* A trace.dat names no modules. */
 	if (!module && cause->kind != CAUSE_THREAD && starts_with(pattern, cause->name) &&
@@ -261,6 +265,12 @@ static size_t lasting_length(const struct cause_id *cause)
 
 bool causes_alike(const struct cause_id *a, const struct cause_id *b)
 {
-	return a->kind == b->kind && lasting_length(a) == lasting_length(b) &&
+	const char *other = other_name(a);
+
+	if (a->kind != b->kind)
+		return false;
+	if (other && !strcmp(other, b->name))
+		return true;
+	return lasting_length(a) == lasting_length(b) &&
 	       !strncmp(a->name, b->name, lasting_length(a));
 }
