@@ -5,6 +5,7 @@
 #include "unit.h"
 
 #include "machine/procstat.h"
+#include "machine/rare_irqs.h"
 #include "sampler/records.h"
 
 #define MS(n)	((n) * NS_PER_MS)
@@ -256,4 +257,18 @@ TEST(a_cpus_times_are_found_by_its_number)
 	assert_int_equal(times->task_ns, 6 * tick_ns);
 	assert_int_equal(times->idle_ns, 9 * tick_ns);
 	assert_int_equal(times->steal_ns, 70 * tick_ns);
+}
+
+TEST(a_probe_is_spared_only_for_an_interrupt_that_would_show)
+{
+	const char *interrupts = "  CPU0 CPU1\nLOC: 5 9 Local timer\nTRM: 0 1 Thermal\nTHR: 0 0 Threshold\n";
+	const struct spared_irqs kvm = spared_irqs_for(interrupts, "kvm");
+	const struct spared_irqs hyperv = spared_irqs_for(interrupts, "hyper-v");
+
+	assert_false(spared_irqs_have(&kvm, "thermal_apic_entry"));
+	assert_true(spared_irqs_have(&kvm, "threshold_apic_entry"));
+	assert_true(spared_irqs_have(&kvm, "x86_platform_ipi_entry"));
+	assert_false(spared_irqs_have(&hyperv, "x86_platform_ipi_entry"));
+	assert_true(spared_irqs_have(&hyperv, "threshold_apic_entry"));
+	assert_null(spared_irqs_for(NULL, NULL).names[0]);
 }

@@ -26,7 +26,7 @@ static char *cpu_model(void)
 	return xformat("%s", (char *)brand);
 }
 
-static char *cpu_hypervisor(void)
+char *cpuid_hypervisor(void)
 {
 	static const char * const names[][2] = {
 		{ "KVMKVMKVM", "kvm" }, { "TCGTCGTCGTCG", "qemu" }, { "Microsoft Hv", "hyper-v" },
@@ -63,7 +63,7 @@ static char *cpu_model(void)
 	return midr ? xformat("MIDR %s", midr) : NULL;
 }
 
-static char *cpu_hypervisor(void)
+char *cpuid_hypervisor(void)
 {
 	return NULL;
 }
@@ -72,7 +72,7 @@ static char *cpu_hypervisor(void)
 /* Xen names itself in sysfs. It may be unable to intercept the CPUID of a PV guest's process. */
 static char *hypervisor(void)
 {
-	return file_read("/sys/hypervisor/type") ?: cpu_hypervisor();
+	return file_read("/sys/hypervisor/type") ?: cpuid_hypervisor();
 }
 
 static char *tidy(char *text)

@@ -8,6 +8,9 @@
 
 void host_read(struct host *host);
 
+/* The hypervisor that CPUID names, such as "hyper-v" or "none". NULL unless on x86. Free it. */
+char *cpuid_hypervisor(void);
+
 /* Only for what no file tells. Vendors backport, so an older kernel may have it too. */
 bool kernel_is_at_least(const char *version);
 

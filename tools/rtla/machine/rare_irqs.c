@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding the rare interrupts that this machine has never had, in /proc/interrupts. */
 #include <string.h>
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 
+#include "machine/host.h"
 #include "machine/procstat.h"
 #include "machine/rare_irqs.h"
 #include "util/file.h"
@@ -18,21 +16,13 @@ static const struct {
 };
 
 /* Hyper-V's spinlocks kick a CPU with the platform IPI, for which the kernel then shows no row. */
-static bool is_uncounted(const char *row)
+static bool is_uncounted(const char *row, const char *hypervisor)
 {
-	unsigned int vendor[3] = { 0 };
-
-#ifdef __x86_64__
-	unsigned int leaves;
-
-	__cpuid(0x40000000, leaves, vendor[0], vendor[1], vendor[2]);
-#endif
-	return !strcmp(row, "PLT") && !memcmp(vendor, "Microsoft Hv", sizeof(vendor));
+	return !strcmp(row, "PLT") && hypervisor && !strcmp(hypervisor, "hyper-v");
 }
 
-struct spared_irqs spared_irqs_choose(void)
+struct spared_irqs spared_irqs_for(const char *interrupts, const char *hypervisor)
 {
-	AUTO_FREE char *interrupts = file_read(PROC_INTERRUPTS);
 	struct spared_irqs spared = { 0 };
 	size_t count = 0;
 
@@ -40,10 +30,20 @@ struct spared_irqs spared_irqs_choose(void)
 	if (!interrupts || !proc_row_sum(interrupts, "LOC"))
 		return spared;
 	for (size_t i = 0; i < RARE_IRQS; i++) {
-		if (!proc_row_sum(interrupts, rare_irqs[i].row) && !is_uncounted(rare_irqs[i].row))
+		const char *row = rare_irqs[i].row;
+
+		if (!proc_row_sum(interrupts, row) && !is_uncounted(row, hypervisor))
 			spared.names[count++] = rare_irqs[i].name;
 	}
 	return spared;
+}
+
+struct spared_irqs spared_irqs_choose(void)
+{
+	AUTO_FREE char *interrupts = file_read(PROC_INTERRUPTS);
+	AUTO_FREE char *hypervisor = cpuid_hypervisor();
+
+	return spared_irqs_for(interrupts, hypervisor);
 }
 
 bool spared_irqs_have(const struct spared_irqs *spared, const char *tracepoint)

@@ -15,7 +15,10 @@ struct spared_irqs {
 	const char *names[RARE_IRQS + 1];
 };
 
+/* For a machine with that text in /proc/interrupts and that cpuid_hypervisor(), and for this one. */
+struct spared_irqs spared_irqs_for(const char *interrupts, const char *hypervisor);
 struct spared_irqs spared_irqs_choose(void);
+
 bool spared_irqs_have(const struct spared_irqs *spared, const char *tracepoint);
 
 /* Fail @evidence if one of them has come since, on any CPU. */
