@@ -68,16 +68,15 @@ test_any_hit_gives_2() {
 	same "$(tail -n 1 out)" "osnoise hit stop tracing"
 }
 
-# The gap is still going on when the run is told to end.
+# The gap is still going on when the run is told to end, as the thread that makes the gap sends
+# the signal. The sampler is real-time, so that the share for ordinary tasks does not end the gap.
 test_a_hit_at_the_very_end_gives_2() {
-	launch osnoise top -q -c 1 -s 900000
-	taskset -c 2 chrt -f 1 bash -c 'echo thread 1 1 1500000 >/proc/inject' &
-	wait_until sampler_is_preempted
-	kill -INT "$RTLA"
+	launch osnoise top -q -c 1 -s 900000 -P f:1
+	# shellcheck disable=SC2016 # for the inner shell
+	chrt -f 50 taskset -c 1 bash -c 'kill -INT "$0"; end=$((${EPOCHREALTIME/./} + 1500000))
+		while ((${EPOCHREALTIME/./} < end)); do :; done' "$RTLA"
 	ends 2 "$RTLA"
 }
-
-sampler_is_preempted() { busybox ps -o stat,comm | grep -q '^R.* kworker/1:'; }
 
 # The hog comes once the sampler has its priority. One that is given it while it runs on the
 # scheduler's share for ordinary tasks keeps the CPU, as nothing makes the scheduler look again.
