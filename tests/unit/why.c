@@ -185,6 +185,38 @@ TEST(the_gap_of_an_ipi_that_stops_the_run_shows_its_steal_and_smi)
 	release(f);
 }
 
+TEST(an_earlier_gap_does_not_explain_a_stop_by_one_that_has_not_ended)
+{
+	struct fixture *f = start();
+	AUTO_FREE char *ended = NULL;
+	AUTO_FREE char *starved = NULL;
+
+	feed(f, SAMPLER "1.1: sample_threshold: start 1.0 duration 99000 ns interference 0\n");
+	finish(f);
+	ended = anatomy(f, &(struct stop) { STOP_SINGLE, 1, 99000 });
+	starved = anatomy(f, &(struct stop) { STOP_SINGLE, 1, 2 * NS_PER_SEC });
+
+	assert_contains(ended, " 99.000  hardware");
+	assert_string_equal(starved, "  The trace does not have the gap that stopped it.\n");
+	release(f);
+}
+
+TEST(the_last_piece_of_a_long_gap_explains_its_stop)
+{
+	struct fixture *f = start();
+	AUTO_FREE char *text = NULL;
+
+	analysis_handle(&f->analysis, &(struct event) {
+		EVENT_GAP, { .cpu = 1 }, .time_ns = 3 * NS_PER_SEC, .duration_ns = 5000,
+		.gap = { .derived = true, .before_ns = 2 * NS_PER_SEC },
+	});
+	finish(f);
+	text = anatomy(f, &(struct stop) { STOP_SINGLE, 1, 2 * NS_PER_SEC + 5000 });
+
+	assert_contains(text, "  The gap of ");
+	release(f);
+}
+
 /* The stop has the time of another instance's copy of the event, which is 5 ms earlier. */
 TEST(the_ipi_that_made_a_stop_is_found_however_late_its_record_is_stamped)
 {

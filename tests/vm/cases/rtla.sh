@@ -78,6 +78,19 @@ test_a_hit_at_the_very_end_gives_2() {
 	ends 2 "$RTLA"
 }
 
+test_fifo_a_gap_that_never_ends_is_not_explained_by_another() { # long
+	launch osnoise top -q -c 1 -s 900000 -P f:1
+	inject call 1 1 1000
+	rm -f spinning
+	chrt -f 50 taskset -c 1 workload spin &
+	wait_until test -e spinning
+	kill -INT "$RTLA"
+	wait_until grep -q 'hit stop tracing' out
+	kill $!
+	ends 2 "$RTLA"
+	same "$(tail -n 1 out)" '  The trace does not have the gap that stopped it.'
+}
+
 # The hog comes once the sampler has its priority. One that is given it while it runs on the
 # scheduler's share for ordinary tasks keeps the CPU, as nothing makes the scheduler look again.
 test_a_cpu_with_no_samples_is_an_error() { # long

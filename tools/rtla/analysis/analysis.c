@@ -298,7 +298,7 @@ static void on_gap(struct analysis *analysis, struct cpu_analysis *cpu, const st
 {
 	struct incident gap = {
 		.hardware = !event->gap.contexts, .late = late, .start_ns = event->start_ns,
-		.duration_ns = event->duration_ns,
+		.duration_ns = event->duration_ns, .before_ns = event->gap.before_ns,
 	};
 
 	if (event->gap.derived) {

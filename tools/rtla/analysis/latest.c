@@ -55,6 +55,15 @@ void latest_handle(void *context, const struct incident *incident)
 		keep_cycle(cpu, incident->cycle);
 }
 
+/*
+ * A gap has no record until it ends, so for a starved thread the latest is an earlier one.
+ * Half the length is enough, because a gap that is derived from events is not exact.
+ */
+static bool could_make_stop(const struct incident *gap, const struct stop *stop)
+{
+	return gap->is_gap && gap->before_ns + gap->duration_ns >= stop->value / 2;
+}
+
 const struct incident *latest_for_stop(const struct latest *latest, const struct stop *stop)
 {
 	const struct cpu_latest *cpu;
@@ -64,7 +73,7 @@ const struct incident *latest_for_stop(const struct latest *latest, const struct
 	cpu = &latest->cpus[stop->cpu];
 	if (stop->reason == STOP_IPI)
 		return cpu->ipi.nr_parts ? &cpu->ipi : NULL;
-	return cpu->gap.is_gap ? &cpu->gap : NULL;
+	return could_make_stop(&cpu->gap, stop) ? &cpu->gap : NULL;
 }
 
 void latest_forget(struct latest *latest)

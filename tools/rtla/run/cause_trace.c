@@ -108,7 +108,7 @@ static void handle_event(void *context, const struct event *event)
 	if (event->kind == EVENT_STOP && trace->sampler->continues && !trace->request->no_anatomy) {
 		free(trace->anatomy);
 		trace->anatomy = render_stop(trace, &(struct stop) {
-			stop_reason_named(event->stop.reason), event->target,
+			stop_reason_named(event->stop.reason), event->target, event->stop.value,
 		});
 		trace->anatomy_value = event->stop.value;
 	}
