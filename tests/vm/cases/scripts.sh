@@ -202,8 +202,10 @@ test_a_filter_picks_ipis_by_sender_and_kind() {
 }
 
 test_builtin_trace_pipe() {
+	# In a slow guest the default may be below the loop's floor, and the trace would say so.
+	echo 10000 >"$THRESH"
 	by_hand
-	head -n 3 "$T/trace_pipe" >lines
+	head -n 3 "$T/trace_pipe" | tee lines
 	check "$(lines lines 'osnoise/1.*\.[0-9]{5}( +[0-9]+){7}$')" == 3
 }
 
