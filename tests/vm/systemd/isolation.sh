@@ -32,6 +32,12 @@ start_load() {
 
 steer_packets() { echo f >/sys/class/net/lo/queues/rx-0/rps_cpus; }
 
+# balance_every SECONDS
+balance_every() {
+	echo "IRQBALANCE_ARGS=--interval=$1" >/etc/default/irqbalance
+	systemctl restart irqbalance
+}
+
 # measure TITLE COMMAND: what a poller that is started so suffers in 20 s, in out and r.json.
 measure() {
 	local pid
@@ -62,19 +68,17 @@ test_the_load_disturbs_an_untuned_machine() {
 }
 
 test_after_apply_a_poller_suffers_only_the_tick() {
-	# irqbalance would go on changing the files that undo is compared by.
-	pkill -STOP -x irqbalance
+	# Each round of irqbalance would change the files that undo is compared by.
+	balance_every 86400
 	settings >/run/before
 	exits 0 rtla isolation apply -c 2-3
-	pkill -STOP -x irqbalance
 	cp out applied
 	sed 's/^/note /' applied
 	lacks applied '^(left|FAILED|\?) '
 	exits 0 rtla isolation undo
-	pkill -STOP -x irqbalance
 	sed 's/^/note /' out
 	unchanged /run/before
-	pkill -CONT -x irqbalance
+	balance_every 10
 
 	exits 0 rtla isolation apply -c 2-3
 	systemctl daemon-reload
