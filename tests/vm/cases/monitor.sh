@@ -332,6 +332,7 @@ test_a_full_disk_is_reported_and_loses_nothing() {
 
 test_in_a_storm_the_counts_stay_exact() {
 	poller 1
+	began=$SECONDS
 	watch -c 1 --trace-buffer-size 16 --alert 0
 	before=$(proc_ipis 1) from=$(now)
 	kill -STOP "$MONITOR"
@@ -343,13 +344,17 @@ test_in_a_storm_the_counts_stay_exact() {
 	inject settle
 	after=$(proc_ipis 1)
 	unwatch
+	seconds=$((SECONDS + 1 - began))
 
 	exits 0 rtla report log --since "$from" --json=r.json
 	is r.json '[.cpus[0].ipi_count, .lost.records > 0, .incidents[0].duration_ns >= 300000000] | @csv' \
 		"$((after - before)),true,true"
 	exits 1 rtla report log --limit max-single=1h
 	has err 'data was lost'
-	check "$(lines monitor.err '^rtla: CPU 1 lost')" == 10
+	# Ten alerts may come at once, and then one every six seconds.
+	alerts=$(lines monitor.err '^rtla: CPU 1 lost')
+	check "$alerts" '>=' 10
+	check "$alerts" '<=' $((10 + seconds / 6))
 	has monitor.err '^rtla: [0-9]+ more incidents were over the threshold'
 }
 
