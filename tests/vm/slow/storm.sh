@@ -8,8 +8,20 @@
 test_100000_ipis() {
 	cp /usr/bin/inject loud
 	cp /usr/bin/inject quiet
-	exits 0 rtla osnoise why -c 1 -T 1ms -p 10s -r 10s --json=r.json \
-		"$(during './quiet call 1 500; ./loud call 1 99000; ./quiet call 1 500')"
+	# On a busy host the calls take longer than a guest may be silent. The serial port's IRQ must
+	# not go to CPU 1, where its entropy would cause IPIs. It moves when it next fires.
+	echo 0 >/proc/irq/3/smp_affinity_list
+	alive
+	inject settle
+	launch osnoise why -c 1 -T 1ms -p 10s -r 10s --json=r.json
+	./quiet call 1 500
+	for _ in {1..11}; do
+		./loud call 1 9000
+		alive
+	done
+	./quiet call 1 500
+	kill -INT "$RTLA"
+	ends 0 "$RTLA"
 	is r.json '.cpus[0].ipi_count' 100000
 	is r.json '.cpus[0].causes | max_by(.accounts_for.ipi) | [.name, .culprits[0].comm] | @csv' \
 		'"injected_call [injector]","loud"'
