@@ -56,8 +56,9 @@ void latest_handle(void *context, const struct incident *incident)
 }
 
 /*
- * A gap has no record until it ends, so for a starved thread the latest is an earlier one.
- * Half the length is enough, because a gap that is derived from events is not exact.
+ * A gap has no record until it ends. So if the thread is still starved, the latest recorded gap
+ * is an earlier and shorter one. We ask for only half of the stop's value, because the length of
+ * a gap that is derived from events is not exact.
  */
 static bool could_make_stop(const struct incident *gap, const struct stop *stop)
 {

@@ -15,8 +15,10 @@ struct spared_irqs {
 	const char *names[RARE_IRQS + 1];
 };
 
-/* For a machine with that text in /proc/interrupts and that cpuid_hypervisor(), and for this one. */
+/* @interrupts is the text of /proc/interrupts, and @hypervisor is from cpuid_hypervisor(). */
 struct spared_irqs spared_irqs_for(const char *interrupts, const char *hypervisor);
+
+/* The same for this machine. */
 struct spared_irqs spared_irqs_choose(void);
 
 bool spared_irqs_have(const struct spared_irqs *spared, const char *tracepoint);

@@ -110,7 +110,7 @@ struct incident {
 	uint64_t start_ns;		/* the same by the clock of its parts */
 	uint64_t wall_ns;		/* and since 1970, or 0 */
 	uint64_t duration_ns;
-	uint64_t before_ns;		/* of its gap's earlier pieces, if that is told in several */
+	uint64_t before_ns;		/* if it is a piece of a long gap, the earlier pieces' length */
 	uint64_t steal_ns;
 	uint64_t smis;
 	uint64_t rest_ns;		/* that neither steal nor a part explains */
