@@ -170,6 +170,23 @@ test_an_orphan_that_takes_over_from_a_sleeping_thread_is_no_pass() {
 	has err 'only the thread escape:[0-9]+ was measured on CPU 1, and while it slept'
 }
 
+# The kernel charges the interrupts to the thread, so the program's CPU time exceeds its own work.
+test_a_stranger_that_uses_the_cpu_while_a_lone_thread_sleeps_is_no_escape() {
+	mkfifo never
+	rtla osnoise top -q -c 1 --limit ipi=100000 -- bash -c \
+		': >spinning; until [ -e enough ]; do :; done; echo $$ >pid; read -r <>never' >out 2>err &
+	RTLA=$!
+	wait_until test -e spinning
+	inject call 1 10 20000
+	touch enough
+	wait_until test -s pid
+	wait_until grep -q 'State:.S' "/proc/$(<pid)/status"
+	taskset -c 1 inject preempt_off 1 10 20000
+	kill -INT "$RTLA"
+	ends 0 "$RTLA"
+	lacks err warning
+}
+
 test_why_says_which_thread_was_measured() {
 	rtla osnoise why -c 1 -- escape thread-join >out 2>err &
 	RTLA=$!

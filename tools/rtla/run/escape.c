@@ -27,12 +27,8 @@
 static struct tree_work look(const struct workload *workload, const struct placement *placement,
 			       bool finished)
 {
-	AUTO_FREE pid_t *measured = xalloc(placement->nr_tasks, sizeof(*measured));
-
-	for (size_t i = 0; i < placement->nr_tasks; i++)
-		measured[i] = placement->tasks[i].pid;
 	/* A thread that calls exec() takes over the PID of the one that was measured. */
-	return process_tree_work(&workload->tree, measured, finished ? 0 : placement->nr_tasks);
+	return process_tree_work(&workload->tree, placement->tasks, finished ? 0 : placement->nr_tasks);
 }
 
 void escape_observe(struct escape *escape, const struct workload *workload,
@@ -140,9 +136,14 @@ static void assess(const struct escape *escape, const struct workload *workload,
 	const struct process *busiest = &escape->work.busiest;
 	uint64_t others_ns = escape->work.cpu_ns;
 
+	/*
+	 * /proc has a thread's own time only while it lives. What it wanted, less its noise, is
+	 * always known, but falls short where the kernel charges it with its interrupts.
+	 */
 	for (size_t i = 0; i < results->nr_cpus; i++)
 		others_ns = excess_u64(others_ns, excess_u64(results->threads[i].wanted_ns,
 							     results->cpus[i].noise_ns));
+	others_ns = min_u64(others_ns, escape->work.others_ns);
 
 	for (size_t i = 0; i < results->nr_cpus; i++) {
 		const struct cpu_results *cpu = &results->cpus[i];

@@ -86,8 +86,30 @@ static uint64_t total_ticks(const struct process_tree *tree, const struct proces
 {
 	uint64_t ticks = tree->reaped_ticks;
 
-	for (size_t i = 0; i < processes->count; i++)
-		ticks += processes->list[i].ticks + processes->list[i].child_ticks;
+	for (size_t i = 0; i < processes->count; i++) {
+		const struct process *listed = &processes->list[i];
+		struct process now;
+
+		/* Listing can take long, and the measured threads have run meanwhile. */
+		if (listed->pid == tree->leader && process_read(listed->pid, &now))
+			ticks += now.ticks + listed->child_ticks;
+		else
+			ticks += listed->ticks + listed->child_ticks;
+	}
+	return ticks;
+}
+
+/* One that has gone adds nothing, so that its time looks like that of another thread. */
+static uint64_t measured_ticks(const struct process_tree *tree, const struct watched_task *measured,
+			       size_t count)
+{
+	struct process thread;
+	uint64_t ticks = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (thread_read(tree->leader, measured[i].pid, &thread))
+			ticks += thread.ticks;
+	}
 	return ticks;
 }
 
@@ -96,13 +118,17 @@ void process_tree_adopt_orphans(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void process_tree_begin(struct process_tree *tree, const struct results *results)
+void process_tree_begin(struct process_tree *tree, const struct placement *placement,
+			const struct results *results)
 {
-	struct process_list processes = list_members(tree);
+	struct process_list processes;
 
+	/* The window is open already, and idle time before this reading would look busy. */
+	tree->times_at_start = cpu_times_read(results);
+	processes = list_members(tree);
 	tree->began_ns = clock_ns(CLOCK_BOOTTIME);
 	tree->ticks_at_start = total_ticks(tree, &processes);
-	tree->times_at_start = cpu_times_read(results);
+	tree->measured_ticks_at_start = measured_ticks(tree, placement->tasks, placement->nr_tasks);
 	free(processes.list);
 }
 
@@ -112,9 +138,9 @@ void process_tree_free(struct process_tree *tree)
 	tree->times_at_start = NULL;
 }
 
-static bool is_among(pid_t pid, const pid_t *pids, size_t count)
+static bool is_among(pid_t pid, const struct watched_task *tasks, size_t count)
 {
-	while (count && pids[count - 1] != pid)
+	while (count && tasks[count - 1].pid != pid)
 		count--;
 	return count;
 }
@@ -124,12 +150,15 @@ static bool is_busier(const struct process *a, const struct process *b)
 	return (a->state == 'R') != (b->state == 'R') ? a->state == 'R' : a->ticks > b->ticks;
 }
 
-struct tree_work process_tree_work(const struct process_tree *tree, const pid_t *measured,
-				   size_t count)
+struct tree_work process_tree_work(const struct process_tree *tree,
+				   const struct watched_task *measured, size_t count)
 {
 	struct process_list processes = list_members(tree);
+	/* In this order, and the reverse at the start, a delay can only add to the others' time. */
+	uint64_t own = excess_u64(measured_ticks(tree, measured, count), tree->measured_ticks_at_start);
+	uint64_t all = excess_u64(total_ticks(tree, &processes), tree->ticks_at_start);
 	struct tree_work work = {
-		ticks_to_ns(excess_u64(total_ticks(tree, &processes), tree->ticks_at_start))
+		.cpu_ns = ticks_to_ns(all), .others_ns = ticks_to_ns(excess_u64(all, own)),
 	};
 
 	for (size_t i = 0; i < processes.count; i++) {

@@ -2,6 +2,7 @@
 #ifndef RTLA_PROCESS_TREE_H
 #define RTLA_PROCESS_TREE_H
 
+#include "machine/placement.h"
 #include "machine/process.h"
 #include "machine/procstat.h"
 
@@ -15,12 +16,14 @@ struct process_tree {
 	uint64_t reaped_ticks;	/* the CPU time of the orphans that we have reaped */
 	uint64_t began_ns;	/* CLOCK_BOOTTIME */
 	uint64_t ticks_at_start;
+	uint64_t measured_ticks_at_start;
 	struct cpu_times *times_at_start;
 };
 
 /* What the tree has done since process_tree_begin(). */
 struct tree_work {
 	uint64_t cpu_ns;	/* on any CPU, that of the measured threads included */
+	uint64_t others_ns;	/* the same, less that of the measured threads that are left */
 	bool lives;		/* some thread of it is going on */
 	bool measured_awake;	/* one of the measured threads is runnable */
 	struct process busiest;	/* the living thread that is not measured; its PID is 0 if none */
@@ -32,11 +35,12 @@ void process_tree_adopt_orphans(void);
 /* And this in the program's process, before its exec(). */
 void process_tree_mark_self(void);
 
-void process_tree_begin(struct process_tree *tree, const struct results *results);
+void process_tree_begin(struct process_tree *tree, const struct placement *placement,
+			const struct results *results);
 void process_tree_free(struct process_tree *tree);
 
-struct tree_work process_tree_work(const struct process_tree *tree, const pid_t *measured,
-				   size_t count);
+struct tree_work process_tree_work(const struct process_tree *tree,
+				   const struct watched_task *measured, size_t count);
 
 /* For a struct work. A process that has gone is taken to have been a member. */
 bool process_tree_has(const void *tree, pid_t pid);

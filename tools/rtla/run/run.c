@@ -354,7 +354,7 @@ static bool measure(struct run *run)
 		return false;
 
 	if (run->placement.nr_tasks)
-		process_tree_begin(&run->workload.tree, &run->report.results);
+		process_tree_begin(&run->workload.tree, &run->placement, &run->report.results);
 	run_evidence_begin(&run->gathered, sampler);
 	run->started_ns = monotonic_ns();
 	run->report.started = (uint64_t)time(NULL);
