@@ -94,6 +94,9 @@ test_a_killed_run_leaves_what_it_had() {
 	is r.json .verdict invalid
 	inject call 1 17
 	wait_until grep -q 'kind="ipi"} 17$' r.prom
+	# The causes come from the trace, whose reading lags behind the counts.
+	named() { jq -e 'any(.cpus[0].causes[]; .name == "injected_call [injector]" and .count == 17)' r.json; }
+	wait_until named
 	kill -9 "$RTLA"
 	wait
 
