@@ -19,12 +19,15 @@ stop_times() {
 	kill -INT "$RTLA"
 }
 
-# An idle CPU may run a call with no IPI, so keep it busy.
 test_ours_every_ipi_is_counted_through_the_stops() {
-	taskset -c 1 workload spin &
-	wait_until test -e spinning
 	for command in "osnoise top -q $(readable_threshold 100)" 'timerlat top -q -p 5000' 'timerlat top -q -k -p 5000'; do
 		read -ra words <<<"$command"
+		# An idle CPU may run a call with no IPI. Beside osnoise's sampler a second task would
+		# only start the tick, whose events a slow guest cannot read as fast as they come.
+		if [[ $command == timerlat* && ! -e spinning ]]; then
+			taskset -c 1 workload spin &
+			wait_until test -e spinning
+		fi
 		exits 2 rtla "${words[@]}" -c 1 --stop-ipi 1 "${SLOW[@]}" "${CONTINUE[@]}" --limit ipi=150 \
 			--json=r.json --junit r.xml --html r.html --prometheus r.prom \
 			"$(during 'inject call 1 150; sleep 0.5; inject call 1 150')"
@@ -41,6 +44,7 @@ test_ours_every_ipi_is_counted_through_the_stops() {
 		has r.prom '^rtla_osnoise_unmeasured_seconds.cpu="1". 0.0+$'
 		exits 0 rtla report r.json --limit ipi=1000,cause:injected_call=300
 		has err "continued after $stops stop"
+		alive
 	done
 }
 
