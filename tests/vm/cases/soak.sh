@@ -20,7 +20,7 @@ stop_times() {
 }
 
 test_ours_every_ipi_is_counted_through_the_stops() {
-	for command in "osnoise top -q $(readable_threshold 100)" 'timerlat top -q -p 5000' 'timerlat top -q -k -p 5000'; do
+	for command in "osnoise top -q $(readable_threshold 100)" 'timerlat top -q -p 50000' 'timerlat top -q -k -p 50000'; do
 		read -ra words <<<"$command"
 		# An idle CPU may run a call with no IPI. Beside osnoise's sampler a second task would
 		# only start the tick, whose events a slow guest cannot read as fast as they come.
@@ -31,6 +31,7 @@ test_ours_every_ipi_is_counted_through_the_stops() {
 		exits 2 rtla "${words[@]}" -c 1 --stop-ipi 1 "${SLOW[@]}" "${CONTINUE[@]}" --limit ipi=150 \
 			--json=r.json --junit r.xml --html r.html --prometheus r.prom \
 			"$(during 'inject call 1 150; sleep 0.5; inject call 1 150')"
+		lacks err 'the causes lack'
 		is r.json '.cpus[0] | [.ipi_count >= 300, .unmeasured_ns, (.causes[] |
 			select(.name == "injected_call [injector]").count)] | @csv' true,0,300
 		stops=$(jq .stops r.json)
