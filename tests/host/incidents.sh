@@ -43,6 +43,42 @@ app-70 [000] $flags 100.1: <stack trace>\\
 	done
 }
 
+# on_cpu1 SECONDS EVENT...: lines that the sampler's CPU wrote.
+on_cpu1() { printf "osnoise/1-9 [001] ..... $1: %s\n" "${@:2}"; }
+causes_by_time() { is r.json '.incidents | sort_by(.monotonic_ns) | map([.causes[] | .name, .duration_ns]) | tojson' "$1"; }
+
+# Upstream's sampler may be interrupted after it has timed a gap, and before it writes the gap's event.
+test_an_interrupt_that_is_written_a_gap_early_explains_its_own_gap() {
+	call() {
+		on_cpu1 "$1" "csd_function_entry: func=$2, csd=0" \
+			"irq_noise: call_function_single:251 start $3 duration 300000 ns"
+	}
+	{
+		call 100.000310 first 100.000010000
+		call 100.000710 second 100.000410000
+		on_cpu1 100.000711 'sample_threshold: start 100.000000000 duration 400000 ns interference 1'
+		on_cpu1 100.000721 'sample_threshold: start 100.000400000 duration 320000 ns interference 1'
+		call 100.100810 third 100.100510000
+		on_cpu1 100.100811 'sample_threshold: start 100.100000000 duration 500000 ns interference 0'
+		on_cpu1 100.100831 'sample_threshold: start 100.100500000 duration 330000 ns interference 1'
+	} >trace
+	rtla 0 osnoise why -i trace --json=r.json
+	causes_by_time '[["first",300000,"",100000],["second",300000,"",20000],["",500000],["third",300000,"",30000]]'
+	is r.json '[.cpus[0].causes[] | select(.kind == "unexplained").total_ns] | add' 150000
+}
+
+test_a_tick_that_is_written_a_gap_early_keeps_its_reason() {
+	{
+		on_cpu1 100.000520 'hrtimer_expire_entry: hrtimer=0 function=tick_nohz_handler now=0'
+		on_cpu1 100.000530 'irq_noise: local_timer:236 start 100.000510000 duration 20000 ns' \
+			'tick_stop: success=0 dependency=SCHED'
+		on_cpu1 100.000531 'sample_threshold: start 100.000000000 duration 500000 ns interference 0'
+		on_cpu1 100.000541 'sample_threshold: start 100.000500000 duration 40000 ns interference 1'
+	} >trace
+	rtla 0 osnoise why -i trace --json=r.json
+	causes_by_time '[["",500000],["SCHED",20000,"",20000]]'
+}
+
 test_the_worst_are_kept_in_order_and_shown_again() {
 	"$TOP/tests/host/make-trace" 3 600 >trace
 	rtla 0 osnoise why -i trace --stacks --json=r.json

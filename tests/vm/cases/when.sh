@@ -139,6 +139,13 @@ test_fifo_a_senders_stacks_are_summed_up_by_what_it_was_doing() {
 	has out '^ +During: .*copy-on-write fault [0-9]+'
 }
 
+# Some of these arrive while the sampler is reporting the one before.
+test_each_call_of_a_burst_is_in_an_incident() { # long
+	echo 'for _ in {1..100}; do echo call 1 3 300 >/proc/inject; done' >script
+	exits 0 rtla osnoise why "${ON[@]}" -T 200 -r 10s --incidents 10000 --json=r.json "$(during 'bash script')"
+	same "$(query 'calls | map(.count) | add')" 300
+}
+
 # The host may hold the guest up for any time, so the period is judged by when the calls did come.
 test_a_cause_that_recurs_shows_its_period() { # long
 	exits 0 rtla osnoise why "${ON[@]}" -T 200 -r 10s --incidents 10000 --json=r.json "$(during 'provoke beat 9')"

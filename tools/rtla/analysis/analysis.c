@@ -280,7 +280,6 @@ static void emit_gap(struct analysis *analysis, struct cpu_analysis *cpu, struct
 	gap_close(&cpu->attribution.gap, gap,
 		  *cpu->tick_reason ? cpu->tick_reason : cpu->nohz_full ? "LAST" :
 		  analysis->ticks_traced ? "PERIODIC" : "");
-	*cpu->tick_reason = '\0';
 
 	/* The sampler is running, so every context that these were in has ended. */
 	for (enum pending_kind kind = PENDING_CALL_RAN; kind <= PENDING_NMI_HANDLED; kind++)
@@ -290,6 +289,9 @@ static void emit_gap(struct analysis *analysis, struct cpu_analysis *cpu, struct
 static void close_gap(struct analysis *analysis, struct cpu_analysis *cpu, struct incident *gap)
 {
 	emit_gap(analysis, cpu, gap, UINT64_MAX);
+	/* The reason may be that of a tick which was left for the next gap. */
+	if (!gap_holds_tick(&cpu->attribution.gap))
+		*cpu->tick_reason = '\0';
 }
 
 /* A derived gap is known to have ended only once the next context is under way. */
@@ -304,8 +306,16 @@ static void on_gap(struct analysis *analysis, struct cpu_analysis *cpu, const st
 	if (event->gap.derived) {
 		cpu->attribution.gap.until_ns = event->gap.exact ? event->time_ns : 0;
 		emit_gap(analysis, cpu, gap.duration_ns ? &gap : NULL, event->time_ns);
+		*cpu->tick_reason = '\0';
 		return;
 	}
+
+	/*
+	 * Upstream's sampler can be interrupted after it has timed a gap and before it writes the
+	 * event. That interrupt is the next gap's cause, though its own event comes first.
+	 */
+	if (!cpu->attribution.gap.victim)
+		cpu->attribution.gap.until_ns = event->start_ns + event->duration_ns;
 	gap_note_clocks(&cpu->attribution.gap, event);
 	close_gap(analysis, cpu, &gap);
 }

@@ -92,6 +92,15 @@ static size_t hold_back(struct open_gap *gap)
 	return held;
 }
 
+bool gap_holds_tick(const struct open_gap *gap)
+{
+	for (size_t i = 0; i < gap->nr_parts; i++) {
+		if (gap->parts[i].cause.kind == CAUSE_TICK)
+			return true;
+	}
+	return false;
+}
+
 /* Steal is certain, so it has the first claim on the gap's time. */
 void gap_close(struct open_gap *gap, struct incident *incident, const char *tick_reason)
 {
@@ -118,7 +127,7 @@ void gap_close(struct open_gap *gap, struct incident *incident, const char *tick
 		incident->victim = gap->victim;
 		incident->is_gap = true;
 		incident->time_ns = trace_time(gap, incident->start_ns);
-		/* Upstream's tracer may write an interrupt's event one gap early. */
+		/* A context that ran into this gap may have been listed with the one before. */
 		incident->untraced = !incident->hardware && !gap->nr_parts &&
 				     gap->last_end_ns < incident->start_ns;
 		incident->steal_ns = min_u64(gap->steal_ns, incident->duration_ns);

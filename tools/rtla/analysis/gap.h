@@ -28,6 +28,7 @@ struct open_gap {
 void gap_note_clocks(struct open_gap *gap, const struct event *event);
 
 void gap_add(struct open_gap *gap, const struct incident_part *part);
+bool gap_holds_tick(const struct open_gap *gap);
 
 /*
  * Emit every part that waits. @incident has the times of the gap that has ended and its kind, or
