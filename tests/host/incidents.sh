@@ -67,6 +67,15 @@ test_an_interrupt_that_is_written_a_gap_early_explains_its_own_gap() {
 	is r.json '[.cpus[0].causes[] | select(.kind == "unexplained").total_ns] | add' 150000
 }
 
+# Some traces have gaps whose start is tens of microseconds too early.
+test_a_gap_keeps_the_interrupt_that_it_counted_though_it_seems_to_follow() {
+	on_cpu1 100.000560 'csd_function_entry: func=counted, csd=0' \
+		'irq_noise: call_function_single:251 start 100.000530000 duration 20000 ns' \
+		'sample_threshold: start 100.000000000 duration 500000 ns interference 1' >trace
+	rtla 0 osnoise why -i trace --json=r.json
+	causes_by_time '[["counted",20000,"",480000]]'
+}
+
 test_a_tick_that_is_written_a_gap_early_keeps_its_reason() {
 	{
 		on_cpu1 100.000520 'hrtimer_expire_entry: hrtimer=0 function=tick_nohz_handler now=0'

@@ -309,13 +309,8 @@ static void on_gap(struct analysis *analysis, struct cpu_analysis *cpu, const st
 		*cpu->tick_reason = '\0';
 		return;
 	}
-
-	/*
-	 * Upstream's sampler can be interrupted after it has timed a gap and before it writes the
-	 * event. That interrupt is the next gap's cause, though its own event comes first.
-	 */
 	if (!cpu->attribution.gap.victim)
-		cpu->attribution.gap.until_ns = event->start_ns + event->duration_ns;
+		gap_note_end(&cpu->attribution.gap, event);
 	gap_note_clocks(&cpu->attribution.gap, event);
 	close_gap(analysis, cpu, &gap);
 }

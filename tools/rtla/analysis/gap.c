@@ -80,6 +80,27 @@ void gap_add(struct open_gap *gap, const struct incident_part *part)
 	gap->nr_parts++;
 }
 
+/*
+ * Upstream's sampler can be interrupted after it has timed a gap and before it writes the event.
+ * That interrupt is the next gap's cause, though its own event comes first. A gap's start may be an
+ * estimate, so the gap keeps as many contexts as it counted, even if they seem to follow its end.
+ */
+void gap_note_end(struct open_gap *gap, const struct event *event)
+{
+	uint64_t contexts = 0;
+
+	gap->until_ns = event->start_ns + event->duration_ns;
+	for (size_t i = 0; i < gap->nr_parts; i++) {
+		const struct incident_part *part = &gap->parts[i];
+
+		if (part->end_ns <= event->start_ns)
+			continue;
+		contexts += part->contexts;
+		if (contexts <= event->gap.contexts)
+			gap->until_ns = max_u64(gap->until_ns, part->start_ns);
+	}
+}
+
 /* Take the last parts off the list if they began too late for this gap, and return their number. */
 static size_t hold_back(struct open_gap *gap)
 {

@@ -30,6 +30,9 @@ void gap_note_clocks(struct open_gap *gap, const struct event *event);
 void gap_add(struct open_gap *gap, const struct incident_part *part);
 bool gap_holds_tick(const struct open_gap *gap);
 
+/* Set until_ns from the event of a sampler's gap, which is about to be closed. */
+void gap_note_end(struct open_gap *gap, const struct event *event);
+
 /*
  * Emit every part that waits. @incident has the times of the gap that has ended and its kind, or
  * is NULL if there was none. Ticks are named @tick_reason.
