@@ -242,6 +242,34 @@ test_a_send_from_an_interrupt_is_not_blamed_on_the_task_beneath() {
 	lacks out 'PID 70'
 }
 
+test_work_from_a_softirq_and_its_ipis_are_not_blamed_on_the_task_beneath() {
+	replay 0 why "$TRACE"
+	has out 'nohz_full_kick_func, sent by inject, PID 72'
+	sed -E '/ inject-72 /s/\] [^ ]{5} /] d.s1. /' "$TRACE" >interrupted
+	replay 0 why interrupted
+	has out 'nohz_full_kick_func, sent by an interrupt'
+	lacks out 'PID 72'
+}
+
+# The stack passes through the frames that are given, between the softirq and a system call.
+send_from_softirq() {
+	echo 'ping-7 [000] d.s1. 1.000100: ipi_send_cpu: cpu=1 callsite=wakeup_preempt+0x1/0x2 callback=0x0'
+	echo 'ping-7 [000] d.s1. 1.000110: <stack trace>'
+	printf ' => %s\n' try_to_wake_up net_rx_action handle_softirqs "$@" __x64_sys_sendto
+	echo 'osnoise/1-9 [001] d.h1. 1.000300: irq_noise: reschedule:253 start 1.000200000 duration 9000 ns'
+	echo 'osnoise/1-9 [001] d.... 1.000400: sample_threshold: start 1.000199000 duration 12000 ns interference 1'
+}
+
+test_the_stack_tells_whose_softirq_sent_an_ipi() {
+	send_from_softirq do_softirq __local_bh_enable_ip >own
+	replay 0 why own
+	has out '^ +1 sent by ping, PID 7, on CPU 0$'
+	send_from_softirq irq_exit_rcu asm_common_interrupt >interrupted
+	replay 0 why interrupted
+	has out '^ +1 sent by an interrupt or the scheduler on CPU 0$'
+	lacks out 'PID 7'
+}
+
 test_a_task_that_some_records_do_not_name_is_one_culprit() {
 	for nth in 1 3; do
 		awk -v nth=$nth '/ inject-70 .*csd_queue_cpu/ && ++n == nth { sub(/inject-70/, "<...>-70") } 1' \

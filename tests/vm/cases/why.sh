@@ -36,6 +36,20 @@ test_a_quiet_cpu_shows_nothing_of_ours() {
 	lacks out 'rtla,|thread|work |tick, reason SCHED'
 }
 
+test_what_a_timer_sends_is_not_blamed_on_the_task_beneath() {
+	why 'inject timer_arms 1 10'
+	names 'IPI, call of nohz_full_kick_func' 'an interrupt'
+	lacks lines ' by (inject|rtla)'
+
+	# Only the stack tells this softirq from one that the task runs itself.
+	why 'inject timer_calls 1 10'
+	names 'IPI, call of injected_call' inject
+	why 'inject timer_calls 1 10' --stacks
+	check "$(count 'IPI, call of injected_call')" == 10
+	names 'IPI, call of injected_call' 'an interrupt'
+	lacks lines ' by (inject|rtla)'
+}
+
 test_static_key() { # long
 	why "$(repeat 10 "echo \$((i % 2)) >$SYS/kernel/sched_schedstats")" --stacks
 	check "$(count 'IPI, call of do_sync_core')" == 30

@@ -20,6 +20,7 @@
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
+#include <linux/timer.h>
 #include <linux/trace_clock.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
@@ -273,6 +274,52 @@ static void do_timers(struct job *job)
 	raise_there(job, raise_timer);
 }
 
+static void finish_in_timer(struct timer_list *unused)
+{
+	finish(&active->called, true);
+}
+
+static void arm_from_timer(struct timer_list *unused)
+{
+	static DEFINE_TIMER(remote, finish_in_timer);
+
+	remote.expires = jiffies + 2;
+	add_timer_on(&remote, active->cpu);
+}
+
+static void call_from_timer(struct timer_list *unused)
+{
+	static call_single_data_t csd = { .func = injected_call };
+
+	csd.info = active;
+	smp_call_function_single_async(active->cpu, &csd);
+}
+
+/* The softirq of a timer on CPU 0 disturbs the target, while the writer spins beneath it. */
+static void spin_beneath(struct job *job, struct timer_list *local)
+{
+	active = job;
+	job->called = false;
+	local->expires = jiffies + 2;
+	add_timer_on(local, 0);
+	while (!READ_ONCE(job->called))
+		cond_resched();
+}
+
+static void do_timer_arms(struct job *job)
+{
+	static DEFINE_TIMER(local, arm_from_timer);
+
+	spin_beneath(job, &local);
+}
+
+static void do_timer_calls(struct job *job)
+{
+	static DEFINE_TIMER(local, call_from_timer);
+
+	spin_beneath(job, &local);
+}
+
 static void injected_relay(struct work_struct *work)
 {
 	do_call(active);
@@ -472,6 +519,7 @@ static const struct {
 	{ "race", do_race }, { "holdout", do_holdout }, { "release", do_release },
 	{ "hold_cpus", do_hold_cpus }, { "hotplugging", do_hotplugging },
 	{ "relay", do_relay }, { "stall", do_stall },
+	{ "timer_arms", do_timer_arms }, { "timer_calls", do_timer_calls },
 #ifdef HAS_APIC
 	{ "reschedule", do_reschedule }, { "flood", do_flood }, { "nmi", do_nmi }, { "smi", do_smi },
 	{ "apic_error", do_apic_error },

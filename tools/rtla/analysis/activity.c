@@ -83,10 +83,14 @@ static size_t own_depth(const struct frames *frames)
 	return min_u64(depth, frames->depth);
 }
 
+bool passes_through_interrupt(const struct frames *frames)
+{
+	return find(frames, frames->depth, ARRAY_SIZE(table) - 1);
+}
+
 const char *activity_of(const struct frames *frames, struct stacks *stacks)
 {
-	size_t depth = find(frames, frames->depth, ARRAY_SIZE(table) - 1) ? own_depth(frames) :
-									    frames->depth;
+	size_t depth = passes_through_interrupt(frames) ? own_depth(frames) : frames->depth;
 
 	for (size_t row = 0; row < ARRAY_SIZE(table); row++) {
 		const char *rest = find(frames, depth, row);

@@ -84,11 +84,29 @@ static struct cpu_analysis *cpu_of(struct analysis *analysis, int number)
 	return *cpu;
 }
 
-/* The task beneath an interrupt asked for nothing. Work from a softirq is mostly a timer's. */
-static struct task asker_of(const struct event *event)
+static bool is_kick(const char *name)
 {
-	if (event->task.in_irq || (event->task.in_softirq && event->kind == EVENT_WORK_QUEUED))
-		return (struct task) { .comm = "<interrupt>", .cpu = event->task.cpu };
+	return !strcmp(name, "nohz_full_kick_func");
+}
+
+static struct task interrupt_on(int cpu)
+{
+	return (struct task) { .comm = "<interrupt>", .cpu = cpu };
+}
+
+/*
+ * The task beneath an interrupt asked for nothing. A softirq may be the task's own, as when it
+ * sends to a local socket. But it is mostly a timer that queues work from there, and only a timer
+ * restarts the tick of a CPU without waking a task.
+ */
+static struct task asker_of(const struct event *event, const char *name,
+			    const struct cause_id *root)
+{
+	bool like_a_timer = event->kind == EVENT_WORK_QUEUED || root->kind == CAUSE_WORK ||
+			    (is_kick(name) && !root->kind);
+
+	if (event->task.in_irq || (event->task.in_softirq && like_a_timer))
+		return interrupt_on(event->task.cpu);
 	return event->task;
 }
 
@@ -101,7 +119,7 @@ static void add_request(struct analysis *analysis, const struct event *event,
 		.pid = kind == PENDING_WOKEN ? event->waking.pid : event->task.pid,
 		.id = ++analysis->pending_ids,
 		.time_ns = event->time_ns,
-		.origin = { asker_of(event), event->time_ns },
+		.origin = { asker_of(event, name, root), event->time_ns },
 		.root = *root,
 	};
 
@@ -171,11 +189,6 @@ static void on_waking(struct analysis *analysis, struct cpu_analysis *target,
 	add_request(analysis, event, PENDING_WOKEN, comm, &root);
 }
 
-static bool is_kick(const char *name)
-{
-	return !strcmp(name, "nohz_full_kick_func");
-}
-
 static void on_call_queued(struct analysis *analysis, struct cpu_analysis *target,
 			   const struct event *event)
 {
@@ -214,12 +227,14 @@ static void on_stack(struct analysis *analysis, struct cpu_analysis *from,
 
 		if (pending->list[i].id != last->id || origin->activity)
 			continue;
+		if (event->task.in_softirq && passes_through_interrupt(event->stack.frames))
+			*origin = (struct origin) { interrupt_on(event->task.cpu), origin->time_ns };
 		origin->activity = activity_of(event->stack.frames, &analysis->stacks);
 		if (analysis->no_stacks)
 			continue;
 		origin->stack = stacks_intern(&analysis->stacks, event->stack.frames,
 					      MAX_SENDER_FRAMES);
-		origin->user_stack = event->stack.user;
+		origin->user_stack = origin->task.pid ? event->stack.user : NULL;
 	}
 }
 
@@ -309,6 +324,7 @@ static void on_gap(struct analysis *analysis, struct cpu_analysis *cpu, const st
 		*cpu->tick_reason = '\0';
 		return;
 	}
+	/* The start of a watched thread's gap is an estimate, which may be too early. */
 	if (!cpu->attribution.gap.victim)
 		gap_note_end(&cpu->attribution.gap, event);
 	gap_note_clocks(&cpu->attribution.gap, event);
@@ -384,7 +400,7 @@ static bool begins_after(const struct event *event, const struct stop *stop)
 static void follow_workers(struct analysis *analysis, const struct event *event)
 {
 	if (event->kind == EVENT_WORK_QUEUED) {
-		struct task asker = asker_of(event);
+		struct task asker = asker_of(event, event->call.function, &no_root);
 
 		workers_note_queued(&analysis->workers, event, &asker);
 	} else if (event->kind == EVENT_WORK) {
