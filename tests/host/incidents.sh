@@ -93,7 +93,7 @@ test_the_worst_are_kept_in_order_and_shown_again() {
 	rtla 0 osnoise why -i trace --stacks --json=r.json
 	valid r.json
 	is r.json '[.incidents[].duration_ns] | join(" ")' \
-		"$(sed -n 's/.*sample_threshold.* duration \([0-9]*\) .*/\1/p' trace | sort -rn | head -n 20 | xargs)"
+		"$(sed -n 's/.*sample_threshold.* duration \([0-9]*\) .*/\1/p' trace | sort -rn | sed -n 1,20p | xargs)"
 	is r.json '.incidents[0] | [.cpu, .time, .monotonic_ns, (.causes[] | .kind, .duration_ns, .depth, .culprit.comm)] | @csv' \
 		'1,,103000000000,"thread",674000,0,"control","call",225000,1,"sender5","unexplained",1000,,'
 	mv out shown

@@ -112,7 +112,7 @@ test_a_cut_line_and_a_second_copy_of_a_period_are_harmless() {
 	report 0 "$LOG" --json
 	mv out wanted
 	cp -r "$LOG" log
-	tac "$LOG"/0* | sed '/"type":"totals"/q' | tac | grep -v '"type":"audit"' >log/current.jsonl
+	tac "$LOG"/0* | sed '0,/"type":"totals"/!d' | tac | grep -v '"type":"audit"' >log/current.jsonl
 	cp log/00000001.jsonl log/00000002.jsonl
 	printf '{"type":"totals","from":"2' >>log/00000001.jsonl
 	report 0 log --json
