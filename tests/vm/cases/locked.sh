@@ -7,11 +7,16 @@
 
 is_x86() { [[ $(uname -m) == x86_64 ]]; }
 
-# Opening and closing the counter take one IPI each.
+ksoftirqd_switches() { awk '/ctxt_switches/ { n += $2 } END { print n }' "/proc/$(pidof ksoftirqd/1)/status"; }
+
+# Opening and closing the counter take one IPI each. The warm-up lets the deferrable timers of the
+# boot expire. No thread may run but ksoftirqd, which a tick wakes if it lands in a softirq.
 counts_perf_reads() {
-	exits 0 "$@" osnoise top -q --source bpf -c 1 "$(during 'provoke perf-read 100')"
+	local before
+	before=$(ksoftirqd_switches)
+	exits 0 "$@" osnoise top -q --source bpf -c 1 --warm-up 200ms "$(during 'provoke perf-read 100')"
 	check "$(cell out 1 IPI)" == 102
-	check "$(cell out 1 Thread)" == 0
+	check "$(cell out 1 Thread)" '<=' $(($(ksoftirqd_switches) - before))
 }
 
 names_perf_reads() {
