@@ -116,7 +116,8 @@ test_the_schedulers_ipis_are_causes_when_no_wake_up_explains_them() {
 	check "$(count 'IPI, reschedule from wakeup')" '>=' 1
 }
 
-# The reader answers each time, so that no two wake-ups merge.
+# The reader answers each time, so that no two wake-ups merge. It may also sleep on a pipe's lock,
+# so the kernel's count of its sleeps is the number to find.
 test_wake_up() { # long
 	mkfifo ping pong
 	exec 5<>ping 6<>pong
@@ -125,11 +126,15 @@ test_wake_up() { # long
 	asleep() { [[ $(cut -d' ' -f2,3 "/proc/$!/stat") == "(reader) S" ]]; }
 	wait_until asleep
 	wake="$(repeat 10 "echo >&5; read -r <&6; until grep -q 'State:.S' /proc/$!/status; do :; done")"
+	sleeps() { awk '/^voluntary_ctxt/ { print $2 }' "/proc/$!/status"; }
 
+	slept=$(sleeps)
 	why "$wake"
+	slept=$(($(sleeps) - slept))
+	check "$slept" '>=' 10
 	cause thread >lines
 	has lines "  thread reader:$!$"
-	has lines '^ +10 woken by sh, PID [0-9]+, on CPU 0$'
+	has lines "^ +$slept woken by sh, PID [0-9]+, on CPU 0$"
 	has lines "Fix: taskset -pc 0 $!$"
 	has lines 'The time includes the [1-9][0-9]* IPIs'
 	gone 'IPI, call of nohz_full_kick_func'
