@@ -34,7 +34,7 @@ test_rtla_without_root_leaves_a_run_alone() {
 
 test_what_others_can_read_has_no_address() {
 	exits 0 rtla osnoise why -c 1 --stacks --json=r.json --html r.html --junit r.xml --prometheus r.prom \
-		-e osnoise --on-end trace,file=trace.txt --on-end trace,file=trace.dat \
+		"$(readable_threshold 1000)" -e osnoise --on-end trace,file=trace.txt --on-end trace,file=trace.dat \
 		"$(during "inject nested 1 2 100; inject call 1 3; cat $O/totals $O/*gram $O/owner >status")"
 	has trace.txt injected_call
 	has r.json injected_call
