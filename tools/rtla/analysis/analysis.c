@@ -96,8 +96,8 @@ static struct task interrupt_on(int cpu)
 
 /*
  * The task beneath an interrupt asked for nothing. A softirq may be the task's own, as when it
- * sends to a local socket. But it is mostly a timer that queues work from there, and only a timer
- * restarts the tick of a CPU without waking a task.
+ * sends to a local socket. But it is mostly a timer that queues work from there, or that restarts
+ * a CPU's tick with no other cause. Waking a sampler or a watched thread looks the same.
  */
 static struct task asker_of(const struct event *event, const char *name,
 			    const struct cause_id *root)
