@@ -178,10 +178,12 @@ test_debian_module() { # long
 	names 'IPI, call of do_(flush_tlb_all|kernel_range_flush)' insmod
 }
 
+# The backtraces must stay off the console, where they would read as a warning. Each sysrq raises the
+# log level for its heading, so reading /proc/consoles first flushes what the last NMI left queued.
 test_nmi_backtrace() {
 	level=$(cut -f1 $SYS/kernel/printk)
 	echo 1 >$SYS/kernel/printk
-	why "$(repeat 3 'echo l >/proc/sysrq-trigger')"
+	why "$(repeat 3 'echo l >/proc/sysrq-trigger; cat /proc/consoles >/dev/null')"
 	dmesg -c >/dev/null
 	echo "$level" >$SYS/kernel/printk
 	check "$(count 'NMI nmi_cpu_backtrace_handler')" == 3
