@@ -28,6 +28,20 @@ test_it_is_locked_down() { has /sys/kernel/security/lockdown '\[integrity\]'; }
 
 test_it_counts() { counts_perf_reads rtla; }
 
+# Slow grace periods put off the freeing of libbpf's trial programs, and so its IPIs. Right after
+# another run, attaching to a tracepoint would wait for a grace period anyway.
+test_its_own_start_is_in_no_count() {
+	delay=/sys/module/rcutree/parameters/jiffies_till_first_fqs
+	usual=$(<$delay)
+	sleep 0.5
+	echo 125 >$delay
+	status=0
+	rtla osnoise top -q --source bpf -c 1 -d 1500ms --on-start 'shell,command=provoke perf-read 5' >out 2>err || status=$?
+	echo "$usual" >$delay
+	check "$status" == 0
+	check "$(cell out 1 IPI)" == 7
+}
+
 test_it_names_the_function_the_sender_and_the_line() {
 	exits 0 rtla osnoise why --source bpf -c 1 -T 1ms --stacks "$(during 'provoke perf-read 25')"
 	check "$(count 'IPI, call of __perf_event_read')" == 25

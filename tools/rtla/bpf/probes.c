@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "bpf/deferred.h"
 #include "bpf/hooks.h"
 #include "bpf/probes.h"
 #include "util/file.h"
@@ -347,6 +348,7 @@ int probes_attach(struct probes *probes)
 			!!(hook->uses & (HOOKS_OLD_CALLS | HOOKS_OLD_RESCHEDULES));
 	}
 	debug("attached BPF to %zu hooks", probes->nr_links);
+	bpf_wait_for_deferred_frees();
 	return 0;
 }
 
