@@ -51,6 +51,13 @@ test_btf_a_thread_that_ran_has_its_unit() {
 	has out '^ +The thread is workload, from cron, .*in cron\.service$'
 }
 
+# At a real-time priority it keeps the CPU from before its exec() until its end.
+test_btf_a_thread_that_ran_is_of_the_program_that_it_became() {
+	why "$(service cron system.slice/cron.service 'chrt -f 1 taskset -c 1 workload calls 1')"
+	has out '^ +The thread is workload, from cron, .*in cron\.service$'
+	lacks out 'workload of'
+}
+
 test_btf_a_stops_anatomy_has_the_culprit_in_full() {
 	exits 2 rtla osnoise top -q -c 1 -T 100ms -s 900ms --stacks \
 		--on-start "shell,command=$(service backupd backup.service 'inject call 1 1 1000000')"

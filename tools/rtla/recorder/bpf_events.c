@@ -14,6 +14,8 @@
 struct recent_task {
 	pid_t pid;
 	const struct identity *identity;
+	bool is_main_thread;
+	uint64_t generation;	/* of the store, which keeps the one before it too */
 };
 
 struct bpf_cpu_events {
@@ -276,6 +278,7 @@ static void on_record(struct bpf_events *events, const struct bpf_cursor *cursor
 	case RECORD_IDENTITY:
 		*identified = (struct recent_task) {
 			record->task.pid, bpf_names_identity(&events->names, record),
+			record->task.pid == record->task.tgid, events->request->store->generation,
 		};
 		events->tasks[(uint32_t)identified->pid % RECENT_TASKS] = *identified;
 		break;
@@ -362,11 +365,22 @@ void bpf_events_read_gaps(struct bpf_events *events, bool all)
 	}
 }
 
-const struct identity *bpf_events_identity(const struct bpf_events *events, pid_t pid)
+const struct identity *bpf_events_identity(const struct bpf_events *events, pid_t pid,
+					   const char *comm)
 {
 	const struct recent_task *task = &events->tasks[(uint32_t)pid % RECENT_TASKS];
+	struct stacks *store = events->request->store;
+	struct lineage lineage;
 
-	return task->pid == pid ? task->identity : NULL;
+	if (task->pid != pid || !task->identity || task->generation + 1 < store->generation)
+		return NULL;
+	lineage = task->identity->lineage;
+	if (!task->is_main_thread || !strcmp(lineage.program, comm))
+		return task->identity;
+
+	memset(lineage.program, 0, COMM_SIZE);
+	copy_printable(lineage.program, COMM_SIZE, comm, COMM_SIZE);
+	return identity_intern(store, &lineage, task->identity->cgroup);
 }
 
 static const char *note_on_senders(const struct probes *probes)

@@ -48,7 +48,11 @@ bool bpf_events_read(struct bpf_events *events, uint64_t time_ns);
  */
 void bpf_events_read_gaps(struct bpf_events *events, bool all);
 
-/* As it was when the task last sent something, or got a measured CPU; or NULL. */
-const struct identity *bpf_events_identity(const struct bpf_events *events, pid_t pid);
+/*
+ * As it was when the task last sent something, or got a measured CPU; or NULL. @comm is its name
+ * now: a main thread that has changed it since, as by exec(), has changed its program's too.
+ */
+const struct identity *bpf_events_identity(const struct bpf_events *events, pid_t pid,
+					   const char *comm);
 
 #endif /* RTLA_BPF_EVENTS_H */

@@ -56,7 +56,8 @@ static void merge_event(void *context, const struct event *event)
 			event->time_ns + (uint64_t)both->events.clock_offset_ns + both->early_ns);
 	emit_loss(both);
 	if (event->kind == EVENT_THREAD)
-		known.task.identity = bpf_events_identity(&both->events, event->task.pid) ?:
+		known.task.identity = bpf_events_identity(&both->events, event->task.pid,
+							  event->context.name) ?:
 				      event->task.identity;
 	emit(both, &known);
 }

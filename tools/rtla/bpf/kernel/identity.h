@@ -114,6 +114,7 @@ __noinline int record_identity(__u32 ring_index, __u64 address, __u64 now_ns)
 		return 0;
 
 	record->task.pid = BPF_CORE_READ(task, pid);
+	record->task.tgid = BPF_CORE_READ(task, tgid);
 	record->identity.cgroup = note_cgroup(ring->id, task);
 	leader = BPF_CORE_READ(task, group_leader);
 	bpf_core_read(record->identity.program, PROBE_COMM_SIZE, &leader->comm);
