@@ -77,11 +77,22 @@ test_what_interrupts_the_task_is_counted() {
 	has "$T/trace" '\[000\].* osnoise_sample: .* hw_count=-1 .* cpu=1 '
 }
 
+# schedule_workers POLICY PRIORITY: for the high-priority kworkers of CPU 1, which run injected work.
+schedule_workers() {
+	local comm
+	while read -r comm; do
+		chrt "$1" -p "$2" "${comm//[^0-9]/}"
+	done < <(grep -ls '^kworker/1:[0-9]*H' /proc/[0-9]*/comm)
+}
+
 test_nested_contexts_are_one_gap() {
 	start spin
+	# PREEMPT_RT can preempt a softirq. A fair kworker would let the task run, which ends the gap.
+	! is_rt || schedule_workers -f 1
 	begin 1 "workload_pid=1:$TASK" runtime_us=20000 period_us=20000
 	inject nested 1 1 50000
 	finish
+	! is_rt || schedule_workers -o 0
 	check "$(total 1 nmi_count)" == 1
 	check "$(total 1 max_single_ns)" '>=' 200000000
 	check "$(total 1 involuntary_switches)" '>=' 1
