@@ -144,3 +144,32 @@ test_the_series_has_only_the_shims_that_its_tree_needs() { # long
 	has all-6.1 '^\+static inline int kthread_stop_put'
 	has all-6.1 '^\+\+\+ b/.*/fallback/trace/events/csd\.h'
 }
+
+# Debian publishes a release's headers first, and its image once that is signed.
+test_a_debian_kernel_is_fetched_only_if_it_has_headers_and_an_image() {
+	mkdir scripts
+	cp "$TOP"/scripts/{get-debian-kernel,lib.sh} scripts
+	cat >scripts/debian-apt <<-'EOT'
+		#!/bin/bash
+		[[ $3 != pkgnames ]] || sed -n "/^$4/p" packages
+	EOT
+	cat >scripts/debian-unpack <<-'EOT'
+		#!/bin/bash
+		echo "${@:3}" >asked
+		exit 1
+	EOT
+	chmod +x scripts/debian-*
+	fetch() { OSNOISE_CACHE=$PWD/cache exits 1 scripts/get-debian-kernel "$1"; }
+
+	printf '%s\n' linux-{headers,image}-{7.3.4,7.3.8,7.4.1}-cloud-amd64 \
+		linux-headers-7.3.11-cloud-amd64 linux-image-7.3.11-cloud-amd64-dbg >packages
+	fetch 7.3
+	same "$(<asked)" 'linux-image-7.3.8-cloud-amd64 linux-headers-7.3.8-cloud-amd64'
+
+	echo linux-image-7.3.11-cloud-amd64 >>packages
+	fetch 7.3
+	same "$(<asked)" 'linux-image-7.3.11-cloud-amd64 linux-headers-7.3.11-cloud-amd64'
+
+	fetch 7.5
+	has err 'Debian has no headers with an image for the 7.5 kernel'
+}
