@@ -268,7 +268,9 @@ test_without_root_the_two_capabilities_are_enough() {
 	kill -INT "$(<started)"
 	ends 0 $!
 	is r.json '[.source, .cpus[0].ipi_count] | @csv' '"bpf",40'
-	has out '^ +40 sent by inject, PID'
+	# Without perf events, the calls that are read once inject has ended have no user stack, and a
+	# row of their own.
+	check "$(awk '/^ +[0-9]+ sent by inject, PID/ { n += $1 } END { print n + 0 }' out)" == 40
 	if [[ $(uname -r) == 5.10.* ]]; then
 		has err 'functions have no names'
 	else
