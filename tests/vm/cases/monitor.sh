@@ -30,6 +30,26 @@ test_it_follows_a_program_that_starts_and_restarts_later() {
 	adds_up
 }
 
+# The task comes to the CPU as taskset, and /proc no longer has the name that it took there.
+test_a_program_that_ends_before_its_events_are_read_is_counted() {
+	watch --program workload
+	kill -STOP "$MONITOR"
+	# A switch would tell the new name as well, and the first of them often has one.
+	for _ in 1 2 3 4 5; do
+		poller 1
+		inject call 1 20
+		kill -9 "$POLLER"
+		wait_until test ! -e "/proc/$POLLER"
+		inject call 1 7
+	done
+	kill -CONT "$MONITOR"
+	unwatch
+
+	exits 0 rtla report log --json=r.json
+	is r.json '[.cpus[] | .causes[] | select(.name == "injected_call [injector]").count] | @csv' 100
+	adds_up
+}
+
 test_the_counts_are_those_of_proc() {
 	poller 1
 	watch

@@ -27,6 +27,7 @@ struct cpu_user {
 	uint64_t rival_ns;	/* of that, since the victim last wanted the CPU */
 	uint64_t first_ns;
 	uint64_t ask_ns;	/* when to ask next whether it is a candidate */
+	char event_comm[COMM_SIZE];	/* its name in its latest event */
 };
 
 struct followed_cpu {
@@ -218,11 +219,24 @@ static void review(struct follower *follower, struct followed_cpu *cpu, uint64_t
 	challenge(follower, cpu, cpu->running, now_ns);
 }
 
+/* A new name may make it a candidate, and if the task has ended, only its events have that name. */
+static void note_name(struct cpu_user *user, const char *comm)
+{
+	if (user->candidate || !*comm || !strcmp(comm, UNNAMED_TASK) ||
+	    !strcmp(comm, user->event_comm))
+		return;
+	memcpy(user->event_comm, comm, COMM_SIZE);
+	memcpy(user->task.comm, comm, COMM_SIZE);
+	user->ask_ns = 0;
+}
+
 /* Every event tells which task is running, and so makes up for a switch that we have not seen. */
 static void note_running(struct followed_cpu *cpu, const struct task *task, uint64_t now_ns)
 {
 	cpu->idle = !task->pid;
 	cpu->running = task->pid ? user_for(cpu, task, now_ns) : NULL;
+	if (cpu->running)
+		note_name(cpu->running, task->comm);
 	if (!cpu->victim)
 		return;
 
