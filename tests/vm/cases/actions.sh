@@ -170,9 +170,11 @@ test_deadline_and_nice() {
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	launch osnoise top -q -c 1 -P d:10ms:100ms
 	chrt -p "$(total 1 pid)" >policy
+	# This write recounts deadline bandwidth. That of a task which has just ended would still be
+	# subtracted afterwards, and from then on the kernel would refuse to take the CPU offline.
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 	kill -INT "$RTLA"
 	ends 0 "$RTLA"
-	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 	has policy '10000000/100000000/100000000'
 
 	launch osnoise top -q -c 1 -P O:-5
