@@ -170,8 +170,8 @@ test_deadline_and_nice() {
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	launch osnoise top -q -c 1 -P d:10ms:100ms
 	chrt -p "$(total 1 pid)" >policy
-	# This write recounts deadline bandwidth. That of a task which has just ended would still be
-	# subtracted afterwards, and from then on the kernel would refuse to take the CPU offline.
+	# Restore this while the sampler runs. Just after a deadline task has ended, the write upsets
+	# the bandwidth accounting, and the kernel then refuses to take the CPU offline.
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 	kill -INT "$RTLA"
 	ends 0 "$RTLA"

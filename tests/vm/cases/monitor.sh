@@ -34,7 +34,7 @@ test_it_follows_a_program_that_starts_and_restarts_later() {
 test_a_program_that_ends_before_its_events_are_read_is_counted() {
 	watch --program workload
 	kill -STOP "$MONITOR"
-	# A switch would tell the new name as well, and the first of them often has one.
+	# A context switch also reveals the new name. The first poller often has one, so start five.
 	for _ in 1 2 3 4 5; do
 		poller 1
 		inject call 1 20
