@@ -217,8 +217,9 @@ test_nested_durations_add_up() {
 	done
 
 	# In the gap that holds the NMI: the sum, the gap, and how many events lie outside it.
+	# Without the "+ 0", busybox's awk would compare what a function returns as text.
 	read -r sum gap outside < <(awk '
-		function field(name,  i) { for (i = 1; i < NF; i++) if ($i == name) return $(i + 1) }
+		function field(name,  i) { for (i = 1; i < NF; i++) if ($i == name) return $(i + 1) + 0 }
 		!/\[001\]/ { next }
 		/_noise:/ { start[n++] = field("start"); sum += field("duration"); nmi += /nmi_noise/ }
 		/sample_threshold:/ && nmi {
