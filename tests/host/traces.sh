@@ -55,6 +55,13 @@ test_a_thread_that_moves_away_no_longer_waits() {
 	is out '[.incidents[] | select(.monotonic_ns == 20100020000).duration_ns] | @csv' 2000
 }
 
+test_an_nmi_whose_handler_sends_an_ipi_is_one_nmi() {
+	sed -e '/20.300002/i ticker-510 [002] d.Z1. 20.299999: nmi_handler: nmi_cpu_backtrace_handler() delta_ns: 1000 handled: 0' \
+		-e '/20.300002/i ticker-510 [002] d.Z1. 20.300001: ipi_send_cpu: cpu=2 callsite=irq_work_queue+0x2b/0x50 callback=perf_pending_irq+0x0/0x90' \
+		"$ORDINARY" >sending
+	same "$(causes sending | grep '^nmi')" 'nmi perf_event_nmi_handler 1 4000 -'
+}
+
 # switch TIME FROM-PID STATE TO-PID: on CPU 1.
 switch() {
 	echo "$2 [001] d..2. $1: sched_switch: prev_comm=${2%-*} prev_pid=${2##*-} prev_prio=120 prev_state=$3 ==> next_comm=${4%-*} next_pid=${4##*-} next_prio=120"

@@ -98,6 +98,12 @@ test_nested_durations_add_up() {
 	! is_tickless || is r.json '.cpus[0].causes | map(select(.kind == "work"))[0].total_ns >= 19000000' true
 }
 
+test_an_nmi_whose_handler_sends_an_ipi_stays_whole() {
+	exits 0 rtla osnoise why "${BPF[@]}" -T 1ms --json=r.json "$(during 'inject kicking_nmi 1 3 20000')"
+	is r.json '[.cpus[0].causes[] | select(.kind == "nmi") | .name, .count, .total_ns >= 57000000] | @csv' \
+		'"injected_nmi [injector]",3,true'
+}
+
 test_nothing_is_counted_between_windows() {
 	exits 0 rtla osnoise top -q "${BPF[@]}" -p 10s -r 1ms "$(during 'sleep 1; inject call 1 10')"
 	check "$(cell out 1 IPI)" == 0

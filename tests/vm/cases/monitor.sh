@@ -57,7 +57,8 @@ test_the_counts_are_those_of_proc() {
 	inject call 1 300
 	inject reschedule 1 20
 	inject self 1 5
-	inject nmi 1 4
+	inject nmi 1 2
+	inject kicking_nmi 1 2
 	inject thread 1 1 20000
 	after=$(proc_ipis 1) until=$(now)
 	unwatch

@@ -46,6 +46,7 @@ struct job {
 	unsigned int cpu;
 	unsigned int us;
 	bool nested;
+	bool kicks;
 	bool spares_realtime;
 	bool called;
 	bool done;
@@ -79,10 +80,18 @@ static void finish(bool *flag, bool value)
 #ifdef HAS_APIC
 static bool nmi_expected;
 
+static void injected_kick(struct irq_work *work)
+{
+}
+
+static struct irq_work kick = IRQ_WORK_INIT_HARD(injected_kick);
+
 static int injected_nmi(unsigned int type, struct pt_regs *regs)
 {
 	if (!READ_ONCE(nmi_expected) || smp_processor_id() != active->cpu)
 		return NMI_DONE;
+	if (active->kicks)
+		irq_work_queue(&kick);
 	burn(active->us);
 	finish(&nmi_expected, false);
 	return NMI_HANDLED;
@@ -102,6 +111,14 @@ static void do_nmi(struct job *job)
 	finish(&nmi_expected, true);
 	apic->send_IPI_mask(cpumask_of(job->cpu), NMI_VECTOR);
 	await(&nmi_expected, false);
+}
+
+/* The handler sends a self-IPI, as one does that logs something. */
+static void do_kicking_nmi(struct job *job)
+{
+	job->kicks = true;
+	do_nmi(job);
+	irq_work_sync(&kick);
 }
 
 /* An interrupt that most machines never have. */
@@ -522,7 +539,7 @@ static const struct {
 	{ "timer_arms", do_timer_arms }, { "timer_calls", do_timer_calls },
 #ifdef HAS_APIC
 	{ "reschedule", do_reschedule }, { "flood", do_flood }, { "nmi", do_nmi }, { "smi", do_smi },
-	{ "apic_error", do_apic_error },
+	{ "apic_error", do_apic_error }, { "kicking_nmi", do_kicking_nmi },
 #endif
 };
 

@@ -271,16 +271,16 @@ void attribute_context(struct attribution *cpu, const struct event *context, boo
 
 	shares.cpu = cpu;
 	shares.count = 0;
-	if (context->context.resumed && context->kind != EVENT_THREAD)
+	if (context->kind == EVENT_NMI)
+		add_shares(&shares, PENDING_NMI_HANDLED, ANY_PID, CAUSE_NMI);
+	else if (context->context.resumed && context->kind != EVENT_THREAD)
 		resume(&shares, event_level(context));
 	else if (context->kind == EVENT_IRQ)
 		explain_irq(&shares, context, calls_traced);
 	else if (context->kind == EVENT_SOFTIRQ)
 		explain_softirq(&shares, context);
-	else if (context->kind == EVENT_THREAD)
-		explain_thread(&shares, context);
 	else
-		add_shares(&shares, PENDING_NMI_HANDLED, ANY_PID, CAUSE_NMI);
+		explain_thread(&shares, context);
 	if (context->kind == EVENT_NMI && !shares.count)
 		add_share(&shares, CAUSE_NMI, "", NULL);
 	if (context->context.harmless)

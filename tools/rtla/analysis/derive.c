@@ -426,7 +426,8 @@ static struct cpu_deriver *cpu_of(struct deriver *deriver, int number)
 /* Returns false if @event is not to be passed on as it is. */
 static bool follow(struct deriver *deriver, struct cpu_deriver *cpu, const struct event *event)
 {
-	if (event->kind != EVENT_NMI_HANDLER)
+	/* An NMI's handler may send a self-IPI. */
+	if (event->kind != EVENT_NMI_HANDLER && event->kind != EVENT_IPI_SENT)
 		end_context(deriver, cpu, LEVEL_NMI, 0);
 	note_running(deriver, cpu, event);
 

@@ -55,6 +55,19 @@ static void end_nmi(struct bpf_events *events, int cpu)
 	nmi->kind = EVENT_KINDS;
 }
 
+/*
+ * A handler may send a self-IPI, which comes with its task's identity. A record whose writer was
+ * interrupted is read late, so it may come between two handlers although it is older than both.
+ */
+static bool follows_nmi(const struct probe_record *record, uint64_t time_ns,
+			const struct event *nmi)
+{
+	if (record->kind == RECORD_NMI_HANDLER)
+		return record->flags & RECORD_NEW_NMI;
+	return record->kind != RECORD_IPI_SENT && record->kind != RECORD_IDENTITY &&
+	       time_ns >= nmi->time_ns;
+}
+
 /* These have had their numbers since Linux 4.15. Any other vector here was spurious. */
 static const char *vector_name(int vector)
 {
@@ -92,15 +105,24 @@ static void on_context(struct bpf_events *events, const struct probe_record *rec
 	emit_with_task(events, event);
 }
 
+static void copy_function(struct bpf_events *events, char name[NAME_SIZE], uint64_t address)
+{
+	const char *known = bpf_names_function(&events->names, address);
+
+	memcpy(name, known, strlen(known) + 1);
+}
+
 static void on_nmi_handler(struct bpf_events *events, const struct probe_record *record,
 			   struct event *event)
 {
 	struct event *nmi = &events->cpus[event->task.cpu].nmi;
 
-	if (record->flags & RECORD_NEW_NMI) {
+	/* A slow handler may outlast our wait for it. From edges, NMIs are derived elsewhere. */
+	if (nmi->kind != EVENT_NMI && !events->probes->config.edges) {
 		*nmi = *event;
 		nmi->kind = EVENT_NMI;
 		nmi->start_ns = event->time_ns - record->call.work;
+		nmi->context.resumed = !(record->flags & RECORD_NEW_NMI);
 	}
 	nmi->time_ns = event->time_ns;
 	nmi->duration_ns += record->call.work;
@@ -108,8 +130,7 @@ static void on_nmi_handler(struct bpf_events *events, const struct probe_record 
 	event->kind = EVENT_NMI_HANDLER;
 	event->call.handled = record->flags & RECORD_HANDLED;
 	event->call.handler_ns = (int64_t)record->call.work;
-	memcpy(event->call.function, bpf_names_function(&events->names, record->call.function),
-	       NAME_SIZE);
+	copy_function(events, event->call.function, record->call.function);
 	emit(events, event);
 }
 
@@ -130,13 +151,6 @@ static void emit_gap(struct bpf_events *events, int number, const struct probe_r
 	cpu->gap_start_ns = record->gap.start_ns;
 	cpu->gap_ns = record->gap.duration_ns;
 	emit(events, &event);
-}
-
-static void copy_function(struct bpf_events *events, char name[NAME_SIZE], uint64_t address)
-{
-	const char *known = bpf_names_function(&events->names, address);
-
-	memcpy(name, known, strlen(known) + 1);
 }
 
 static void describe_call(struct bpf_events *events, const struct probe_record *record,
@@ -259,7 +273,7 @@ static void on_record(struct bpf_events *events, const struct bpf_cursor *cursor
 	event.task.in_softirq = record->flags & RECORD_IN_SOFTIRQ;
 	event.task.identity = identified->pid == event.task.pid ? identified->identity : NULL;
 	*identified = (struct recent_task) { 0 };
-	if (record->kind != RECORD_NMI_HANDLER || (record->flags & RECORD_NEW_NMI))
+	if (follows_nmi(record, event.time_ns, &events->cpus[cursor->cpu].nmi))
 		end_nmi(events, cursor->cpu);
 
 	switch (record->kind) {
