@@ -70,6 +70,21 @@ switch() {
 tick() { printf "$2 [001] d.h1. $1%s: local_timer_%s: vector=236\n" 000 entry 005 exit; }
 threads() { causes "$@" | awk '$1 == "thread" { print $2, $4 }' | xargs; }
 
+test_an_nmi_ends_with_its_last_handler() {
+	nmi() { echo "job-6 [001] d.Z1. $1: nmi_handler: $2() delta_ns: 2000 handled: 1"; }
+	send() { echo "job-6 [001] d..2. $1: ipi_send_cpu: cpu=$2 callsite=resched_curr+0x2b/0x50 callback=0x0"; }
+	nmis() { causes "$1" -c 1 | awk '$1 == "nmi" { print $2, $4 }' | xargs; }
+
+	# The wait ends on another CPU, with no later event on this one.
+	{ tick 1.000 app-5; switch 2.000000 app-5 R job-6; nmi 2.000102 first; send 2.000200 1
+	  switch 2.004000 idle-0 R app-5 | sed 's/001/003/'; } >moved
+	rtla 0 osnoise why -i moved -c 1 --pid 5 --json
+	is out '[.cpus[0].causes[] | select(.kind == "nmi").total_ns] | @csv' 2000
+
+	{ tick 1.000 job-6; nmi 1.100002 first; send 1.200000 0; nmi 1.300002 second; } >apart
+	same "$(nmis apart)" 'first 2000 second 2000'
+}
+
 test_a_thread_is_charged_from_the_first_sign_of_it_until_the_last() {
 	{ tick 1.000 app-5; switch 2.000000 app-5 R job-6; tick 2.001 job-6; tick 2.500 app-5; tick 3.000 app-5; } >lost
 	same "$(threads lost)" 'job 1000000'

@@ -101,6 +101,30 @@ TEST(one_interrupt_serves_calls_and_irq_work_of_several_senders)
 	release(f);
 }
 
+static void resume_nmi(struct fixture *f, uint64_t start_ns, uint64_t ns)
+{
+	analysis_handle(&f->analysis, &(struct event) {
+		EVENT_NMI, { .pid = 9, .cpu = 1 }, 1, .time_ns = start_ns + ns,
+		.start_ns = start_ns, .duration_ns = ns, .context.resumed = true,
+	});
+}
+
+TEST(a_later_piece_of_an_nmi_goes_to_its_handler_and_is_not_counted_again)
+{
+	struct fixture *f = start();
+
+	feed(f, SAMPLER "1.000103: nmi_noise: start 1.000100000 duration 3000 ns\n"
+		SAMPLER "1.000153: nmi_handler: slow() delta_ns: 50000 handled: 1\n");
+	resume_nmi(f, 1000103000, 50000);
+	resume_nmi(f, 1000153000, 7000);
+	feed(f, SAMPLER "1.000170: sample_threshold: start 1.000100000 duration 60000 ns interference 1\n");
+	finish(f);
+
+	assert_int_equal(cause(f, CAUSE_NMI, "slow")->total_ns, 57000);
+	assert_int_equal(cause(f, CAUSE_NMI, "slow")->count + cause(f, CAUSE_NMI, "")->count, 1);
+	release(f);
+}
+
 TEST(what_came_between_windows_is_not_blamed_for_a_later_ipi)
 {
 	struct fixture *f = start();

@@ -263,6 +263,18 @@ static void resume(struct shares *shares, enum level level)
 	add_share(shares, CAUSE_NONE, "", NULL)->cause = shares->cpu->last[level];
 }
 
+/* A later piece of an NMI may hold the handler that claimed it. */
+static void explain_nmi(struct shares *shares, const struct event *nmi)
+{
+	add_shares(shares, PENDING_NMI_HANDLED, ANY_PID, CAUSE_NMI);
+	if (shares->count)
+		return;
+	if (nmi->context.resumed && shares->cpu->last[LEVEL_NMI].kind)
+		resume(shares, LEVEL_NMI);
+	else
+		add_share(shares, CAUSE_NMI, "", NULL);
+}
+
 void attribute_context(struct attribution *cpu, const struct event *context, bool calls_traced,
 		       bool late)
 {
@@ -272,7 +284,7 @@ void attribute_context(struct attribution *cpu, const struct event *context, boo
 	shares.cpu = cpu;
 	shares.count = 0;
 	if (context->kind == EVENT_NMI)
-		add_shares(&shares, PENDING_NMI_HANDLED, ANY_PID, CAUSE_NMI);
+		explain_nmi(&shares, context);
 	else if (context->context.resumed && context->kind != EVENT_THREAD)
 		resume(&shares, event_level(context));
 	else if (context->kind == EVENT_IRQ)
@@ -281,8 +293,6 @@ void attribute_context(struct attribution *cpu, const struct event *context, boo
 		explain_softirq(&shares, context);
 	else
 		explain_thread(&shares, context);
-	if (context->kind == EVENT_NMI && !shares.count)
-		add_share(&shares, CAUSE_NMI, "", NULL);
 	if (context->context.harmless)
 		return;
 

@@ -163,6 +163,9 @@ static void end_context(const struct deriver *deriver, struct cpu_deriver *cpu, 
 	if (!context->open)
 		return;
 	context->open = false;
+	/* An NMI was open only in case another handler followed, and ended with its last one. */
+	if (level == LEVEL_NMI)
+		end_ns = 0;
 	event->time_ns = max_u64(end_ns, max_u64(event->time_ns,
 						 event->start_ns + context->nested_ns));
 	event->duration_ns = event->time_ns - event->start_ns - context->nested_ns;
@@ -427,7 +430,8 @@ static struct cpu_deriver *cpu_of(struct deriver *deriver, int number)
 static bool follow(struct deriver *deriver, struct cpu_deriver *cpu, const struct event *event)
 {
 	/* An NMI's handler may send a self-IPI. */
-	if (event->kind != EVENT_NMI_HANDLER && event->kind != EVENT_IPI_SENT)
+	if (event->kind != EVENT_NMI_HANDLER &&
+	    (event->kind != EVENT_IPI_SENT || event->target != cpu->number))
 		end_context(deriver, cpu, LEVEL_NMI, 0);
 	note_running(deriver, cpu, event);
 

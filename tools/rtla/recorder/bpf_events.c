@@ -56,8 +56,9 @@ static void end_nmi(struct bpf_events *events, int cpu)
 }
 
 /*
- * A handler may send a self-IPI, which comes with its task's identity. A record whose writer was
- * interrupted is read late, so it may come between two handlers although it is older than both.
+ * Returns true if @record shows that @nmi is over. A send does not, nor the identity that may go
+ * before it, as a handler may send a self-IPI. Nor does an older record, which is read late if its
+ * writer was interrupted.
  */
 static bool follows_nmi(const struct probe_record *record, uint64_t time_ns,
 			const struct event *nmi)
@@ -117,7 +118,10 @@ static void on_nmi_handler(struct bpf_events *events, const struct probe_record 
 {
 	struct event *nmi = &events->cpus[event->task.cpu].nmi;
 
-	/* A slow handler may outlast our wait for it. From edges, NMIs are derived elsewhere. */
+	/*
+	 * read_gap() may have passed the NMI on before a slow handler ended, which then resumes it.
+	 * From edges, it is the deriver that builds NMIs.
+	 */
 	if (nmi->kind != EVENT_NMI && !events->probes->config.edges) {
 		*nmi = *event;
 		nmi->kind = EVENT_NMI;
