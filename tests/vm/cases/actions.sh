@@ -21,7 +21,9 @@ test_stop_ipi_saves_that_ipi_and_its_sender() {
 }
 
 test_a_stop_shows_the_anatomy_of_its_gap() {
-	exits 2 rtla osnoise hist -c 1 -s 900ms --stacks --on-start 'shell,command=inject nested 1 1 500000'
+	# PREEMPT_RT may let the sampler run during the softirq, which splits the gap. The piece
+	# with the IPI and the NMI is still over this limit.
+	exits 2 rtla osnoise hist -c 1 -s 1s --stacks --on-start 'shell,command=inject nested 1 1 500000'
 	sed '1,/^osnoise hit stop tracing$/d' out >anatomy
 	lacks anatomy '^([^ ]|$)'
 	has anatomy '^  The gap of [0-9]{7}\.[0-9]{3} us on CPU 1:$'
