@@ -361,8 +361,10 @@ test_in_a_storm_the_counts_stay_exact() {
 	inject call 1 1 300000
 	kill -CONT "$MONITOR"
 	wait_until saved_past "$(now)"
-	# The calls of a burst merge or are lost, which may leave fewer than ten incidents.
+	# The calls of a burst merge or are lost, which may leave fewer than ten incidents. The next
+	# burst would overwrite these too, unless they have been read.
 	for _ in {1..20}; do inject call 1 1; done
+	wait_until saved_past "$(now)"
 	inject call 1 500
 	inject settle
 	after=$(proc_ipis 1)
