@@ -157,7 +157,7 @@ build/unit/%.o: %.c
 	$(CC) $(RTLA_CFLAGS) $(UNIT_CFLAGS) -MMD -MP -c -o $@ $<
 
 build/unit-tests: $(UNIT_OBJ)
-	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(RTLA_LIBS) -lcmocka
+	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(RTLA_LIBS) -lcmocka -Wl,--wrap=monotonic_ns,--wrap=sched_getcpu
 
 build/asan/rtla: $(patsubst %.c,build/unit/%.o,$(RTLA_SRC) tests/sanitizers.c)
 	@mkdir -p $(@D)

@@ -238,8 +238,7 @@ test_the_tick_and_why_it_runs() {
 	taskset -c 1 bash -c 'touch spinning; while :; do :; done' &
 	wait_until test -e spinning
 	exits 0 rtla osnoise why -c 1 "$(readable_threshold 1000)" -d 1
-	# The sampler may have to wait behind that task for its first window, and rtla then says so.
-	same "$(grep -v 'CPU 1 was not measured for [0-9.]* ms ' err | cut -d, -f1)" "rtla: bash:$! is busy on CPU 1"
+	same "$(cut -d, -f1 err)" "rtla: bash:$! is busy on CPU 1"
 	adds_up
 	check "$(count 'tick, reason SCHED')" '>=' 1
 	check "$(count "thread bash:$!")" '>=' 1

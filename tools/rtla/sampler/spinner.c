@@ -309,25 +309,29 @@ static bool strayed(const struct loop *loop)
 	return cpu != home && (syscall(SYS_getcpu, &cpu, NULL, NULL) || cpu != home);
 }
 
-static bool interrupted(const struct loop *loop)
+static bool told_to_pause(const struct loop *loop)
 {
-	return loop->stop.reason || strayed(loop) ||
-	       atomic_load_explicit(&loop->control->epoch, memory_order_relaxed) != loop->epoch;
+	return atomic_load_explicit(&loop->control->epoch, memory_order_relaxed) != loop->epoch;
 }
 
 /*
  * Sample until interrupted, or until a window ends that a pause follows. @cycles and
  * @probed are constants, which gives each case a loop with no test for it.
+ *
+ * The CPU can be taken away at any point. So that the readings still cover the whole run, the first
+ * comes before rtla hears of the start, and a last round follows its order to pause.
  */
 static inline __attribute__((always_inline)) void sample(struct loop *loop, bool pauses,
 							 bool cycles, bool probed)
 {
 	uint64_t opened = read_ticks(cycles), now = opened, last;
 	const uint64_t threshold = loop->threshold;
+	bool last_round = false;
 
+	atomic_store_explicit(&loop->spinner->epoch, loop->epoch, memory_order_release);
 	for (;;) {
 		unsigned int passes = PASSES_PER_ROUND;
-		bool ending, recorded = false;
+		bool ending, cold = false;
 		uint64_t allowed = threshold;
 
 		do {
@@ -345,21 +349,23 @@ static inline __attribute__((always_inline)) void sample(struct loop *loop, bool
 				now = record_probed_gap(loop, last, cycles);
 			else
 				record_gap(loop, now - last);
-			recorded = true;
+			cold = true;
 		}
 
 		loop->spinner->rounds++;
-		ending = interrupted(loop);
+		ending = last_round || loop->stop.reason || strayed(loop);
+		last_round = told_to_pause(loop);
+		cold |= last_round;
 		if (ending || now - opened >= loop->runtime) {
 			record_window(loop, now - opened);
-			recorded = true;
+			cold = true;
 			opened = now;
 			if (ending || pauses)
 				return;
 		}
 
-		/* Otherwise the record's cache misses would be a gap in the next round. */
-		if (recorded) {
+		/* Otherwise a cache miss on the record or the epoch would be the next gap. */
+		if (cold) {
 			await_loads();
 			allowed = loop->record_budget;
 		}
@@ -418,7 +424,6 @@ void spin(struct spin_control *control, struct spinner *spinner)
 		.control = control,
 		.spinner = spinner,
 		.ns_per_tick = cycles ? control->ns_per_cycle : 1,
-		.cheapest = UINT32_MAX,
 		.probes = control->probe_cpus ? &control->probe_cpus[spinner->totals.cpu] : NULL,
 	};
 
@@ -427,14 +432,15 @@ void spin(struct spin_control *control, struct spinner *spinner)
 	loop.threshold = to_ticks(&loop, threshold_ns) + cycles;
 	loop.runtime = to_ticks(&loop, settings->runtime_ns);
 	loop.record_budget = max_u64(loop.threshold, to_ticks(&loop, RECORD_BUDGET_NS));
+	loop.cheapest = to_ticks(&loop, SLOWEST_ROUND_END_NS);
 	floor_ns = measure_floor_ns(&loop, cycles);
 	spinner->floor_ns = threshold_ns <= floor_ns ? floor_ns : 0;
 
 	while (!strayed(&loop)) {
 		loop.epoch = atomic_load(&control->epoch);
 		loop.stop.reason = STOP_NONE;
-		atomic_store(&spinner->epoch, loop.epoch);
 		if (loop.epoch % 2 == 0) {
+			atomic_store(&spinner->epoch, loop.epoch);
 			wait_for_epoch(control, loop.epoch, 0);
 			continue;
 		}

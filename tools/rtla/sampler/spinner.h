@@ -10,6 +10,8 @@
 /* The user-space sampling loop, and the memory that it shares with rtla. */
 
 #define PASSES_PER_ROUND	256
+/* The work between two rounds never takes this long, unless the CPU was taken away. */
+#define SLOWEST_ROUND_END_NS	(100 * NS_PER_US)
 
 /* Read by every spinner, and written only to start and stop them. */
 struct spin_control {
