@@ -218,6 +218,20 @@ static void window_report(struct loop *l, u64 end)
 	l->opened = end;
 }
 
+/*
+ * An NMI or the host may have taken the CPU since @end, and held it until after the order to stop.
+ * Then go on for one more round, which records that gap.
+ */
+static bool must_close(struct loop *l, u64 end)
+{
+	if (!must_stop(l))
+		return false;
+	if (l->end_seen || loop_migrated(l))
+		return true;
+	l->end_seen = true;
+	return (s64)(osnoise_ticks(l->clock.khz) - end) < (s64)l->record_budget;
+}
+
 /* Returns true if the next window follows with no break. */
 static bool window_close(struct loop *l, u64 end, const struct osnoise_settings *settings)
 {
@@ -230,7 +244,7 @@ static bool window_close(struct loop *l, u64 end, const struct osnoise_settings 
 		pause_ns = max_t(u64, pause_ns, ATOMIC_PAUSE_NS);
 	l->result = loop_migrated(l) ? -EXDEV : (s64)pause_ns;
 
-	if (!l->result && !l->limit_hit && !must_stop(l) &&
+	if (!l->result && !l->limit_hit && !must_close(l, end) &&
 	    osnoise_recording() && osnoise_arch_cycles_khz() == l->clock.khz) {
 		window_configure(l, settings);
 		/* Leave a zero alone: it stands for an NMI that is yet to be seen. */
@@ -294,7 +308,7 @@ bool osnoise_window_update(struct loop *l, u64 now, u64 *entered)
 	if (l->limit_hit && osnoise_stop_continues())
 		stop_and_continue(l, &settings, noise_ns);
 
-	if (l->limit_hit || *entered - l->opened >= l->runtime || must_stop(l))
+	if (l->limit_hit || *entered - l->opened >= l->runtime || must_close(l, *entered))
 		return window_close(l, *entered, &settings);
 	if (*entered - l->opened < l->deadline)
 		return true;

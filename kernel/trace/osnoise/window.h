@@ -42,6 +42,7 @@ struct loop {
 	struct osnoise_stop stop;
 	bool limit_hit;
 	bool total_hit;		/* in this window, which goes on */
+	bool end_seen;		/* must_close() has found must_stop() true */
 	bool on_break;		/* the window goes on after a pause */
 	struct osnoise_counters at_break;
 	s64 result;

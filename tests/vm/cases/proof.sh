@@ -63,6 +63,15 @@ test_a_limit_below_the_threshold_is_invalid() {
 	done
 }
 
+test_builtin_a_gap_that_begins_in_a_record_and_outlasts_the_run_is_counted() {
+	launch osnoise top -q -c 1 -p 10s -r 10s --no-anatomy --limit max-single=900ms
+	inject slow_record 1 1 1000000
+	kill -INT "$RTLA"
+	ends 2 "$RTLA"
+	inject quick_records
+	has err '^rtla: CPU 1 broke the limit max-single=900ms '
+}
+
 # The guest has no interrupt without a tracepoint, so rtla is shown a file that has one.
 test_an_untraced_interrupt_voids_only_the_limits_on_it() {
 	cat /proc/interrupts >real

@@ -5,7 +5,7 @@
  * Writing "KIND CPUS COUNT US" to /proc/inject disturbs CPUS COUNT times, for US
  * microseconds each. Each is over before the next begins, so none is merged with
  * another, and all are over when the write returns. Only a "holdout" goes on,
- * until "release" is written.
+ * until "release" is written, and a "slow_record", for its US.
  *
  * Reading it tells how many of the kernel's tracepoints have a probe.
  */
@@ -468,6 +468,40 @@ static int set_renamed(const char *name, const struct kernel_param *param)
 static const struct kernel_param_ops renamed_ops = { .set = set_renamed };
 module_param_cb(renamed, &renamed_ops, NULL, 0200);
 
+static struct tracepoint *gap_tracepoint;
+static unsigned int slow_record_us;
+
+static void slow_record(void *unused, u64 start, u64 duration, u64 interference)
+{
+	burn(xchg(&slow_record_us, 0));
+}
+
+static void find_gap_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	if (!strcmp(tracepoint->name, "sample_threshold"))
+		gap_tracepoint = tracepoint;
+}
+
+/* Take the CPU, as a host might, while the built-in tracer records its next gap. */
+static void do_slow_record(struct job *job)
+{
+	for_each_kernel_tracepoint(find_gap_tracepoint, NULL);
+	job->err = gap_tracepoint ? tracepoint_probe_register(gap_tracepoint, slow_record, NULL) :
+				    -ENOENT;
+	if (job->err)
+		return;
+	WRITE_ONCE(slow_record_us, job->us);
+	while (READ_ONCE(slow_record_us))
+		cond_resched();
+}
+
+/* This waits for the stalled CPU, so "slow_record" cannot do it. */
+static void do_quick_records(struct job *job)
+{
+	job->err = gap_tracepoint ? tracepoint_probe_unregister(gap_tracepoint, slow_record, NULL) :
+				    -ENOENT;
+}
+
 /* A data race, if two CPUs run it. */
 static void do_race(struct job *job)
 {
@@ -537,6 +571,7 @@ static const struct {
 	{ "hold_cpus", do_hold_cpus }, { "hotplugging", do_hotplugging },
 	{ "relay", do_relay }, { "stall", do_stall },
 	{ "timer_arms", do_timer_arms }, { "timer_calls", do_timer_calls },
+	{ "slow_record", do_slow_record }, { "quick_records", do_quick_records },
 #ifdef HAS_APIC
 	{ "reschedule", do_reschedule }, { "flood", do_flood }, { "nmi", do_nmi }, { "smi", do_smi },
 	{ "apic_error", do_apic_error }, { "kicking_nmi", do_kicking_nmi },
