@@ -9,14 +9,10 @@
 /* No CPU has this number, so the loop returns once sched_getcpu() tells the truth. */
 #define HOME_CPU	1000000
 
-uint64_t real_monotonic_ns(void)
-	__asm__("__real_monotonic_ns");
-uint64_t simulated_monotonic_ns(void)
-	__asm__("__wrap_monotonic_ns");
-int real_sched_getcpu(void)
-	__asm__("__real_sched_getcpu");
-int simulated_sched_getcpu(void)
-	__asm__("__wrap_sched_getcpu");
+extern __typeof__(monotonic_ns) real_monotonic_ns __asm__("__real_monotonic_ns");
+extern __typeof__(monotonic_ns) simulated_monotonic_ns __asm__("__wrap_monotonic_ns");
+extern __typeof__(sched_getcpu) real_sched_getcpu __asm__("__real_sched_getcpu");
+extern __typeof__(sched_getcpu) simulated_sched_getcpu __asm__("__wrap_sched_getcpu");
 
 /* A run that ends during a stall, which surrounds one reading of the clock. */
 static struct stalled_run {
