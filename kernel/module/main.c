@@ -7,9 +7,11 @@
  * tracer would write to the trace is an event. (Not sysfs, whose files have no
  * open or release, nor debugfs, which lockdown blocks.)
  */
+#include <linux/delay.h>
 #include <linux/kstrtox.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
+#include <linux/rcupdate.h>
 #include <linux/time64.h>
 
 #include "core.h"
@@ -22,6 +24,9 @@
 
 #define CREATE_TRACE_POINTS
 #include "module_events.h"
+
+/* The time allowed for a queued or woken work item to run. */
+#define WORK_DELAY_MS	100
 
 static struct proc_dir_entry *dir;
 static unsigned long thresh_ns;
@@ -89,10 +94,31 @@ static void switch_off(void)
 	stop_recording();
 }
 
+/*
+ * After a load, do_free_init() waits for a grace period in a work item, and then
+ * frees the module's init sections. That flushes the TLB of every CPU, and the
+ * first run would count the IPIs. The work item is private to the loader, so
+ * wait as it does, with a margin on either side.
+ */
+static void wait_for_loader(void)
+{
+	static bool waited;
+
+	lockdep_assert_held(&osnoise_mutex);
+	if (waited)
+		return;
+
+	msleep(WORK_DELAY_MS);
+	synchronize_rcu();
+	msleep(WORK_DELAY_MS);
+	waited = true;
+}
+
 static int switch_on(void)
 {
 	int err = 0;
 
+	wait_for_loader();
 	if (!osnoise_session.sampler)
 		err = osnoise_clear() ?: osnoise_start(chosen);
 	if (err)

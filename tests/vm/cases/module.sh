@@ -143,6 +143,19 @@ test_rtla_loads_the_one_beside_it() {
 	empty err
 }
 
+# The loader flushes every TLB one grace period after the load. Slow ones put that in the run.
+test_the_first_run_counts_no_ipi_of_the_load() {
+	delay=/sys/module/rcutree/parameters/jiffies_till_first_fqs
+	usual=$(<$delay)
+	trap 'echo "$usual" >$delay' EXIT
+	rmmod osnoise_ipi
+	inject settle
+	echo 100 >$delay
+	exits 0 rtla osnoise top -q -c 1 --source module "$(readable_threshold 100)" \
+		"$(during 'sleep 2; inject call 1 9')"
+	check "$(cell out 1 IPI)" == 9
+}
+
 test_rtla_loads_an_installed_one() {
 	rmmod osnoise_ipi
 	cp /usr/bin/rtla .

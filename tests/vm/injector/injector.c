@@ -4,8 +4,8 @@
  *
  * Writing "KIND CPUS COUNT US" to /proc/inject disturbs CPUS COUNT times, for US
  * microseconds each. Each is over before the next begins, so none is merged with
- * another, and all are over when the write returns. Only a "holdout" goes on,
- * until "release" is written, and a "slow_record", for its US.
+ * another, and all are over when the write returns. But a "holdout" lasts until
+ * "release" is written, and the stall of a "slow_record" has only just begun.
  *
  * Reading it tells how many of the kernel's tracepoints have a probe.
  */
