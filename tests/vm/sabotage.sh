@@ -101,12 +101,18 @@ act_write() {
 }
 undo_write() { [[ ! $OLD ]] || { echo "$OLD" >"${1/_PID/_$RTLA}"; } 2>/dev/null || true; }
 
-# Take records from a buffer that rtla reads.
+# Take records from the buffers that rtla reads. A read never ends, so each buffer needs a thief.
 act_steal() {
-	cat "$T"/instances/*/per_cpu/cpu1/"$1" >/dev/null 2>&1 &
-	THIEF=$!
+	local file
+	THIEVES=()
+	for file in "$T"/instances/*/per_cpu/cpu1/"$1"; do
+		cat "$file" >/dev/null 2>&1 &
+		THIEVES+=($!)
+		wait_until eval "! grep -qsx bash /proc/$!/comm"
+	done
 }
-undo_steal() { kill "$THIEF" 2>/dev/null || true; wait "$THIEF" || true; }
+# A child of bash can lose a SIGTERM that comes just before its exec.
+undo_steal() { kill -9 "${THIEVES[@]}" 2>/dev/null || true; wait "${THIEVES[@]}" || true; }
 
 act_trace-cmd() { timeout 20 trace-cmd "$@" >/dev/null 2>&1 || true; }
 undo_trace-cmd() { [[ $1 != stop ]] || act_trace-cmd restart "${@:2}"; }
@@ -286,15 +292,21 @@ tidy_up() {
 	alive
 }
 
+# sample SEED COUNT: that many of the cases on stdin, or with 0 all, each after a random number.
+# Half of them write a file. Bash seeds each subshell anew, so the seed is set inside the loop's own.
+sample() {
+	local line
+	{
+		RANDOM=$1
+		while read -r line; do echo "$RANDOM $line"; done
+	} | sort -n | awk -v most="$2" '!most || taken[$3 == "write"]++ < most / 2'
+}
+
 # survives_sabotage SEED COUNT: that many of the cases, or with 0 all of them.
 survives_sabotage() {
 	local cases words
 	all_cases >cases
-	RANDOM=$1
-	# A sample takes as many cases that write no file as that write one.
-	mapfile -t cases < <(grep -E -- "${SABOTAGE:-.}" cases | while read -r line; do
-		echo "$RANDOM $line"
-	done | sort -n | awk -v most="$2" '!most || taken[$3 == "write"]++ < most / 2')
+	mapfile -t cases < <(grep -E -- "${SABOTAGE:-.}" cases | sample "$1" "$2")
 
 	# Go on after a case that fails, so that one boot shows them all.
 	for line in "${cases[@]}"; do
